@@ -1,0 +1,1 @@
+"""Timestamped frames from a device or a file, and finding devices."""

@@ -1,0 +1,45 @@
+"""What every source of pictures delivers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bananalock.errors import UserError
+
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    t: float
+    """Seconds: `clock.now()` at capture for a live source, the position for a recording."""
+    bgr: Pixels
+    """Upright, 8 bits, height x width x 3, whatever the source's own format."""
+
+
+class Source(Protocol):
+    def read(self, not_before: float = 0.0) -> Frame | None:
+        """The next frame taken at or after `not_before`, or None at the end of a recording.
+
+        Earlier frames are dropped as cheaply as the source allows. Raises CameraError.
+        """
+
+    def close(self) -> None: ...
+
+
+class CameraError(UserError):
+    """The camera gives no picture."""
+
+
+class CameraMissing(CameraError):
+    """There is no camera, or not the one asked for."""
+
+
+class CameraBusy(CameraError):
+    """Another program is streaming from the camera."""
+
+
+class CameraForbidden(CameraError):
+    """This user may not open the camera."""

@@ -1,0 +1,13 @@
+"""The clock that every timer uses."""
+
+import sys
+import time
+
+
+def now() -> float:
+    """Seconds that count sleep, ignore changes of the wall clock and agree between processes."""
+    if sys.platform == "linux":
+        return time.clock_gettime(time.CLOCK_BOOTTIME)
+    if sys.platform == "darwin":
+        return time.clock_gettime(time.CLOCK_MONOTONIC)
+    return time.monotonic()

@@ -1,0 +1,1 @@
+"""Lockers, idleness, sleep and autostart, behind small protocols."""

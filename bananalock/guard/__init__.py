@@ -1,0 +1,1 @@
+"""The rules for locking and unlocking, and the loop that feeds them."""

@@ -1,0 +1,1 @@
+"""Who is enrolled, whether a face is one of them, and the encrypted store."""

@@ -1,0 +1,1 @@
+"""Blinks, lip motion and gestures, from one track's signals."""

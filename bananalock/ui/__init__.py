@@ -1,0 +1,1 @@
+"""The tray icon and the windows. The only package that imports Qt."""

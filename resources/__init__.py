@@ -1,0 +1,1 @@
+"""Icons, installed as `bananalock.resources`."""
