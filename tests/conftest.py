@@ -1,0 +1,69 @@
+"""Keeps every test away from the real desktop, and offers private parts of one.
+
+The fixtures all yield the same dict, so they combine in any order. They also update `os.environ`, so code
+in the test's own process sees the same desktop as a subprocess that is given the dict.
+"""
+
+import os
+from contextlib import ExitStack
+from unittest import mock
+
+import pytest
+
+from tests import lab
+
+
+def pytest_configure(config):
+    """Isolates imports too, and fixtures that outlive a test."""
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    stack.enter_context(
+        mock.patch.dict(os.environ, stack.enter_context(lab.isolated(os.environ)), clear=True)
+    )
+
+
+@pytest.fixture(autouse=True)
+def env():
+    with lab.isolated(os.environ) as private, mock.patch.dict(os.environ, private, clear=True):
+        yield private
+
+
+@pytest.fixture
+def add(env):
+    """`add(lab.part)` runs that part until the test ends."""
+    with ExitStack() as stack:
+
+        def start(part):
+            grown = stack.enter_context(part(dict(env)))
+            changes = {name: value for name, value in grown.items() if env.get(name) != value}
+            env.update(changes)
+            os.environ.update(changes)
+            return env
+
+        yield start
+
+
+@pytest.fixture
+def xvfb(add):
+    return add(lab.xvfb)
+
+
+@pytest.fixture
+def session_bus(add):
+    return add(lab.session_bus)
+
+
+@pytest.fixture
+def mate_screensaver(add, xvfb, session_bus):
+    return add(lab.mate_screensaver)
+
+
+@pytest.fixture
+def gnome_keyring(add, session_bus):
+    """Unlocked until `lab.lock_keyring`."""
+    return add(lab.gnome_keyring)
+
+
+@pytest.fixture
+def trayer(add, xvfb):
+    return add(lab.trayer)
