@@ -1,0 +1,53 @@
+"""Photos as people have them, read as upright 8-bit pixels."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from bananalock.camera.files import is_photo, media_in, open_media
+from bananalock.camera.frames import Pixels
+from bananalock.errors import UserError
+
+__all__ = ["is_photo", "media_in", "read_photo"]
+
+LONGEST_SIDE_PX = 1280
+MAX_PHOTO_MEGAPIXELS = 120
+FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+"""Pillow knows many more, and hands some of them to outside programs."""
+
+
+def read_photo(path: Path, longest_side: int = LONGEST_SIDE_PX) -> Pixels:
+    """The photo in BGR, shrunk to `longest_side` pixels if it is larger."""
+    too_large = UserError(f"{path} has more than {MAX_PHOTO_MEGAPIXELS} megapixels. Save a smaller copy.")
+    # Pillow warns of sizes within our limit, and of flaws in metadata that spoil no pixel.
+    with open_media(path) as file, warnings.catch_warnings(action="ignore"):
+        try:
+            image = Image.open(file, formats=FORMATS)
+            if image.width * image.height > MAX_PHOTO_MEGAPIXELS * 1e6:
+                raise too_large
+            return _pixels(image, longest_side)
+        except Image.DecompressionBombError as error:
+            raise too_large from error
+        except UnidentifiedImageError as error:
+            raise UserError(f"{path} is not a photo in a known format. Save it as JPEG or PNG.") from error
+        except (OSError, SyntaxError, ValueError) as error:
+            raise UserError(f"{path} is damaged: {error}. Use another copy.") from error
+
+
+def _pixels(image: Image.Image, longest_side: int) -> Pixels:
+    scale = longest_side / max(image.size)
+    if scale < 1:
+        # A JPEG then decodes at a half, a quarter or an eighth of its size.
+        image.draft(None, (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    if image.mode not in (mode, "L") or "transparency" in image.info:
+        image = image.convert(mode)
+    image.thumbnail((longest_side, longest_side))
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    return np.ascontiguousarray(np.asarray(image.convert("RGB"))[:, :, ::-1])

@@ -1,0 +1,154 @@
+"""A video file as a source: on its own clock, or played in real time like a camera."""
+
+import math
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import Self, cast
+
+import cv2
+
+from bananalock import clock
+from bananalock.camera import opencv
+from bananalock.camera.files import is_photo, open_media
+from bananalock.camera.frames import Frame, Pixels
+from bananalock.errors import UserError
+
+MAX_FRAME_MEGAPIXELS = 36
+"""Enough for 8K."""
+USUAL_FPS = 30.0
+MAX_FPS = 500.0
+"""A higher rate is a container's time base mistaken for one."""
+SMALLEST_STEP_S = 0.001
+RESTART_S = 0.5
+"""Timestamps that fall back by more than this have begun again, as in two files joined."""
+LATE_S = 0.05
+"""A played frame older than this has been missed."""
+
+
+class Timeline:
+    """Turns a file's timestamps, which may be offset, missing or out of order, into rising times from 0."""
+
+    def __init__(self, interval: float) -> None:
+        self.t = -math.inf
+        self._interval = interval
+        self._origin = 0.0
+
+    def advance(self, stamp: float) -> None:
+        if self.t < 0:
+            self._origin, t = stamp, 0.0
+        elif stamp == 0:  # how OpenCV reports a frame that has no timestamp
+            t = self.t + self._interval
+        elif stamp - self._origin < self.t - RESTART_S:
+            t = self.t + self._interval
+            self._origin = stamp - t
+        else:
+            t = max(stamp - self._origin, self.t + SMALLEST_STEP_S)
+        self.t = round(t, 6)
+
+
+class Recording:
+    """The frames of a local video file, as fast as they are asked for."""
+
+    def __init__(self, path: Path) -> None:
+        opencv.configure()
+        self.path = path
+        # Given a name, FFmpeg would look in it for a protocol or a pattern, and play a .txt as a video.
+        self._file = open_media(path)
+        self._capture = cv2.VideoCapture()
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self) -> None:
+        if is_photo(self.path):
+            raise UserError(f"{self.path} is a photo. Name a video.")
+        stream = cast("cv2.IStreamReader", self._file)
+        self._capture.open(stream, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        width, height = map(self._capture.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT))
+        if width * height > MAX_FRAME_MEGAPIXELS * 1e6:
+            raise UserError(
+                f"{self.path} has frames of over {MAX_FRAME_MEGAPIXELS} megapixels. Scale it down."
+            )
+        fps = self._capture.get(cv2.CAP_PROP_FPS)
+        frames = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        self._stated_duration = frames / fps if frames > 0 and fps > 0 else None
+        self._interval = 1 / (fps if 0 < fps <= MAX_FPS else USUAL_FPS)
+        self._timeline = Timeline(self._interval)
+        self._unread = self._grab()
+        if not self._unread:
+            raise UserError(f"{self.path} is not a video, or is damaged. Try another, such as an MP4 file.")
+
+    @cached_property
+    def duration(self) -> float:
+        """Seconds, as the file states them. One that does not is decoded once more to find out."""
+        if self._stated_duration is not None:
+            return self._stated_duration
+        with Recording(self.path) as again:
+            again.skip_to(math.inf)
+            return again._timeline.t + self._interval
+
+    def skip_to(self, t: float) -> float | None:
+        """Drop the frames before `t` unconverted. Returns the next frame's time, or None at the end."""
+        while not self._unread or self._timeline.t < t:
+            self._unread = self._grab()
+            if not self._unread:
+                return None
+        return self._timeline.t
+
+    def read(self, not_before: float = 0.0) -> Frame | None:
+        while (t := self.skip_to(not_before)) is not None:
+            self._unread = False
+            converted, bgr = self._capture.retrieve()
+            if converted:
+                return Frame(t, cast(Pixels, bgr))
+        return None
+
+    def close(self) -> None:
+        self._unread = False
+        self._capture.release()
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _grab(self) -> bool:
+        if not self._capture.grab():
+            return False
+        self._timeline.advance(self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+        return True
+
+
+class Playback:
+    """A video file that runs on whether or not it is read, as the scene before a camera does."""
+
+    def __init__(self, path: Path, started: float | None = None) -> None:
+        """`started` is the `clock.now()` of the first frame: now, unless an earlier playback is resumed."""
+        self._recording = Recording(path)
+        self.started = clock.now() if started is None else started
+
+    def read(self, not_before: float = 0.0) -> Frame | None:
+        position = max(not_before, clock.now() - LATE_S) - self.started
+        # Catching up takes time of its own, so aim again. Only once: a slow decoder never arrives.
+        self._recording.skip_to(position)
+        frame = self._recording.read(max(position, clock.now() - LATE_S - self.started))
+        if frame is None:
+            return None
+        due = self.started + frame.t
+        time.sleep(max(0.0, due - clock.now()))
+        return Frame(due, frame.bgr)
+
+    def close(self) -> None:
+        self._recording.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
