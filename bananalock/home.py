@@ -1,7 +1,11 @@
-"""Where BananaLock keeps its files, and the one way it writes them."""
+"""Where BananaLock keeps its files, and the one way it reads and writes them."""
 
 import os
+import stat
+import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,6 +15,9 @@ import platformdirs
 from bananalock.errors import UserError
 
 APP_NAME = "bananalock"
+LOCK_WAIT_S = 20.0
+"""Long enough for another writer to wait out a silent keyring."""
+DRAFT_SUFFIX = ".draft"
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,8 @@ class Home:
                 platformdirs.user_config_path(APP_NAME, appauthor=False),
                 platformdirs.user_data_path(APP_NAME, appauthor=False),
             )
-        return cls(folder.resolve(), folder.resolve())
+        folder = folder.expanduser().resolve()
+        return cls(folder, folder)
 
     @property
     def settings(self) -> Path:
@@ -41,6 +49,10 @@ class Home:
         return self.data / "faces.key"
 
     @property
+    def key_name(self) -> Path:
+        return self.data / "faces.key-name"
+
+    @property
     def counters(self) -> Path:
         return self.data / "counters.json"
 
@@ -49,12 +61,30 @@ class Home:
         return self.data / "access.log"
 
 
+def read_bounded(path: Path, limit_bytes: int) -> bytes | None:
+    """The content of `path`, or None if there is no such file."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UserError(f"{path} is not an ordinary file. Move it away.")
+        if status.st_size > limit_bytes:
+            raise UserError(f"{path} is larger than the {limit_bytes:,} bytes allowed. Move it away.")
+        return path.read_bytes()
+    except OSError as error:
+        # A link whose target is gone stands for a file that exists somewhere.
+        if isinstance(error, FileNotFoundError) and not path.is_symlink():
+            return None
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+
+
 def write_private(path: Path, content: bytes) -> None:
     """Replace `path` whole or not at all, with a file that only this user can read."""
     target = path.resolve()  # a symlink into someone's dotfiles stays a symlink
-    try:
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    with _writing(path):
+        _make_folder(target.parent)
+        descriptor, draft = tempfile.mkstemp(
+            dir=target.parent, prefix=f".{target.name}.", suffix=DRAFT_SUFFIX
+        )
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(content)
@@ -63,5 +93,67 @@ def write_private(path: Path, content: bytes) -> None:
             Path(draft).replace(target)
         finally:
             Path(draft).unlink(missing_ok=True)
+    _sync_folder(target.parent)
+
+
+def remove(path: Path) -> None:
+    """Delete `path`, if it exists, and its drafts. Call it while `exclusive`."""
+    with _writing(path):
+        _remove_drafts(path)
+        path.resolve().unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path) -> None:
+    """Raise UserError unless files could be made in `folder`. Leaves nothing behind."""
+    with _writing(folder):
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        with tempfile.TemporaryFile(dir=nearest, buffering=0) as probe:
+            probe.write(b"\0")
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Be the only thread of any process that changes `path`. The system frees the lock of one that dies."""
+    import filelock  # takes longer to import than `status` takes to answer
+
+    with ExitStack() as stack:
+        with _writing(path):
+            _make_folder(path.parent)
+            lock = filelock.FileLock(path.with_name(f".{path.name}.lock"), mode=0o600)
+            try:
+                stack.enter_context(lock.acquire(timeout=LOCK_WAIT_S, poll_interval=0.01))
+            except filelock.Timeout as error:
+                raise UserError(f"Another BananaLock is still changing {path}. Try again.") from error
+            _remove_drafts(path)
+        yield
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}. The file is unchanged.") from error
+        raise UserError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
+
+
+def _make_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _remove_drafts(path: Path) -> None:
+    """A writer that was killed leaves its draft."""
+    target = path.resolve()
+    for draft in target.parent.glob(f".{target.name}.*{DRAFT_SUFFIX}"):
+        draft.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename outlast a power cut, where the file system can. The write has succeeded either way."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

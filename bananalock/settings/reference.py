@@ -1,0 +1,65 @@
+"""The reference page. `python -m bananalock.settings.reference > docs/settings.md` renews it."""
+
+from bananalock.settings.kinds import Choice, Switch
+from bananalock.settings.schema import DEFAULTS, PRESETS, SETTINGS, Setting, Weaker, show
+
+INTRODUCTION = """\
+<!-- Generated: python -m bananalock.settings.reference > docs/settings.md -->
+# Settings
+
+| To change a setting | Use |
+|---|---|
+| For good | The settings dialog, or `bananalock config set lock_after 15` |
+| For one run | `bananalock --set lock_after=15` |
+| By hand | `settings.toml`; [files.md](files.md) says where it is |
+
+```toml
+lock_after = 15  # comments survive changes made by BananaLock
+unlock_mode = "off"
+```
+
+The file is TOML in UTF-8, with or without a byte order mark, and with Unix or Windows line endings. A setting
+that it leaves out has its default. If any key or value is wrong, BananaLock names it, uses nothing from the
+file and does not write to it.
+
+Once someone is enrolled, storing a weaker value through the app or the command line needs proof of the owner.
+Whoever has your shell can still edit the file.
+"""
+
+
+def page() -> str:
+    return "\n".join(
+        [INTRODUCTION, *(_section(key, setting) for key, setting in SETTINGS.items()), _presets()]
+    )
+
+
+def _section(key: str, setting: Setting) -> str:
+    default = show(DEFAULTS, key)
+    return (
+        f"## `{key}`\n\n**{setting.label}.** {setting.help}\n\n"
+        "| Default | Allowed | Weaker |\n|---|---|---|\n"
+        f"| {f'`{default}`' if default else 'empty'} | {setting.kind.allowed} | {_weaker(setting)} |\n"
+    )
+
+
+def _weaker(setting: Setting) -> str:
+    higher = setting.weaker is Weaker.HIGHER
+    if setting.weaker is Weaker.ANY_CHANGE:
+        return "any change"
+    if isinstance(setting.kind, Switch):
+        return setting.kind.show(higher)
+    if isinstance(setting.kind, Choice):
+        return "later in that list" if higher else "earlier in that list"
+    return "higher" if higher else "lower"
+
+
+def _presets() -> str:
+    rows = (
+        f"| {name} | {', '.join(f'`{key} = {value:g}`' for key, value in values.items())} |\n"
+        for name, values in PRESETS.items()
+    )
+    return "## Presets\n\n| Strictness | Sets |\n|---|---|\n" + "".join(rows)
+
+
+if __name__ == "__main__":
+    print(page(), end="")

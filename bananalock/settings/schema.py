@@ -1,0 +1,244 @@
+"""Every setting, declared once. The file, the dialog, `config` and the reference page are built from this."""
+
+import difflib
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+from typing import Annotated, Any, get_type_hints
+
+from bananalock.desktop.names import LOCKERS
+from bananalock.errors import UserError
+from bananalock.settings.kinds import Choice, Command, Kind, Number, Switch, Text
+
+
+class UnlockMode(StrEnum):
+    GESTURE = "gesture"
+    """An enrolled face makes its gesture."""
+    HANDS_FREE = "hands-free"
+    """An enrolled face blinks and moves its lips."""
+    OFF = "off"
+    """Only the password unlocks."""
+
+
+class KeyStorage(StrEnum):
+    KEYRING = "keyring"
+    FILE = "file"
+
+
+class Weaker(Enum):
+    """Which change is less safe. True is higher than false, and a later choice than an earlier."""
+
+    HIGHER = auto()
+    LOWER = auto()
+    ANY_CHANGE = auto()
+
+
+@dataclass(frozen=True)
+class Setting:
+    kind: Kind
+    weaker: Weaker
+    label: str
+    help: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    lock_after: Annotated[
+        float,
+        Setting(
+            Number(4, 120, step=1, unit="s"),
+            Weaker.HIGHER,
+            "Lock after I leave",
+            "How long the camera may watch without seeing anyone enrolled before the desktop locks. "
+            "The last seconds show a countdown.",
+        ),
+    ] = 8.0
+    stranger_after: Annotated[
+        float,
+        Setting(
+            Number(1, 10, step=0.5, unit="s"),
+            Weaker.HIGHER,
+            "Lock on a stranger",
+            "How long someone who is clearly not you may sit at the desk in your place before it locks.",
+        ),
+    ] = 2.0
+    unlock_mode: Annotated[
+        UnlockMode,
+        Setting(
+            Choice((UnlockMode.OFF, UnlockMode.GESTURE, UnlockMode.HANDS_FREE)),
+            Weaker.HIGHER,
+            "Unlock with",
+            "With gesture, you unlock by making your gesture, which stops photos and ordinary videos of you. "
+            "With hands-free, you only blink and move your lips, which stops photos but not videos. "
+            "With off, only the password unlocks.",
+        ),
+    ] = UnlockMode.GESTURE
+    match_threshold: Annotated[
+        float,
+        Setting(
+            Number(0.18, 0.30, step=0.005),
+            Weaker.HIGHER,
+            "Face match",
+            "How far a face may differ from an enrolled one and still unlock. Lower is stricter: "
+            "look-alikes are refused more often, and so are you in unfamiliar light.",
+        ),
+    ] = 0.245
+    blink_sensitivity: Annotated[
+        float,
+        Setting(
+            Number(0.7, 1.3, step=0.05),
+            Weaker.HIGHER,
+            "Blink sensitivity",
+            "How readily your eyes count as shut. Raise it if blinks are missed, say behind glasses.",
+        ),
+    ] = 1.0
+    lip_sensitivity: Annotated[
+        float,
+        Setting(
+            Number(0.7, 1.3, step=0.05),
+            Weaker.HIGHER,
+            "Lip sensitivity",
+            "How readily your mouth counts as moving or open. Raise it if that is missed, "
+            "say behind a beard.",
+        ),
+    ] = 1.0
+    always_watch: Annotated[
+        bool,
+        Setting(
+            Switch(),
+            Weaker.LOWER,
+            "Always watch",
+            "Keep the camera on while you type. Leaving is noticed sooner, but the camera's light stays on "
+            "and other programs may find it busy.",
+        ),
+    ] = False
+    onlooker_notice: Annotated[
+        bool,
+        Setting(
+            Switch(),
+            Weaker.LOWER,
+            "Tell me about onlookers",
+            "Show a quiet notice when someone is behind you. It never locks the desktop.",
+        ),
+    ] = True
+    keep_awake: Annotated[
+        bool,
+        Setting(
+            Switch(),
+            Weaker.HIGHER,
+            "Keep the screen awake",
+            "Stop the screen from dimming while you are recognised in front of it.",
+        ),
+    ] = False
+    learn_looks: Annotated[
+        bool,
+        Setting(
+            Switch(),
+            Weaker.HIGHER,
+            "Learn new looks",
+            "When you are nearly recognised and then type the password, remember that look for a while.",
+        ),
+    ] = True
+    camera: Annotated[
+        str,
+        Setting(
+            Text(),
+            Weaker.ANY_CHANGE,
+            "Camera",
+            "The id of the camera to watch with. Leave it empty to have one picked, colour before infrared.",
+        ),
+    ] = ""
+    locker: Annotated[
+        str,
+        Setting(
+            Choice(LOCKERS),
+            Weaker.ANY_CHANGE,
+            "Screen locker",
+            "What locks the screen. With auto, it is the desktop's own locker. "
+            "With command, it is the lock command.",
+        ),
+    ] = "auto"
+    lock_command: Annotated[
+        tuple[str, ...],
+        Setting(
+            Command(),
+            Weaker.ANY_CHANGE,
+            "Lock command",
+            "Your own program for locking the screen. It runs without a shell.",
+        ),
+    ] = ()
+    unlock_command: Annotated[
+        tuple[str, ...],
+        Setting(
+            Command(),
+            Weaker.ANY_CHANGE,
+            "Unlock command",
+            "Your own program for undoing the lock command. It runs without a shell.",
+        ),
+    ] = ()
+    key_storage: Annotated[
+        KeyStorage,
+        Setting(
+            Choice((KeyStorage.KEYRING, KeyStorage.FILE)),
+            Weaker.HIGHER,
+            "Keep the key in",
+            "Where the first enrolment puts the key that encrypts the faces. A file needs no keyring, "
+            "but whoever copies the folder gets the key too. An existing key stays where it is.",
+        ),
+    ] = KeyStorage.KEYRING
+
+
+DEFAULTS = Settings()
+SETTINGS: Mapping[str, Setting] = {
+    key: hint.__metadata__[0] for key, hint in get_type_hints(Settings, include_extras=True).items()
+}
+PRESETS: Mapping[str, Mapping[str, float]] = {
+    "strict": {"match_threshold": 0.22},
+    "balanced": {"match_threshold": DEFAULTS.match_threshold},
+    "relaxed": {"match_threshold": 0.27},
+}
+
+
+def declared(key: str) -> Setting:
+    if key not in SETTINGS:
+        hint = _did_you_mean(key, SETTINGS) or f" The settings are {', '.join(SETTINGS)}."
+        raise UserError(f"There is no setting {reprlib.repr(key)}.{hint}")
+    return SETTINGS[key]
+
+
+def parse(key: str, text: object) -> Any:
+    """The value that `text`, or a value from the settings file, stands for. Raises UserError."""
+    kind = declared(key).kind
+    try:
+        return kind.read(text)
+    except ValueError:
+        hint = _did_you_mean(str(text), kind.choices) if isinstance(kind, Choice) else ""
+        raise UserError(f"{key} must be {kind.allowed}, not {reprlib.repr(text)}.{hint}") from None
+
+
+def show(settings: Settings, key: str) -> str:
+    """One setting's value as text that `parse` takes back."""
+    return declared(key).kind.show(getattr(settings, key))
+
+
+def changed(settings: Settings, changes: Mapping[str, object]) -> Settings:
+    """`settings` with `changes`, each of them checked."""
+    return replace(settings, **{key: parse(key, value) for key, value in changes.items()})
+
+
+def weakened(old: Settings, new: Settings) -> list[str]:
+    """The keys whose change makes the desk less safe."""
+    return [key for key in SETTINGS if _is_weaker(SETTINGS[key], getattr(old, key), getattr(new, key))]
+
+
+def _is_weaker(setting: Setting, old: Any, new: Any) -> bool:
+    if isinstance(setting.kind, Choice):
+        old, new = setting.kind.choices.index(old), setting.kind.choices.index(new)
+    if setting.weaker is Weaker.ANY_CHANGE:
+        return bool(new != old)
+    return bool(new > old if setting.weaker is Weaker.HIGHER else new < old)
+
+
+def _did_you_mean(word: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(word.lower(), known, n=1))
