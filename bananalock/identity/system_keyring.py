@@ -1,0 +1,126 @@
+"""The desktop's own keyring, asked in ways that neither prompt nor hang.
+
+The backend is named here rather than chosen by `keyring`, which may pick a plain-text one or one that keeps
+nothing.
+"""
+
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing
+from typing import TYPE_CHECKING, TypeVar
+
+from bananalock.errors import UserError
+from bananalock.home import APP_NAME
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+ANSWER_WAIT_S = 5.0
+PROMPT_WAIT_S = 120.0
+
+T = TypeVar("T")
+
+
+class NoKeyring(UserError):
+    """This desktop has no keyring."""
+
+    def __init__(self, remedy: str = "") -> None:
+        remedy = remedy or (
+            "Start one, such as GNOME Keyring, or keep the key in a file with `--set key_storage=file`."
+        )
+        super().__init__(f"There is no system keyring for the key that encrypts the faces. {remedy}")
+
+
+class KeyringLocked(UserError):
+    """There is a keyring, but it cannot be used just now."""
+
+
+def check_open() -> None:
+    _ask(lambda keyring: None)
+
+
+def get(name: str) -> str | None:
+    return _ask(lambda keyring: keyring.get_password(APP_NAME, name))
+
+
+def put(name: str, secret: str) -> None:
+    _ask(lambda keyring: keyring.set_password(APP_NAME, name, secret))
+
+
+def delete(name: str) -> None:
+    if get(name) is not None:
+        _ask(lambda keyring: keyring.delete_password(APP_NAME, name))
+
+
+def ask_to_unlock_keyring() -> bool:
+    """Have the desktop ask for the keyring's password, and wait. Returns whether the keyring is now open."""
+    try:
+        # A look-up that skips the check for a lock is what raises the prompt.
+        _within(PROMPT_WAIT_S, lambda: _backend().get_password(APP_NAME, APP_NAME))
+        check_open()
+    except (NoKeyring, KeyringLocked):
+        return False
+    return True
+
+
+def _ask(question: Callable[["KeyringBackend"], T]) -> T:
+    def checked() -> T:
+        if sys.platform == "linux":
+            _check_secret_service()
+        return question(_backend())
+
+    return _within(ANSWER_WAIT_S, checked)
+
+
+def _within(seconds: float, work: Callable[[], T]) -> T:
+    """No keyring call takes a timeout, so each runs on a thread that can be left behind."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="keyring", daemon=True).start()
+    try:
+        return outcome.result(seconds)
+    except UserError:
+        raise
+    except TimeoutError as error:
+        raise KeyringLocked(
+            "The system keyring does not answer. Unlock or restart it, then try again."
+        ) from error
+    except Exception as error:  # each platform's library has errors of its own
+        raise KeyringLocked(f"The system keyring refused: {error}. Unlock it, then try again.") from error
+
+
+def _backend() -> "KeyringBackend":
+    from keyring.core import load_keyring
+
+    names = {"win32": "Windows.WinVaultKeyring", "darwin": "macOS.Keyring"}
+    try:
+        return load_keyring(f"keyring.backends.{names.get(sys.platform, 'SecretService.Keyring')}")
+    except (RuntimeError, OSError) as error:
+        raise NoKeyring from error
+
+
+if sys.platform == "linux":
+
+    def _check_secret_service() -> None:
+        """`keyring` would prompt to unlock a locked collection, and to create a missing one."""
+        import secretstorage
+
+        try:
+            with closing(secretstorage.dbus_init()) as bus:
+                if not secretstorage.check_service_availability(bus):
+                    raise NoKeyring
+                locked = secretstorage.Collection(bus).is_locked()
+        except TimeoutError:
+            raise
+        except (secretstorage.SecretStorageException, OSError, RuntimeError) as error:
+            raise NoKeyring from error
+        if locked:
+            raise KeyringLocked("The system keyring is locked. Unlock it, then try again.")
