@@ -1,0 +1,129 @@
+"""Finding cameras, and finding the same one again. Imports no OpenCV.
+
+An id reads `what@where`. `what` comes from the hardware and never from a name, which a virtual camera can
+copy. `where` is the port, and only settles which of two identical cameras is meant.
+"""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from bananalock.camera import v4l2
+from bananalock.camera.frames import CameraMissing
+
+SYSFS = Path("/sys/class/video4linux")
+DEV = Path("/dev")
+GREY_FORMATS = frozenset({"GREY", "Y10 ", "Y12 ", "Y16 "})
+DEPTH_FORMATS = frozenset({"Z16 ", "INZI"})
+INFRARED_NAME = re.compile(r"\b(IR|infrared)\b", re.IGNORECASE)
+VIRTUAL = "virtual:"
+NUMBERED = "index:"
+
+_probed: dict[Path, tuple[tuple[int, int], list[str]]] = {}
+
+
+@dataclass(frozen=True)
+class Device:
+    id: str
+    name: str
+    path: str
+    """The device node; on Windows and macOS, the camera's number. Good until it is unplugged."""
+    infrared: bool
+
+
+def list_devices() -> list[Device]:
+    """The cameras, best first: real before virtual, and colour before infrared.
+
+    Windows and macOS are not asked, so there the list is their default camera, whether or not there is one.
+    """
+    if sys.platform != "linux":
+        return [_numbered(0)]
+    entries = sorted(SYSFS.glob("video*"), key=lambda entry: (len(entry.name), entry.name))
+    devices = filter(None, map(_device, entries))
+    return sorted(devices, key=lambda device: (device.id.startswith(VIRTUAL), device.infrared))
+
+
+def find_device(wanted: str) -> Device:
+    """The camera with that id, node or number; the best one for "". Raises CameraMissing."""
+    number = wanted.removeprefix(NUMBERED)
+    if sys.platform != "linux" and number.isdecimal():
+        return _numbered(int(number))
+    devices = list_devices()
+    if not devices:
+        raise CameraMissing("No camera was found. Plug one in, or check its privacy switch.")
+    node = DEV / f"video{wanted}" if wanted.isdecimal() else Path(wanted)
+    matches = [
+        device
+        for device in devices
+        if not wanted or same_camera(wanted, device) or node.resolve() == Path(device.path).resolve()
+    ]
+    if not matches:
+        connected = ", ".join(f"{device.name} ({device.path})" for device in devices)
+        raise CameraMissing(f"The camera {wanted} is not connected. Plug it in, or choose from: {connected}.")
+    return next((device for device in matches if device.id == wanted), matches[0])
+
+
+def same_camera(stored_id: str, device: Device) -> bool:
+    """Whether `device` is that camera, on any port. Only a serial number tells two of one model apart."""
+    return stored_id.partition("@")[0] == device.id.partition("@")[0]
+
+
+def _numbered(number: int) -> Device:
+    return Device(
+        f"{NUMBERED}{number}", f"Camera {number}" if number else "Default camera", str(number), False
+    )
+
+
+def _device(entry: Path) -> Device | None:
+    node = DEV / entry.name
+    name = _attribute(entry, "name") or entry.name
+    identity = _identity(entry, name)
+    infrared = INFRARED_NAME.search(name) is not None
+    try:
+        # A virtual camera is one only while something feeds it, so its answer cannot be kept.
+        formats = v4l2.capture_formats(node) if identity.startswith(VIRTUAL) else _kept_formats(node)
+    except PermissionError:
+        # Listed so that opening it can say what is wrong. A camera's metadata node comes second.
+        return Device(identity, name, str(node), infrared) if _attribute(entry, "index") == "0" else None
+    except OSError:
+        return None
+    if DEPTH_FORMATS.issuperset(formats):
+        return None
+    return Device(identity, name, str(node), infrared or GREY_FORMATS.issuperset(formats))
+
+
+def _kept_formats(node: Path) -> list[str]:
+    """Opens each node once per plugging in: an open can wake the camera, and looks like a call starting."""
+    status = node.stat()
+    plugged = (status.st_ino, status.st_ctime_ns)
+    if node not in _probed or _probed[node][0] != plugged:
+        _probed[node] = (plugged, v4l2.capture_formats(node))
+    return _probed[node][1]
+
+
+def _identity(entry: Path, name: str) -> str:
+    if not (entry / "device").exists():
+        return f"{VIRTUAL}{quote(name, safe='')}@{entry.name}"
+    hardware = (entry / "device").resolve()
+    # Colour and infrared are separate interfaces of one USB device, or separate streams of one interface.
+    stream = _attribute(entry, "index")
+    if interface := _attribute(hardware, "bInterfaceNumber"):
+        usb = hardware.parent
+        parts = [
+            "usb",
+            *(_attribute(usb, key) for key in ("idVendor", "idProduct", "serial")),
+            interface,
+            stream,
+        ]
+        return f"{':'.join(quote(part, safe='') for part in parts)}@{usb.name}"
+    model = _attribute(hardware, "modalias") or hardware.name
+    return f"builtin:{quote(model, safe=':')}:{stream}@{hardware.name}"
+
+
+def _attribute(folder: Path, name: str) -> str:
+    try:
+        return (folder / name).read_text("utf-8", errors="replace").strip()
+    except OSError:
+        return ""
