@@ -1,0 +1,64 @@
+"""Who locked, unlocked, was refused or changed something, and why. One JSON object per line."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from bananalock.home import Home, exclusive, read_bounded, remove, write_private
+
+KEPT_BYTES = 256 * 1024
+"""About 2,500 entries. Small enough to rewrite whole, which makes every addition atomic."""
+MAX_FILE_BYTES = 64 * KEPT_BYTES
+MAX_FIELD_CHARACTERS = 500
+MAX_TIME_S = 2**35
+"""Later dates cannot be shown on every platform."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: float
+    """Unix time."""
+    event: str
+    reason: str
+    person: str | None
+
+
+class AccessLog:
+    def __init__(self, home: Home) -> None:
+        self._path = home.log
+
+    def add(self, event: str, reason: str, person: str | None = None) -> None:
+        """Append an entry, dropping the oldest to make room. Waits for the disk, and raises UserError."""
+        cut = slice(MAX_FIELD_CHARACTERS)
+        with exclusive(self._path):
+            entry = Entry(round(time.time(), 3), event[cut], reason[cut], person and person[cut])
+            lines = [self._content().rstrip(b"\n"), json.dumps(asdict(entry)).encode(), b""]
+            content = b"\n".join(lines).lstrip(b"\n")
+            if len(content) > KEPT_BYTES:
+                content = content[-KEPT_BYTES:].partition(b"\n")[2]
+            write_private(self._path, content)
+
+    def entries(self) -> list[Entry]:
+        """Oldest first. A line that is not an entry is passed over."""
+        return list(filter(None, map(_entry, self._content().splitlines())))
+
+    def clear(self) -> None:
+        with exclusive(self._path):
+            remove(self._path)
+
+    def _content(self) -> bytes:
+        return read_bounded(self._path, MAX_FILE_BYTES) or b""
+
+
+def _entry(line: bytes) -> Entry | None:
+    with suppress(ValueError, RecursionError):
+        match json.loads(line):
+            case {
+                "time": int() | float() as when,
+                "event": str(event),
+                "reason": str(reason),
+                "person": str() | None as person,
+            } if 0 <= when < MAX_TIME_S:
+                return Entry(when, event, reason, person)
+    return None
