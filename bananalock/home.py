@@ -115,7 +115,7 @@ def check_writable(folder: Path) -> None:
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
     """Be the only thread of any process that changes `path`. The system frees the lock of one that dies."""
-    import filelock  # takes longer to import than `status` takes to answer
+    import filelock  # slow to import, and `status` never needs it
 
     with ExitStack() as stack:
         with _writing(path):

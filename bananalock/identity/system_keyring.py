@@ -57,8 +57,7 @@ def delete(name: str) -> None:
 def ask_to_unlock_keyring() -> bool:
     """Have the desktop ask for the keyring's password, and wait. Returns whether the keyring is now open."""
     try:
-        # A look-up that skips the check for a lock is what raises the prompt.
-        _within(PROMPT_WAIT_S, lambda: _backend().get_password(APP_NAME, APP_NAME))
+        _within(PROMPT_WAIT_S, _prompt)
         check_open()
     except (NoKeyring, KeyringLocked):
         return False
@@ -124,3 +123,15 @@ if sys.platform == "linux":
             raise NoKeyring from error
         if locked:
             raise KeyringLocked("The system keyring is locked. Unlock it, then try again.")
+
+    def _prompt() -> None:
+        import secretstorage
+
+        with closing(secretstorage.dbus_init()) as bus:
+            secretstorage.get_default_collection(bus).unlock()
+
+else:
+
+    def _prompt() -> None:
+        """The system asks by itself when a look-up needs it to."""
+        _backend().get_password(APP_NAME, APP_NAME)

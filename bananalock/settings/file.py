@@ -1,5 +1,6 @@
 """settings.toml, which people also edit by hand. A broken file is reported, never used and never replaced."""
 
+import io
 import os
 import tomllib
 from collections.abc import Mapping
@@ -31,7 +32,7 @@ def restore_defaults(home: Home) -> None:
 
 def _read(path: Path) -> tuple[str, Settings]:
     try:
-        text = (read_bounded(path, MAX_FILE_BYTES) or b"").decode("utf-8-sig").replace("\r\n", "\n")
+        text = io.TextIOWrapper(io.BytesIO(read_bounded(path, MAX_FILE_BYTES) or b""), "utf-8-sig").read()
         table = tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
