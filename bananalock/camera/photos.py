@@ -32,7 +32,7 @@ def read_photo(path: Path, longest_side: int = LONGEST_SIDE_PX) -> Pixels:
             raise too_large from error
         except UnidentifiedImageError as error:
             raise UserError(f"{path} is not a photo in a known format. Save it as JPEG or PNG.") from error
-        except (OSError, SyntaxError, ValueError) as error:
+        except (OSError, RuntimeError, SyntaxError, ValueError) as error:
             raise UserError(f"{path} is damaged: {error}. Use another copy.") from error
 
 
