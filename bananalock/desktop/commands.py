@@ -1,0 +1,70 @@
+"""Running other programs, never through a shell."""
+
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from bananalock.desktop.protocols import DesktopError
+
+COMMAND_TIMEOUT_S = 3.0
+INHERITED_FD = 3
+OWN_SCOPE = ("systemd-run", "--user", "--scope", "--quiet", "--collect", "--")
+
+
+def locate(program: str) -> str:
+    if (path := shutil.which(program)) is None:
+        raise DesktopError(f"Cannot find the program {program}. Install it, or choose another locker.")
+    return path
+
+
+def run(command: Sequence[str]) -> str:
+    """What the command printed. Raises DesktopError unless it succeeds in time."""
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=COMMAND_TIMEOUT_S, check=False
+        )
+    except subprocess.TimeoutExpired as error:
+        raise DesktopError(f"{command[0]} did not finish. Check that it works in a terminal.") from error
+    except OSError as error:
+        raise DesktopError(
+            f"Cannot run {command[0]}: {error.strerror}. Check that it is installed."
+        ) from error
+    if done.returncode:
+        said = " ".join(done.stderr.decode(errors="replace").split()) or f"status {done.returncode}"
+        raise DesktopError(f"{command[0]} failed ({said}). Check that it works in a terminal.")
+    return done.stdout.decode(errors="replace")
+
+
+def _scope_prefix() -> tuple[str, ...]:
+    """When our service stops, systemd sends SIGTERM to all that is in it, and that unlocks i3lock."""
+    if not Path(os.environ.get("XDG_RUNTIME_DIR", "/nonexistent"), "systemd", "private").exists():
+        return ()
+    try:
+        run([*OWN_SCOPE, "true"])
+    except DesktopError:
+        return ()  # a lock that ends with us is better than none
+    return OWN_SCOPE
+
+
+def start_detached(command: Sequence[str], variables: Mapping[str, str], inherit: int) -> int:
+    """Start a program that outlives us, with `inherit` as INHERITED_FD. The caller collects it."""
+    arguments = [*_scope_prefix(), *command]
+    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
+    try:
+        # Not Popen, which warns when it is dropped while its child lives.
+        return os.posix_spawnp(
+            arguments[0],
+            arguments,
+            {**os.environ, **variables},
+            file_actions=[(os.POSIX_SPAWN_DUP2, inherit, INHERITED_FD), *silence],
+            setsid=True,
+            setsigmask=(),
+            setsigdef=(signal.SIGPIPE, signal.SIGTERM, signal.SIGUSR1),
+        )
+    except OSError as error:
+        raise DesktopError(
+            f"Cannot run {command[0]}: {error.strerror}. Check that it is installed."
+        ) from error

@@ -1,0 +1,59 @@
+"""Time since the last input, kept from events so that reading it costs nothing."""
+
+import threading
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+from bananalock.clock import now
+from bananalock.desktop.background import Background, Wait
+
+REST_S = 0.5
+"""Input is ignored for this long after each one, since a mouse reports up to 1000 times a second."""
+FIRST_READING_TIMEOUT_S = 2.0
+
+Inputs = Callable[[Wait], Generator[float | None, None, None]]
+"""Yields the idle seconds so far, then 0 at the next input whenever resumed. None: it cannot tell."""
+
+
+class InputClock:
+    """Reads up to REST_S too high."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+        self._last_input: float | None = None
+        self._touched: Callable[[], None] | None = None
+        self._mutex = threading.Lock()
+        self._tried = threading.Event()
+        self._background = Background(self._follow, lost=lambda: self._record(None))
+        self._background.start()
+        self._tried.wait(FIRST_READING_TIMEOUT_S)
+
+    def seconds(self) -> float | None:
+        last_input = self._last_input
+        return None if last_input is None else now() - last_input
+
+    def on_next_input(self, touched: Callable[[], None]) -> None:
+        with self._mutex:
+            self._touched = touched
+        if self._last_input is not None:
+            self._background.nudge()  # cuts a rest short
+
+    def close(self) -> None:
+        self._background.close()
+        self._last_input = None
+
+    def _record(self, idle_s: float | None) -> None:
+        self._last_input = None if idle_s is None else now() - idle_s
+        self._tried.set()
+
+    def _follow(self, wait: Wait) -> None:
+        with closing(self._inputs(wait)) as inputs:
+            self._record(next(inputs))
+            for idle_s in inputs:
+                self._record(idle_s)
+                if idle_s is not None:
+                    with self._mutex:
+                        touched, self._touched = self._touched, None
+                    if touched is not None:
+                        touched()
+                    wait(timeout=REST_S)

@@ -1,0 +1,49 @@
+"""Desktop notifications."""
+
+import html
+from importlib.resources import files
+
+from jeepney import DBusAddress
+
+from bananalock.desktop.bus import Bus, BusKind
+from bananalock.desktop.protocols import DesktopError
+from bananalock.home import APP_NAME
+
+SERVICE = "org.freedesktop.Notifications"
+NOTIFICATIONS = DBusAddress("/org/freedesktop/Notifications", SERVICE, SERVICE)
+NEW_NOTIFICATION = 0
+DEFAULT_EXPIRY = -1
+
+
+def notify(title: str, body: str) -> bool:
+    """Show both as plain text. False if nothing on this desktop shows notifications."""
+    return _show(title, body, {}) is not None
+
+
+def show_on_lock_screen(text: str) -> int | None:
+    """GNOME hides what a notification says while locked, unless its scope is the system."""
+    return _show(text, "", {"x-gnome-privacy-scope": ("s", "system")})
+
+
+def withdraw(notification: int) -> None:
+    with Bus(BusKind.SESSION) as bus:
+        bus.tell(NOTIFICATIONS, "CloseNotification", "u", notification)
+
+
+def sendable(text: str) -> str:
+    """The bus drops a client that sends a NUL or anything but UTF-8."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | None:
+    icon = str(files("bananalock.resources") / f"{APP_NAME}.svg")
+    try:
+        with Bus(BusKind.SESSION) as bus:
+            # A title is never markup; a body is only where the server says so.
+            if "body-markup" in bus.call(NOTIFICATIONS, "GetCapabilities", start=True):
+                body = html.escape(body, quote=False)
+            content = (sendable(icon), sendable(title), sendable(body))
+            arguments = ("BananaLock", NEW_NOTIFICATION, *content, (), hints, DEFAULT_EXPIRY)
+            return int(bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments))
+    except DesktopError:
+        return None

@@ -1,0 +1,183 @@
+"""This user's processes on this display, whether or not we started them."""
+
+import fcntl
+import os
+import select
+import signal
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bananalock.clock import now
+from bananalock.desktop.background import readable
+
+PROC = Path("/proc")
+NAME_LENGTH = 15
+# From linux/pidfd.h: the 64 bytes of struct pidfd_info begin with a mask and end with the wait status.
+PIDFD_INFO = struct.Struct("=Q52xi")
+PIDFD_GET_INFO = 0xC040FF0B
+PIDFD_INFO_EXIT = 1 << 3
+
+
+@dataclass(frozen=True)
+class Process:
+    """A snapshot of /proc/PID/stat, as proc(5) describes it."""
+
+    pid: int
+    name: str
+    state: str
+    parent: int
+    session: int
+    started_ticks: int
+    caught_signals: int
+    wait_status: int
+
+    @property
+    def identity(self) -> tuple[int, int]:
+        return self.pid, self.started_ticks
+
+    @property
+    def age_s(self) -> float:
+        return now() - self.started_ticks / os.sysconf("SC_CLK_TCK")
+
+    @property
+    def ended(self) -> bool:
+        return self.state in "ZX"
+
+    @property
+    def stopped(self) -> bool:
+        return self.state in "Tt"
+
+    def catches(self, number: signal.Signals) -> bool:
+        return bool(self.caught_signals >> (number - 1) & 1)
+
+    def arguments(self) -> list[str]:
+        return self._strings("cmdline")
+
+    def environment(self) -> list[str]:
+        """Empty if the process has ended or hides its memory."""
+        return self._strings("environ")
+
+    def _strings(self, file: str) -> list[str]:
+        try:
+            return os.fsdecode((PROC / str(self.pid) / file).read_bytes()).split("\0")[:-1]
+        except OSError:
+            return []
+
+
+def snapshot(pid: int) -> Process | None:
+    try:
+        head, _, tail = os.fsdecode((PROC / str(pid) / "stat").read_bytes()).rpartition(") ")
+    except OSError:
+        return None
+    field = dict(enumerate(tail.split(), start=3))
+    return Process(pid, head.partition("(")[2], field[3], *(int(field[n]) for n in (4, 6, 22, 34, 52)))
+
+
+def _display(value: str, variable: str) -> str:
+    if variable == "DISPLAY":  # ":0" and ":0.0" are one server
+        host, _, number = value.rpartition(":")
+        return f"{host}:{number.partition('.')[0]}"
+    return value
+
+
+def _is_ours(process: Process, variables: Iterable[str]) -> bool:
+    status = (PROC / str(process.pid) / "status").read_bytes()
+    if int(status.partition(b"\nUid:")[2].split()[0]) != os.getuid():
+        return False
+    theirs = dict(entry.partition("=")[::2] for entry in process.environment())
+    if not theirs:  # a setuid locker hides it
+        return bool(process.arguments()) and not os.access(PROC / str(process.pid) / "environ", os.R_OK)
+    return all(
+        _display(theirs.get(name, ""), name) == _display(os.environ.get(name, ""), name) for name in variables
+    )
+
+
+def find(wanted: Callable[[Process], bool], same: Iterable[str] = ("DISPLAY",)) -> Iterator[Process]:
+    """Living processes whose environment agrees with ours in the variables `same`."""
+    for entry in PROC.iterdir():
+        if entry.name.isdecimal() and (process := snapshot(int(entry.name))) and not process.ended:
+            with suppress(OSError):  # it ended meanwhile
+                if wanted(process) and _is_ours(process, same):
+                    yield process
+
+
+def named(name: str) -> Process | None:
+    """The oldest program of that name on our X display."""
+    return min(find(lambda process: process.name == name), key=lambda p: p.started_ticks, default=None)
+
+
+class Handle:
+    """Holds on to one process, so that its number cannot come to mean another. Readable once it ends."""
+
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._descriptor = os.pidfd_open(process.pid)
+
+    def fileno(self) -> int:
+        return self._descriptor
+
+    def send(self, number: signal.Signals) -> None:
+        with suppress(ProcessLookupError):
+            signal.pidfd_send_signal(self._descriptor, number)
+
+    def failed(self) -> bool:
+        """Whether the ended process is known to have been killed, or to have reported an error.
+
+        Before Linux 6.15 nothing is known about someone else's child once its parent has collected it.
+        """
+        remains = snapshot(self._process.pid)
+        if remains is not None and remains.identity == self._process.identity:
+            return remains.wait_status != 0
+        with suppress(OSError):
+            reply = fcntl.ioctl(self._descriptor, PIDFD_GET_INFO, PIDFD_INFO.pack(PIDFD_INFO_EXIT, 0))
+            known, wait_status = PIDFD_INFO.unpack(reply)
+            return bool(known & PIDFD_INFO_EXIT and wait_status)
+        return False
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+
+class Group:
+    """The processes that make up a lock screen. Readable when one of them has ended."""
+
+    def __init__(self) -> None:
+        self._members: dict[tuple[int, int], Handle] = {}
+        self._endings = select.epoll()
+        self._dismissed = False
+        self.failures = 0
+        """How many have ended badly without our asking."""
+
+    def __bool__(self) -> bool:
+        return bool(self._members)
+
+    def fileno(self) -> int:
+        return self._endings.fileno()
+
+    def update(self, living: Iterable[Process]) -> None:
+        for process in living:
+            if process.identity not in self._members:
+                with suppress(ProcessLookupError):
+                    self._members[process.identity] = handle = Handle(process)
+                    self._endings.register(handle, select.EPOLLIN)
+        for identity, handle in list(self._members.items()):
+            if readable(handle):
+                self.failures += not self._dismissed and handle.failed()
+                self._endings.unregister(handle)
+                self._members.pop(identity).close()
+        self._dismissed &= bool(self._members)
+
+    def dismiss(self, number: signal.Signals | None = None) -> None:
+        """Expect the members to end, however they do it."""
+        self._dismissed = True
+        if number is not None:
+            for handle in self._members.values():
+                handle.send(number)
+
+    def close(self) -> None:
+        while self._members:
+            self._members.popitem()[1].close()
+        self._endings.close()

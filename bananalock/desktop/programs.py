@@ -1,0 +1,183 @@
+"""Lockers that are one program, which runs for as long as the screen is locked."""
+
+import os
+import threading
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from signal import SIGTERM, SIGUSR1, Signals
+from typing import BinaryIO
+
+from bananalock.desktop import commands, processes
+from bananalock.desktop.background import Wait, readable
+from bananalock.desktop.launches import Launches
+from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
+from bananalock.desktop.processes import Process
+from bananalock.desktop.protocols import DesktopError
+
+SETTLE_S = 0.5
+"""A locker that gives no sign of its own counts as locked once it has run for this long."""
+STARTUP_INTERVAL_S = 0.2
+MARK = "BANANALOCK_LOCKER"
+"""In the environment of what we start, so that a later run knows it whatever it has renamed itself to."""
+X11 = ("DISPLAY",)
+WAYLAND = ("WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
+
+
+class Ready(Enum):
+    CLOSES_DESCRIPTOR = auto()
+    """The one named by XSS_SLEEP_LOCK_FD."""
+    CATCHES_SIGNAL = auto()
+    """It installs the handler once it has the lock. Any earlier, the signal would kill it."""
+    KEEPS_RUNNING = auto()
+
+
+@dataclass(frozen=True)
+class Program:
+    command: tuple[str, ...]
+    display: tuple[str, ...]
+    """The variables that say which display it locks."""
+    ready: Ready
+    unlock_signal: Signals | None = None
+    unlock_command: tuple[str, ...] = ()
+    remedy: str = "Close any open menu, and check that it works in a terminal."
+
+
+PROGRAMS = {
+    "hyprlock": Program(
+        ("hyprlock",),
+        WAYLAND,
+        Ready.CATCHES_SIGNAL,
+        SIGUSR1,
+        remedy="Check that it has a configuration file.",
+    ),
+    "swaylock": Program(
+        ("swaylock",), WAYLAND, Ready.CATCHES_SIGNAL, SIGUSR1, remedy="Check that it is version 1.7 or later."
+    ),
+    "xsecurelock": Program(("xsecurelock",), X11, Ready.CLOSES_DESCRIPTOR, SIGTERM),
+    "i3lock": Program(("i3lock", "--nofork"), X11, Ready.CLOSES_DESCRIPTOR, SIGTERM),
+}
+
+
+def own_commands(lock: Sequence[str], unlock: Sequence[str]) -> Program:
+    if not lock:
+        raise DesktopError("The locker is `command` but lock_command is empty. Set it, or choose `auto`.")
+    if unlock:
+        commands.locate(unlock[0])
+    return Program(
+        tuple(lock),
+        WAYLAND if os.environ.get("WAYLAND_DISPLAY") else X11,
+        Ready.KEEPS_RUNNING,
+        unlock_command=tuple(unlock),
+        remedy="lock_command must keep running for as long as the screen is locked.",
+    )
+
+
+@dataclass(frozen=True)
+class _Child:
+    pid: int
+    pipe: BinaryIO
+    """Reaches its end when the child closes the descriptor that it was given."""
+
+
+class ProgramDriver:
+    def __init__(self, program: Program) -> None:
+        commands.locate(program.command[0])
+        self.name = Path(program.command[0]).name
+        self.remedy = program.remedy
+        self.can_unlock = bool(program.unlock_signal or program.unlock_command)
+        self._program = program
+        self._mutex = threading.RLock()
+        self._group = processes.Group()
+        self._child: _Child | None = None
+        self._starting = False
+
+    def read(self) -> Reading:
+        with self._mutex:
+            # Asked before the search: a child that is collected takes its exit status with it.
+            child_ended = self._child is not None and self._has_ended(self._child)
+            found = self._find()
+            ready = [process for process in found if self._is_ready(process)]
+            self._starting = any(p not in ready and p.age_s < CONFIRM_TIMEOUT_S for p in found)
+            self._group.update(ready)
+            if child_ended:
+                self._forget_child()
+            if any(process.stopped for process in found):
+                raise DesktopError(f"{self.name} has been stopped. Continue it with SIGCONT.")
+            return Reading(bool(self._group), self._group.failures)
+
+    def request_lock(self, hint: str) -> None:
+        with self._mutex:
+            if self.read().locked or self._child is not None:
+                return
+            variables = {MARK: "1"}
+            if self._program.ready is Ready.CLOSES_DESCRIPTOR:
+                variables["XSS_SLEEP_LOCK_FD"] = str(commands.INHERITED_FD)
+            ours, theirs = os.pipe()
+            with os.fdopen(ours, "rb"), os.fdopen(theirs, "wb"):
+                pid = commands.start_detached(self._program.command, variables, theirs)
+                self._child = _Child(pid, os.fdopen(os.dup(ours), "rb"))
+
+    def request_unlock(self) -> None:
+        with self._mutex:
+            self._group.dismiss(self._program.unlock_signal)
+        if self._program.unlock_command:
+            commands.run(self._program.unlock_command)
+
+    def show_hint(self, hint: str) -> None:
+        pass
+
+    def changes(self, wait: Wait) -> Generator[None, None, None]:
+        with Launches() as launches:
+            launched = False
+            while True:
+                launches.expect(commands.locate(self._program.command[0]))
+                yield
+                # The file is opened a moment before the process takes its name.
+                soon = launched or self._starting
+                launched = launches in wait(
+                    launches, self._group, timeout=STARTUP_INTERVAL_S if soon else None
+                )
+
+    def close(self) -> None:
+        with self._mutex:
+            self._group.close()
+            self._forget_child()
+
+    def _find(self) -> list[Process]:
+        return list(processes.find(self._is_locker, self._program.display))
+
+    def _is_locker(self, process: Process) -> bool:
+        if self._program.ready is not Ready.KEEPS_RUNNING:
+            return process.name == self.name
+        if process.pid == process.session and f"{MARK}=1" in process.environment():
+            return True
+        return process.name == self.name[: processes.NAME_LENGTH] and self._has_our_arguments(process)
+
+    def _has_our_arguments(self, process: Process) -> bool:
+        """The kernel puts a script's interpreter in front of them."""
+        _, *wanted = self._program.command
+        given = process.arguments()
+        head, tail = given[: len(given) - len(wanted)], given[len(given) - len(wanted) :]
+        return tail == wanted and bool(head) and Path(head[-1]).name == self.name
+
+    def _is_ready(self, process: Process) -> bool:
+        if self._program.ready is Ready.CATCHES_SIGNAL:
+            return process.catches(SIGUSR1)
+        ours = self._child if self._child and process.session == self._child.pid else None
+        if ours and self._program.ready is Ready.CLOSES_DESCRIPTOR:
+            # Dying closes the descriptor too, but by then the process has let go of its arguments.
+            return bool(readable(ours.pipe) and process.arguments())
+        # While locked, a newcomer is the locker forking into the background.
+        return bool(self._group) or process.age_s >= SETTLE_S
+
+    @staticmethod
+    def _has_ended(child: _Child) -> bool:
+        return os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+    def _forget_child(self) -> None:
+        if self._child is not None:
+            os.waitpid(self._child.pid, os.WNOHANG)
+            self._child.pipe.close()
+            self._child = None

@@ -1,0 +1,216 @@
+"""The lockers of the big desktops, which share one D-Bus interface and differ in the details."""
+
+from collections.abc import Generator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from jeepney import DBusAddress
+
+from bananalock.desktop import logind, notify
+from bananalock.desktop.background import Wait
+from bananalock.desktop.bus import Bus, BusKind, NoAnswer
+from bananalock.desktop.locker import Reading
+from bananalock.desktop.protocols import DesktopError
+
+
+class Evidence(Enum):
+    ACTIVE = auto()
+    """GetActive means locked."""
+    BLANKED = auto()
+    """GetActive also holds for a screensaver that any key ends, so we lock each one that we see start."""
+    LOCKED_HINT = auto()
+    """GetActive only shows that the locker is alive; logind's LockedHint has the state."""
+
+
+class Unlock(Enum):
+    LOGIND = auto()
+    SET_INACTIVE = auto()
+
+
+class Hint(Enum):
+    NOWHERE = auto()
+    LOCK_ARGUMENT = auto()
+    NOTIFICATION = auto()
+
+
+@dataclass(frozen=True)
+class Screensaver:
+    name: str
+    service: str
+    path: str
+    interface: str
+    evidence: Evidence
+    unlock: tuple[Unlock, ...]
+    """The ways that work, best first."""
+    remedy: str
+    desktop: str | None = None
+    """The word in XDG_CURRENT_DESKTOP of a desktop that always uses this locker."""
+    process: str | None = None
+    """Tells it from other programs that take the same bus name."""
+    hint: Hint = Hint.NOWHERE
+    on_demand: bool = False
+    """The bus starts it for each lock, and it may exit in between."""
+    wake_method: str | None = None
+
+    @property
+    def address(self) -> DBusAddress:
+        return DBusAddress(self.path, self.service, self.interface)
+
+
+SCREENSAVERS = {
+    "cinnamon": Screensaver(
+        "Cinnamon's screensaver",
+        "org.cinnamon.ScreenSaver",
+        "/org/cinnamon/ScreenSaver",
+        "org.cinnamon.ScreenSaver",
+        Evidence.BLANKED,
+        (Unlock.LOGIND, Unlock.SET_INACTIVE),
+        "Check that `cinnamon-screensaver-command --lock` works.",
+        desktop="X-Cinnamon",
+        hint=Hint.LOCK_ARGUMENT,
+        on_demand=True,
+    ),
+    "mate": Screensaver(
+        "mate-screensaver",
+        "org.mate.ScreenSaver",
+        "/org/mate/ScreenSaver",
+        "org.mate.ScreenSaver",
+        Evidence.BLANKED,
+        (Unlock.SET_INACTIVE,),
+        "Close any open menu, and check that disable-lock-screen is off in org.mate.lockdown.",
+        desktop="MATE",
+    ),
+    "xfce": Screensaver(
+        "xfce4-screensaver",
+        "org.xfce.ScreenSaver",
+        "/org/xfce/ScreenSaver",
+        "org.xfce.ScreenSaver",
+        Evidence.BLANKED,
+        (Unlock.SET_INACTIVE,),
+        "Turn on the lock screen in Xfce's screensaver preferences.",
+    ),
+    "kde": Screensaver(
+        "KDE's screen locker",
+        "org.kde.screensaver",
+        "/ScreenSaver",
+        "org.freedesktop.ScreenSaver",
+        Evidence.ACTIVE,
+        (Unlock.LOGIND,),
+        "Check that no Kiosk restriction forbids lock_screen.",
+        desktop="KDE",
+        wake_method="SimulateUserActivity",
+    ),
+    "gnome": Screensaver(
+        "GNOME Shell",
+        # The shell itself: org.gnome.ScreenSaver is a relay that outlives it.
+        "org.gnome.Shell",
+        "/org/gnome/ScreenSaver",
+        "org.gnome.ScreenSaver",
+        Evidence.LOCKED_HINT,
+        (Unlock.LOGIND,),
+        "Log in through GDM, and check that disable-lock-screen is off in org.gnome.desktop.lockdown.",
+        desktop="GNOME",
+        hint=Hint.NOTIFICATION,
+    ),
+    "light-locker": Screensaver(
+        "light-locker",
+        "org.freedesktop.ScreenSaver",
+        "/org/freedesktop/ScreenSaver",
+        "org.freedesktop.ScreenSaver",
+        Evidence.BLANKED,
+        (),
+        "Check that you logged in through LightDM.",
+        process="light-locker",
+    ),
+}
+
+
+class ScreensaverDriver:
+    def __init__(self, screensaver: Screensaver) -> None:
+        self.name = screensaver.name
+        self.remedy = screensaver.remedy
+        self._screensaver = screensaver
+        self._hinted = screensaver.evidence is Evidence.LOCKED_HINT
+        self._session = logind.required_session(self.name) if self._hinted else logind.our_session()
+        self._ways = [way for way in screensaver.unlock if way is not Unlock.LOGIND or self._session]
+        self.can_unlock = bool(self._ways)
+        self._hint = ""
+        self._notification: int | None = None
+        self._watched = False
+        self._lock_sent = False
+
+    def read(self) -> Reading:
+        with Bus(BusKind.SESSION) as bus:
+            owner = bus.owner(self._screensaver.service)
+            if owner is None:
+                self._lock_sent = False
+                if self._screensaver.on_demand:
+                    return Reading(locked=False, run=None)
+                raise DesktopError(f"{self.name} is not running. Start it, or choose another locker.")
+            this_run = DBusAddress(self._screensaver.path, owner, self._screensaver.interface)
+            try:
+                locked = bool(bus.call(this_run, "GetActive"))
+            except NoAnswer as error:
+                raise NoAnswer(f"{self.name} does not answer. Restart it, or log in again.") from error
+            except DesktopError as error:
+                raise DesktopError(f"{self.name} offers no lock screen. {self.remedy}") from error
+            if self._hinted:
+                locked = logind.flag(self._session, "LockedHint")
+            if not locked:
+                self._lock_sent = False
+                self._withdraw_hint()
+            elif self._screensaver.evidence is Evidence.BLANKED and self._watched and not self._lock_sent:
+                self._send_lock(bus)
+                self._lock_sent = True
+            return Reading(locked, (bus.identity(), owner))
+
+    def request_lock(self, hint: str) -> None:
+        self._hint = hint
+        with Bus(BusKind.SESSION) as bus:
+            self._send_lock(bus)
+
+    def request_unlock(self) -> None:
+        with Bus(BusKind.SESSION) as bus:
+            if self._ways[0] is Unlock.LOGIND:
+                logind.broadcast(self._session, "Unlock")
+            else:
+                bus.tell(self._screensaver.address, "SetActive", "b", False)
+            if self._screensaver.wake_method:
+                bus.tell(self._screensaver.address, self._screensaver.wake_method)
+
+    def show_hint(self, hint: str) -> None:
+        if hint and self._screensaver.hint is Hint.NOTIFICATION:
+            self._withdraw_hint()
+            self._notification = notify.show_on_lock_screen(hint)
+
+    def changes(self, wait: Wait) -> Generator[None, None, None]:
+        self._watched = True
+        with ExitStack() as stack:
+            buses = [stack.enter_context(Bus(BusKind.SESSION))]
+            buses[0].subscribe_to_owner(self._screensaver.service)
+            buses[0].subscribe(self._screensaver.address, "ActiveChanged")
+            if self._hinted:
+                buses.append(stack.enter_context(Bus(BusKind.SYSTEM)))
+                logind.subscribe(buses[1], self._session)
+            while True:
+                for bus in buses:
+                    bus.signals()
+                yield
+                wait(*buses)
+
+    def close(self) -> None:
+        self._watched = False
+        self._withdraw_hint()
+
+    def _send_lock(self, bus: Bus) -> None:
+        if self._screensaver.hint is Hint.LOCK_ARGUMENT:
+            bus.tell(self._screensaver.address, "Lock", "s", notify.sendable(self._hint))
+        else:
+            bus.tell(self._screensaver.address, "Lock")
+
+    def _withdraw_hint(self) -> None:
+        notification, self._notification = self._notification, None
+        if notification is not None:
+            with suppress(DesktopError):
+                notify.withdraw(notification)

@@ -1,0 +1,132 @@
+"""Input as a Wayland compositor reports it, spoken on the wire since it takes just five requests."""
+
+import os
+import socket
+import struct
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bananalock.clock import now
+from bananalock.desktop.background import Wait
+from bananalock.desktop.protocols import DesktopError
+
+REPLY_TIMEOUT_S = 2.0
+GAP_MS = 10
+"""The compositor reports input only as the end of a gap, so the gap asked for is short."""
+BUSY_S = 0.3
+"""No gap for this long means that the mouse is moving."""
+INHIBITED_S = 10.0
+"""No gap for this long means that a program holds off idleness, which hides real input."""
+
+HEADER = struct.Struct("=II")
+DISPLAY, REGISTRY, CALLBACK, SEAT, NOTIFIER, NOTIFICATION = range(1, 7)
+SYNC, GET_REGISTRY = 0, 1
+BIND = DESTROY = 0
+ERROR, DELETED = (DISPLAY, 0), (DISPLAY, 1)
+GLOBAL, DONE = (REGISTRY, 0), (CALLBACK, 0)
+IDLED, RESUMED = (NOTIFICATION, 0), (NOTIFICATION, 1)
+
+
+@dataclass(frozen=True)
+class Notifier:
+    interface: bytes
+    version: int
+    request: int
+    arguments: tuple[int, ...]
+
+
+NOTIFIERS = (
+    Notifier(b"ext_idle_notifier_v1", 2, 2, (NOTIFICATION, GAP_MS, SEAT)),  # ignores inhibitors
+    Notifier(b"ext_idle_notifier_v1", 1, 1, (NOTIFICATION, GAP_MS, SEAT)),
+    Notifier(b"org_kde_kwin_idle", 1, 0, (NOTIFICATION, SEAT, GAP_MS)),
+)
+"""Best first."""
+
+
+class _Wire:
+    def __init__(self, connection: socket.socket, wait: Wait) -> None:
+        self._connection = connection
+        self._wait = wait
+        self._received = b""
+
+    def send(self, target: int, request: int, *arguments: int | bytes) -> None:
+        body = b"".join(map(self._encode, arguments))
+        self._connection.sendall(HEADER.pack(target, (HEADER.size + len(body)) << 16 | request) + body)
+
+    def receive(self, deadline: float | None) -> tuple[tuple[int, int], bytes] | None:
+        """The next event and its arguments, or None once the deadline has passed."""
+        while True:
+            if len(self._received) >= HEADER.size:
+                sender, word = HEADER.unpack_from(self._received)
+                size, event = divmod(word, 1 << 16)
+                if len(self._received) >= size:
+                    body, self._received = self._received[HEADER.size : size], self._received[size:]
+                    if (sender, event) == ERROR:
+                        raise DesktopError("The compositor refused to report idleness.")
+                    return (sender, event), body
+            if self._wait(self._connection, timeout=None if deadline is None else deadline - now()):
+                if not (more := self._connection.recv(4096)):
+                    raise DesktopError("The compositor has gone.")
+                self._received += more
+            elif deadline is not None and now() >= deadline:
+                return None
+
+    def hears(self, event: tuple[int, int], timeout: float | None = None) -> bool:
+        deadline = None if timeout is None else now() + timeout
+        while message := self.receive(deadline):
+            if message[0] == event:
+                return True
+        return False
+
+    @staticmethod
+    def _encode(argument: int | bytes) -> bytes:
+        if isinstance(argument, int):
+            return struct.pack("=I", argument)
+        return struct.pack("=I", len(argument) + 1) + argument + bytes(4 - len(argument) % 4)
+
+
+def _bind(wire: _Wire) -> Notifier:
+    wire.send(DISPLAY, GET_REGISTRY, REGISTRY)
+    wire.send(DISPLAY, SYNC, CALLBACK)
+    names: dict[bytes, int] = {}
+    versions: dict[bytes, int] = {}
+    deadline = now() + REPLY_TIMEOUT_S
+    while (message := wire.receive(deadline)) and message[0] != DONE:
+        event, body = message
+        if event == GLOBAL:
+            name, length = struct.unpack_from("=II", body)
+            interface = body[8 : 8 + length - 1]
+            names.setdefault(interface, name)
+            versions[interface] = struct.unpack("=I", body[-4:])[0]
+    for notifier in NOTIFIERS:
+        if b"wl_seat" in names and versions.get(notifier.interface, 0) >= notifier.version:
+            wire.send(REGISTRY, BIND, names[b"wl_seat"], b"wl_seat", 1, SEAT)
+            wire.send(
+                REGISTRY, BIND, names[notifier.interface], notifier.interface, notifier.version, NOTIFIER
+            )
+            return notifier
+    raise DesktopError("The compositor does not report idleness.")
+
+
+def inputs(wait: Wait) -> Generator[float | None, None, None]:
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(REPLY_TIMEOUT_S)
+        connection.connect(str(Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ["WAYLAND_DISPLAY"])))
+        wire = _Wire(connection, wait)
+        notifier = _bind(wire)
+        yield 0.0  # nothing tells how long the desk was idle before we asked
+        while True:
+            wire.send(NOTIFIER, notifier.request, *notifier.arguments)
+            asked = now()
+            while not wire.hears(IDLED, BUSY_S):
+                if now() - asked > INHIBITED_S:
+                    yield None
+                    wire.hears(IDLED)
+                    break
+                yield 0.0
+            else:
+                wire.hears(RESUMED)
+            wire.send(NOTIFICATION, DESTROY)
+            wire.hears(DELETED)  # only now may its number be used again
+            yield 0.0

@@ -1,0 +1,96 @@
+"""Input, blanking and waking on an X server."""
+
+import os
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from Xlib import X, error
+from Xlib.display import Display
+from Xlib.ext import dpms, ge, screensaver, xinput
+from Xlib.protocol import rq
+
+from bananalock.desktop.background import Wait
+from bananalock.desktop.protocols import DesktopError
+
+WAKE_TIMEOUT_S = 1.0
+RAW_INPUT = xinput.RawKeyPressMask | xinput.RawButtonPressMask | xinput.RawMotionMask | 1 << 22  # touch
+
+
+class _Suspend(rq.Request):
+    """The one request of MIT-SCREEN-SAVER 1.1 that python-xlib lacks."""
+
+    _request = rq.Struct(rq.Card8("opcode"), rq.Opcode(5), rq.RequestLength(), rq.Card32("suspend"))
+
+
+def in_use() -> bool:
+    """Xwayland does not count: it sees only the input that goes to its own windows."""
+    return bool(os.environ.get("DISPLAY")) and not os.environ.get("WAYLAND_DISPLAY")
+
+
+@contextmanager
+def _display(*extensions: str) -> Iterator[Any]:
+    """Calls have no deadline, so they belong on a thread that nothing waits for."""
+    try:
+        display = Display()
+        try:
+            if missing := [name for name in extensions if not display.has_extension(name)]:
+                raise DesktopError(f"The X server lacks {missing[0]}.")
+            yield display
+        finally:
+            with suppress(error.ConnectionClosedError):
+                display.close()
+    except (error.DisplayError, error.ConnectionClosedError, error.XauthError, error.XError) as fault:
+        raise DesktopError(f"Cannot use the X display ({fault}).") from fault
+
+
+def _drain(display: Any) -> list[Any]:
+    return [display.next_event() for _ in range(display.pending_events())]
+
+
+def inputs(wait: Wait) -> Generator[float | None, None, None]:
+    """Raw events, because video players reset the server's idle counter, and so does ending `keep_awake`."""
+    with _display(xinput.extname, screensaver.extname) as display:
+        root = display.screen().root
+        # From version 2.1 raw events come even while a locker has grabbed the devices.
+        opcode = display.display.get_extension_major(xinput.extname)
+        xinput.XIQueryVersion(display=display.display, opcode=opcode, major_version=2, minor_version=2)
+        root.xinput_select_events([(xinput.AllMasterDevices, RAW_INPUT)])
+        yield root.screensaver_query_info().idle / 1000
+        while True:
+            while not any(event.type == ge.GenericEventCode for event in _drain(display)):
+                wait(display)
+            root.xinput_select_events([(xinput.AllMasterDevices, 0)])
+            display.sync()
+            _drain(display)
+            yield 0.0
+            root.xinput_select_events([(xinput.AllMasterDevices, RAW_INPUT)])
+            display.flush()
+
+
+def keep_awake(wait: Wait) -> None:
+    """Holds off the screensaver and DPMS for as long as the connection lasts."""
+    with _display(screensaver.extname) as display:
+        _Suspend(
+            display=display.display,
+            opcode=display.display.get_extension_major(screensaver.extname),
+            suspend=1,
+        )
+        display.sync()
+        while True:
+            _drain(display)
+            wait(display)
+
+
+def wake() -> None:
+    def reset() -> None:
+        with suppress(DesktopError, OSError), _display() as display:
+            display.force_screen_saver(X.ScreenSaverReset)
+            if display.has_extension(dpms.extname) and display.dpms_info().state:
+                display.dpms_force_level(dpms.DPMSModeOn)
+            display.sync()
+
+    thread = threading.Thread(target=reset, daemon=True)
+    thread.start()
+    thread.join(WAKE_TIMEOUT_S)
