@@ -1,0 +1,189 @@
+#!/usr/bin/env python3
+"""Sets up a fresh checkout and runs it. Needs only Python 3.11 or later.
+
+python3 run.py [ARGS]            the app; ARGS go to `bananalock`
+python3 run.py test [ARGS]       the linters and the quick tests; ARGS go to pytest
+python3 run.py test-slow [ARGS]  the tests that need whole desktops
+"""
+
+from __future__ import annotations
+
+import ctypes
+import hashlib
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
+STAMP = VENV / "installed.txt"
+PYPROJECT = ROOT / "pyproject.toml"
+APT_LOCK_TIMEOUT_S = 120
+
+# What Qt's wheels link against and do not bundle, by Debian package.
+QT_LIBRARIES = {
+    "libdbus-1-3": "libdbus-1.so.3",
+    "libegl1": "libEGL.so.1",
+    "libfontconfig1": "libfontconfig.so.1",
+    "libgl1": "libGL.so.1",
+    "libglib2.0-0": "libglib-2.0.so.0",
+    "libwayland-client0": "libwayland-client.so.0",
+    "libwayland-cursor0": "libwayland-cursor.so.0",
+    "libx11-xcb1": "libX11-xcb.so.1",
+    "libxcb-cursor0": "libxcb-cursor.so.0",
+    "libxcb-icccm4": "libxcb-icccm.so.4",
+    "libxcb-image0": "libxcb-image.so.0",
+    "libxcb-keysyms1": "libxcb-keysyms.so.1",
+    "libxcb-randr0": "libxcb-randr.so.0",
+    "libxcb-render-util0": "libxcb-render-util.so.0",
+    "libxcb-render0": "libxcb-render.so.0",
+    "libxcb-shape0": "libxcb-shape.so.0",
+    "libxcb-shm0": "libxcb-shm.so.0",
+    "libxcb-sync1": "libxcb-sync.so.1",
+    "libxcb-util1": "libxcb-util.so.1",
+    "libxcb-xfixes0": "libxcb-xfixes.so.0",
+    "libxcb-xkb1": "libxcb-xkb.so.1",
+    "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
+}
+FONT_PACKAGE = "fonts-dejavu-core"
+FONT_FOLDER = Path("/usr/share/fonts")
+# The programs that tests start, by Debian package.
+TEST_PROGRAMS = {
+    "dbus": "dbus-daemon",
+    "desktop-file-utils": "desktop-file-validate",
+    "gnome-keyring": "gnome-keyring-daemon",
+    "i3lock": "i3lock",
+    "mate-screensaver": "mate-screensaver",
+    "openbox": "openbox",
+    "trayer": "trayer",
+    "xdotool": "xdotool",
+    "xvfb": "Xvfb",
+}
+SLOW_TEST_PROGRAMS = {
+    "appstream": "appstreamcli",
+    "dunst": "dunst",
+    "gjs": "gjs",
+    "gnome-shell": "gnome-shell",
+    "sway": "sway",
+    "swaylock": "swaylock",
+    "systemd": "systemd-analyze",
+    "wtype": "wtype",
+    "xscreensaver": "xscreensaver",
+    "xsecurelock": "xsecurelock",
+    "xss-lock": "xss-lock",
+}
+# The tests' reference. It asks for dlib's source package, which would compile for minutes.
+REFERENCE = "face-recognition==1.3.0"
+
+
+def say(text: str) -> None:
+    print(f"run.py: {text}", file=sys.stderr, flush=True)
+
+
+def set_up(*command: str | Path) -> bool:
+    """Writes to standard error, since standard output belongs to the app."""
+    return subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=False).returncode == 0
+
+
+def loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def missing_packages(programs: dict[str, str]) -> dict[str, str]:
+    """What each missing package would provide."""
+    missing = {package: library for package, library in QT_LIBRARIES.items() if not loads(library)}
+    missing |= {package: program for package, program in programs.items() if not shutil.which(program)}
+    if not any(FONT_FOLDER.rglob("*.[ot]t[fc]")):
+        missing[FONT_PACKAGE] = "a font"
+    if not STAMP.exists() and importlib.util.find_spec("ensurepip") is None:
+        missing[f"python3.{sys.version_info.minor}-venv"] = "Python's venv module"
+    return missing
+
+
+def install_packages(missing: dict[str, str]) -> bool:
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    if not all(map(shutil.which, [*sudo, "apt-get"])):
+        say(f"Install these with your package manager: {', '.join(missing.values())}.")
+        say(f"On Debian they are in: {' '.join(missing)}")
+        return False
+    say(f"Installing system packages with {' '.join([*sudo, 'apt-get'])}: {' '.join(missing)}")
+    options = ["-qq", "-o", f"DPkg::Lock::Timeout={APT_LOCK_TIMEOUT_S}"]
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", *options]
+    set_up(*apt, "update")  # one unreachable repository fails this, and need not matter
+    return set_up(*apt, "install", "--yes", "--no-install-recommends", *missing)
+
+
+def install_project(dev: bool) -> None:
+    # The environment holds absolute paths, so a moved checkout needs a new one.
+    place = f"{ROOT} {sys.version_info.major}.{sys.version_info.minor}"
+    wanted = [place, hashlib.sha256(PYPROJECT.read_bytes()).hexdigest(), *(["dev"] if dev else [])]
+    python = shutil.which("python", path=SCRIPTS)
+    installed = STAMP.read_text(encoding="utf-8").splitlines() if python and STAMP.exists() else []
+    if installed[: len(wanted)] == wanted:
+        return
+    say(f"Installing BananaLock into {VENV}. The first time, this takes a minute or two.")
+    pip = (SCRIPTS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+    if not (
+        (installed[:1] == [place] or set_up(sys.executable, "-m", "venv", "--clear", VENV))
+        and set_up(*pip, "--prefer-binary", "--editable", ".[dev]" if dev else ".")
+        and (not dev or set_up(*pip, "--no-deps", REFERENCE))
+    ):
+        sys.exit("run.py: The installation failed for the reason above. Run this again once that is mended.")
+    STAMP.write_text("\n".join(wanted), encoding="utf-8")
+
+
+def prepare(programs: dict[str, str]) -> None:
+    missing = missing_packages(programs) if sys.platform == "linux" else {}
+    # Most commands need no window, so the app is tried even without Qt's libraries. The tests are not.
+    if missing and not install_packages(missing) and programs:
+        sys.exit("run.py: The tests cannot run without those packages.")
+    install_project(dev=bool(programs))
+
+
+def check(commands: Iterable[list[str]]) -> int:
+    """Runs them all, so that one run shows every failure."""
+    failed = []
+    for program, *arguments in commands:
+        line = shlex.join([program, *arguments])
+        say(line)
+        if subprocess.run([SCRIPTS / program, *arguments], cwd=ROOT, check=False).returncode:
+            failed.append(line)
+    if failed:
+        say(f"Failed: {'; '.join(failed)}")
+    return 1 if failed else 0
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"run.py: BananaLock needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if arguments[:1] == ["test"]:
+        prepare(TEST_PROGRAMS)
+        linters = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]]
+        if b"[[tool.importlinter.contracts]]" in PYPROJECT.read_bytes():
+            linters.append(["lint-imports"])
+        return check([*linters, ["pytest", "-n", "2", *arguments[1:]]])
+    if arguments[:1] == ["test-slow"]:
+        prepare(TEST_PROGRAMS | SLOW_TEST_PROGRAMS)
+        return check([["pytest", "-n", "2", "-m", "slow", *arguments[1:]]])
+    prepare({})
+    app = str(SCRIPTS / "bananalock")
+    if sys.platform == "win32":  # its exec returns to the shell at once
+        return subprocess.call([app, *arguments])
+    os.execv(app, [app, *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
