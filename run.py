@@ -59,6 +59,7 @@ TEST_PROGRAMS = {
     "desktop-file-utils": "desktop-file-validate",
     "gnome-keyring": "gnome-keyring-daemon",
     "i3lock": "i3lock",
+    "libglib2.0-bin": "gio",
     "mate-screensaver": "mate-screensaver",
     "openbox": "openbox",
     "trayer": "trayer",
@@ -179,7 +180,7 @@ def main(arguments: list[str]) -> int:
     app = str(SCRIPTS / "bananalock")
     if sys.platform == "win32":  # its exec returns to the shell at once
         return subprocess.call([app, *arguments])
-    os.execv(app, [app, *arguments])
+    return os.execv(app, [app, *arguments])
 
 
 if __name__ == "__main__":

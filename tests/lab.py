@@ -133,7 +133,7 @@ def xvfb(env, size="1024x768"):
 def message_bus_daemon(env, bus):
     """The address depends on `env` alone, so a second run stands for a restarted bus."""
     runtime = Path(env["XDG_RUNTIME_DIR"])
-    address = f"unix:path={runtime / bus}.socket"
+    address = f"unix:abstract={runtime / bus}"  # a file would be out of reach for mate-screensaver's user
     config = runtime / f"{bus}.conf"
     config.write_text(BUS_CONFIG.format(address=address))
     command = ["dbus-daemon", "--nofork", "--print-address", f"--config-file={config}"]
@@ -149,7 +149,8 @@ def session_bus(env):
 @contextmanager
 def mate_screensaver(env):
     """Needs a display and a session bus."""
-    with service(["mate-screensaver", "--no-daemon"], env, MATE.bus_name):
+    user = "nobody" if os.geteuid() == 0 else None  # it lets root in at any key, with no password
+    with service(["mate-screensaver", "--no-daemon"], env, MATE.bus_name, user=user, cwd="/"):
         mate_is_active(env)  # it takes the name before it starts to answer
         yield env | {"XDG_CURRENT_DESKTOP": "MATE"}
 

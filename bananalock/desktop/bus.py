@@ -38,6 +38,15 @@ class BusKind(Enum):
 
 
 class _Connection(DBusConnection):  # type: ignore[misc]
+    def __init__(self, address: str, descriptors: bool) -> None:
+        socket = prep_socket(address, descriptors, REPLY_TIMEOUT_S)
+        socket.settimeout(REPLY_TIMEOUT_S)
+        try:
+            super().__init__(socket, descriptors)
+        except BaseException:
+            socket.close()
+            raise
+
     def send_and_get_reply(self, message: Message, *, timeout: float | None = None) -> Message:
         """jeepney's own greeting passes no timeout."""
         return super().send_and_get_reply(message, timeout=timeout or REPLY_TIMEOUT_S)
@@ -64,10 +73,8 @@ class Bus:
             raise DesktopError(
                 f"There is no usable address for {self._name}. Start BananaLock from your desktop session."
             ) from error
-        descriptors = kind is BusKind.SYSTEM
-        with _talking_to(self._name), prep_socket(address, descriptors, REPLY_TIMEOUT_S) as socket:
-            self._connection = _Connection(socket.dup(), descriptors)
-        self._connection.sock.settimeout(REPLY_TIMEOUT_S)
+        with _talking_to(self._name):
+            self._connection = _Connection(address, descriptors=kind is BusKind.SYSTEM)
         self._signals: deque[Message] = deque()
         self._connection.filter(MatchRule(type="signal"), queue=self._signals)
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from bananalock.desktop import commands, logind, processes
 from bananalock.desktop.background import Wait
 from bananalock.desktop.bus import Bus, BusKind
-from bananalock.desktop.locker import Reading
+from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
 from bananalock.desktop.processes import Handle, Process
 from bananalock.desktop.programs import SETTLE_S, STARTUP_INTERVAL_S
 from bananalock.desktop.protocols import DesktopError
@@ -49,7 +49,7 @@ class XssLockDriver:
         logind.broadcast(self._session, "Lock")
 
     def request_unlock(self) -> None:
-        self._group.dismiss()
+        self._group.excuse(CONFIRM_TIMEOUT_S)
         logind.broadcast(self._session, "Unlock")
 
     def show_hint(self, hint: str) -> None:

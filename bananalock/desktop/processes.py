@@ -147,9 +147,10 @@ class Group:
     def __init__(self) -> None:
         self._members: dict[tuple[int, int], Handle] = {}
         self._endings = select.epoll()
-        self._dismissed = False
+        self._excused_until = 0.0
+        self._damaged = False
         self.failures = 0
-        """How many have ended badly without our asking."""
+        """How many lock screens have ended badly without our asking. Counted when the last member goes."""
 
     def __bool__(self) -> bool:
         return bool(self._members)
@@ -165,17 +166,20 @@ class Group:
                     self._endings.register(handle, select.EPOLLIN)
         for identity, handle in list(self._members.items()):
             if readable(handle):
-                self.failures += not self._dismissed and handle.failed()
+                self._damaged |= handle.failed()
                 self._endings.unregister(handle)
                 self._members.pop(identity).close()
-        self._dismissed &= bool(self._members)
+        if not self._members:
+            self.failures += self._damaged and now() > self._excused_until
+            self._damaged, self._excused_until = False, 0.0
 
-    def dismiss(self, number: signal.Signals | None = None) -> None:
-        """Expect the members to end, however they do it."""
-        self._dismissed = True
-        if number is not None:
-            for handle in self._members.values():
-                handle.send(number)
+    def excuse(self, seconds: float) -> None:
+        """For that long the members may end in any way, because we ask them to."""
+        self._excused_until = now() + seconds
+
+    def send(self, number: signal.Signals) -> None:
+        for handle in self._members.values():
+            handle.send(number)
 
     def close(self) -> None:
         while self._members:

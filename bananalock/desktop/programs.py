@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -15,12 +16,12 @@ from bananalock.desktop.launches import Launches
 from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
 from bananalock.desktop.processes import Process
 from bananalock.desktop.protocols import DesktopError
+from bananalock.errors import UserError
+from bananalock.home import APP_NAME, write_private
 
 SETTLE_S = 0.5
 """A locker that gives no sign of its own counts as locked once it has run for this long."""
 STARTUP_INTERVAL_S = 0.2
-MARK = "BANANALOCK_LOCKER"
-"""In the environment of what we start, so that a later run knows it whatever it has renamed itself to."""
 X11 = ("DISPLAY",)
 WAYLAND = ("WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
 
@@ -81,6 +82,25 @@ class _Child:
     """Reaches its end when the child closes the descriptor that it was given."""
 
 
+def _record() -> Path | None:
+    folder = os.environ.get("XDG_RUNTIME_DIR")
+    return Path(folder, f"{APP_NAME}-locker") if folder else None
+
+
+def _remember(pid: int) -> None:
+    """A script may turn into any other program, so a later run cannot know it by name."""
+    if (record := _record()) and (process := processes.snapshot(pid)):
+        with suppress(UserError):  # a full disk must not fail the lock
+            write_private(record, b"%d %d" % process.identity)
+
+
+def _recall() -> tuple[int, ...]:
+    with suppress(OSError, ValueError):
+        if record := _record():
+            return tuple(map(int, record.read_bytes().split()))
+    return ()
+
+
 class ProgramDriver:
     def __init__(self, program: Program) -> None:
         commands.locate(program.command[0])
@@ -91,6 +111,7 @@ class ProgramDriver:
         self._mutex = threading.RLock()
         self._group = processes.Group()
         self._child: _Child | None = None
+        self._inherited = _recall()
         self._starting = False
 
     def read(self) -> Reading:
@@ -111,19 +132,24 @@ class ProgramDriver:
         with self._mutex:
             if self.read().locked or self._child is not None:
                 return
-            variables = {MARK: "1"}
+            variables = {}
             if self._program.ready is Ready.CLOSES_DESCRIPTOR:
                 variables["XSS_SLEEP_LOCK_FD"] = str(commands.INHERITED_FD)
             ours, theirs = os.pipe()
             with os.fdopen(ours, "rb"), os.fdopen(theirs, "wb"):
                 pid = commands.start_detached(self._program.command, variables, theirs)
                 self._child = _Child(pid, os.fdopen(os.dup(ours), "rb"))
+            if self._program.ready is Ready.KEEPS_RUNNING:
+                _remember(pid)
 
     def request_unlock(self) -> None:
         with self._mutex:
-            self._group.dismiss(self._program.unlock_signal)
-        if self._program.unlock_command:
-            commands.run(self._program.unlock_command)
+            # The mutex keeps an ending from being judged before it is excused.
+            if self._program.unlock_signal:
+                self._group.send(self._program.unlock_signal)
+            else:
+                commands.run(self._program.unlock_command)
+            self._group.excuse(CONFIRM_TIMEOUT_S)
 
     def show_hint(self, hint: str) -> None:
         pass
@@ -151,7 +177,7 @@ class ProgramDriver:
     def _is_locker(self, process: Process) -> bool:
         if self._program.ready is not Ready.KEEPS_RUNNING:
             return process.name == self.name
-        if process.pid == process.session and f"{MARK}=1" in process.environment():
+        if process.identity == self._inherited or (self._child and process.pid == self._child.pid):
             return True
         return process.name == self.name[: processes.NAME_LENGTH] and self._has_our_arguments(process)
 
