@@ -1,8 +1,7 @@
 """Our session, as systemd-logind or elogind sees it."""
 
 import os
-from contextlib import suppress
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from jeepney import DBusAddress
 
@@ -66,8 +65,9 @@ def subscribe(bus: Bus, session: DBusAddress | None) -> None:
 
 def inhibit(bus: Bus, what: str, why: str, mode: str) -> BinaryIO | None:
     """A file that holds the inhibitor until it is closed, or None if logind grants none."""
-    with suppress(DesktopError):
-        return cast(
-            BinaryIO, bus.call(MANAGER, "Inhibit", "ssss", what, "BananaLock", why, mode).to_file("wb")
-        )
-    return None
+    try:
+        descriptor = bus.call(MANAGER, "Inhibit", "ssss", what, "BananaLock", why, mode).to_raw_fd()
+    except DesktopError:
+        return None
+    os.set_inheritable(descriptor, False)  # or a locker that we start would go on holding it
+    return os.fdopen(descriptor, "wb")

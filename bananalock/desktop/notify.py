@@ -1,6 +1,10 @@
 """Desktop notifications."""
 
+import atexit
 import html
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 
 from jeepney import DBusAddress
@@ -15,6 +19,34 @@ NEW_NOTIFICATION = 0
 DEFAULT_EXPIRY = -1
 
 
+class _Sender:
+    """One lasting connection: GNOME removes an application's notifications when their sender leaves."""
+
+    def __init__(self) -> None:
+        self._mutex = threading.Lock()
+        self._bus: Bus | None = None
+        atexit.register(self._hang_up)
+
+    @contextmanager
+    def bus(self) -> Iterator[Bus]:
+        with self._mutex:
+            if self._bus is not None:
+                try:
+                    self._bus.signals()  # empties the queue, and fails if the bus has gone
+                except DesktopError:
+                    self._hang_up()
+            self._bus = self._bus or Bus(BusKind.SESSION)
+            yield self._bus
+
+    def _hang_up(self) -> None:
+        if self._bus is not None:
+            self._bus.close()
+            self._bus = None
+
+
+_sender = _Sender()
+
+
 def notify(title: str, body: str) -> bool:
     """Show both as plain text. False if nothing on this desktop shows notifications."""
     return _show(title, body, {}) is not None
@@ -26,7 +58,7 @@ def show_on_lock_screen(text: str) -> int | None:
 
 
 def withdraw(notification: int) -> None:
-    with Bus(BusKind.SESSION) as bus:
+    with _sender.bus() as bus:
         bus.tell(NOTIFICATIONS, "CloseNotification", "u", notification)
 
 
@@ -38,12 +70,13 @@ def sendable(text: str) -> str:
 def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | None:
     icon = str(files("bananalock.resources") / f"{APP_NAME}.svg")
     try:
-        with Bus(BusKind.SESSION) as bus:
+        with _sender.bus() as bus:
             # A title is never markup; a body is only where the server says so.
             if "body-markup" in bus.call(NOTIFICATIONS, "GetCapabilities", start=True):
                 body = html.escape(body, quote=False)
+            actions: list[str] = []
             content = (sendable(icon), sendable(title), sendable(body))
-            arguments = ("BananaLock", NEW_NOTIFICATION, *content, (), hints, DEFAULT_EXPIRY)
+            arguments = ("BananaLock", NEW_NOTIFICATION, *content, actions, hints, DEFAULT_EXPIRY)
             return int(bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments))
     except DesktopError:
         return None

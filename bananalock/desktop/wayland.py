@@ -12,19 +12,18 @@ from bananalock.desktop.background import Wait
 from bananalock.desktop.protocols import DesktopError
 
 REPLY_TIMEOUT_S = 2.0
-GAP_MS = 10
+GAP_MS = 100
 """The compositor reports input only as the end of a gap, so the gap asked for is short."""
 BUSY_S = 0.3
 """No gap for this long means that the mouse is moving."""
-INHIBITED_S = 10.0
+INHIBITED_S = 20.0
 """No gap for this long means that a program holds off idleness, which hides real input."""
 
 HEADER = struct.Struct("=II")
 DISPLAY, REGISTRY, CALLBACK, SEAT, NOTIFIER, NOTIFICATION = range(1, 7)
 SYNC, GET_REGISTRY = 0, 1
-BIND = DESTROY = 0
-ERROR, DELETED = (DISPLAY, 0), (DISPLAY, 1)
-GLOBAL, DONE = (REGISTRY, 0), (CALLBACK, 0)
+BIND = 0
+ERROR, GLOBAL, DONE = (DISPLAY, 0), (REGISTRY, 0), (CALLBACK, 0)
 IDLED, RESUMED = (NOTIFICATION, 0), (NOTIFICATION, 1)
 
 
@@ -115,18 +114,17 @@ def inputs(wait: Wait) -> Generator[float | None, None, None]:
         connection.connect(str(Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ["WAYLAND_DISPLAY"])))
         wire = _Wire(connection, wait)
         notifier = _bind(wire)
+        wire.send(NOTIFIER, notifier.request, *notifier.arguments)
         yield 0.0  # nothing tells how long the desk was idle before we asked
+        idle, last_gap = False, now()
         while True:
-            wire.send(NOTIFIER, notifier.request, *notifier.arguments)
-            asked = now()
-            while not wire.hears(IDLED, BUSY_S):
-                if now() - asked > INHIBITED_S:
-                    yield None
-                    wire.hears(IDLED)
-                    break
-                yield 0.0
-            else:
+            while backlog := wire.receive(deadline=now()):
+                if backlog[0] in (IDLED, RESUMED):
+                    idle, last_gap = backlog[0] == IDLED, now()
+            if not idle and now() - last_gap > INHIBITED_S:
+                yield None
+                idle = wire.hears(IDLED)
+            elif idle or wire.hears(IDLED, BUSY_S):
                 wire.hears(RESUMED)
-            wire.send(NOTIFICATION, DESTROY)
-            wire.hears(DELETED)  # only now may its number be used again
+                idle, last_gap = False, now()
             yield 0.0

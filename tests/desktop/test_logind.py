@@ -1,0 +1,175 @@
+"""Sleep, user switching, and the lockers that lean on a real logind."""
+
+import os
+import signal
+
+import pytest
+
+from bananalock.desktop import processes
+from bananalock.desktop.awake import KeepAwake
+from bananalock.desktop.detect import find_session
+from bananalock.desktop.protocols import DesktopError, SessionEvent
+from tests import lab
+from tests.desktop.parts import (
+    LOCKED,
+    UNKNOWN,
+    UNLOCKED,
+    accepting_any_password,
+    hung,
+    keyboard_is_grabbed,
+    last_report,
+    needs_root,
+    reports,
+)
+
+pytestmark = [pytest.mark.slow, needs_root]
+
+
+@pytest.fixture
+def followed(system, closed):
+    def follow():
+        session, events = closed(find_session()), []
+        session.watch(events.append)
+        lab.wait_until(system.inhibitors, "the delay")
+        return session, events
+
+    return follow
+
+
+def test_every_sleep_waits_until_we_are_ready(system, followed):
+    session, events = followed()
+    for _ in range(2):
+        session.ready_to_sleep()  # out of turn, so it must give nothing up
+        assert system.inhibitors() == [("sleep", "delay")]
+        system.ask("Suspend", "b", False)
+        reports(events, SessionEvent.SLEEPING)
+        assert system.suspends.empty()
+        session.ready_to_sleep()
+        system.suspends.get(timeout=lab.PATIENCE_S)
+        reports(events, SessionEvent.SLEEPING, SessionEvent.AWAKE)
+        events.clear()
+    session.close()
+    lab.wait_until(lambda: not system.inhibitors())
+
+
+def test_a_locker_that_we_start_does_not_delay_sleep(system, followed, watched):
+    session, events = followed()
+    system.ask("Suspend", "b", False)
+    reports(events, SessionEvent.SLEEPING)
+    watched("i3lock")[0].lock("")
+    session.ready_to_sleep()
+    system.suspends.get(timeout=lab.PATIENCE_S)
+
+
+@pytest.mark.parametrize("session_id", ["ours", "stale", None])
+def test_follows_user_switching(system, followed, monkeypatch, session_id):
+    if session_id != "ours":
+        monkeypatch.delenv("XDG_SESSION_ID")
+    if session_id == "stale":
+        monkeypatch.setenv("XDG_SESSION_ID", "c999")
+    _, events = followed()
+    system.ask("ActivateSession", "s", system.log_in())
+    reports(events, SessionEvent.INACTIVE)
+    system.ask("ActivateSession", "s", system.session)
+    reports(events, SessionEvent.INACTIVE, SessionEvent.ACTIVE)
+
+
+def test_says_at_once_that_the_session_is_inactive(system, followed):
+    system.ask("ActivateSession", "s", system.log_in())
+    reports(followed()[1], SessionEvent.INACTIVE)
+
+
+def test_recovers_from_a_restart_of_logind(system, followed):
+    session, events = followed()
+    system.logind.kill()
+    system.logind.wait()
+    system.start_logind()
+    lab.wait_until(lambda: len(system.inhibitors()) == 1)
+    system.ask("Suspend", "b", False)
+    last_report(events, SessionEvent.SLEEPING)
+    session.ready_to_sleep()
+    last_report(events, SessionEvent.AWAKE)
+
+
+def test_keeping_awake_holds_an_idle_inhibitor(system, closed):
+    awake = closed(KeepAwake())
+    awake.hold(True)
+    assert lab.wait_until(system.inhibitors) == [("idle", "block")]
+    awake.hold(False)
+    lab.wait_until(lambda: not system.inhibitors())
+
+
+@pytest.mark.parametrize("choice", ["mate", "i3lock"])
+def test_never_unlocks_an_inactive_session(system, mate_screensaver, watched, choice):
+    locker, _ = watched(choice)
+    locker.lock("")
+    system.ask("ActivateSession", "s", system.log_in())
+    with pytest.raises(DesktopError, match="Another session"):
+        locker.unlock()
+    assert locker.state() is LOCKED
+    system.ask("ActivateSession", "s", system.session)
+    locker.unlock()
+
+
+def test_does_not_unlock_while_logind_cannot_say_whose_turn_it_is(
+    system, mate_screensaver, watched, impatient
+):
+    locker, _ = watched()
+    locker.lock("")
+    with impatient(), hung(system.logind.pid), pytest.raises(DesktopError):
+        locker.unlock()
+    assert lab.mate_is_active(mate_screensaver)
+
+
+def xss_lock(system, wrap=lambda env, command: command):
+    command = ["xss-lock", "--session", system.session, "--", "i3lock", "--nofork"]
+    return lab.running(wrap(system.env, command), system.env)
+
+
+def listening(system):
+    """xss-lock takes its own delay of sleep once it has started."""
+    lab.wait_until(lambda: any(who == "xss-lock" for _, who, *_ in system.ask("ListInhibitors")[0]))
+
+
+def test_xss_lock_locks_unlocks_and_takes_the_password(system, watched):
+    with xss_lock(system, accepting_any_password):
+        listening(system)
+        locker, seen = watched()
+        assert locker.name == "xss-lock"
+        locker.lock("")
+        assert keyboard_is_grabbed()
+        locker.unlock()
+        reports(seen, LOCKED, UNLOCKED)
+        seen.clear()
+        lab.wait_until(lambda: not keyboard_is_grabbed())
+        system.ask("LockSession", "s", system.session)
+        reports(seen, LOCKED)
+        lab.xdotool(system.env, "key", "a", "Return")
+        reports(seen, LOCKED, UNLOCKED)
+
+
+def test_xss_lock_dying_while_locked_is_no_password(system, watched):
+    with xss_lock(system):
+        listening(system)
+        locker, seen = watched()
+        locker.lock("")
+    reports(seen, LOCKED, UNKNOWN)
+    with xss_lock(system):
+        listening(system)
+        assert locker.state() is UNKNOWN
+        locker.lock("")
+        locker.unlock()
+        reports(seen, LOCKED, UNKNOWN, LOCKED, UNLOCKED)
+
+
+@pytest.mark.skipif(
+    tuple(map(int, os.uname().release.split(".")[:2])) < (6, 15),
+    reason="older kernels forget how someone else's child ended",
+)
+def test_xss_locks_locker_dying_is_no_password(system, watched):
+    with xss_lock(system):
+        listening(system)
+        locker, seen = watched()
+        locker.lock("")
+        os.kill(processes.named("i3lock").pid, signal.SIGKILL)
+        reports(seen, LOCKED, UNKNOWN)

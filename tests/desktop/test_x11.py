@@ -1,0 +1,90 @@
+"""Idleness, blanking and waking on a real X server."""
+
+import os
+import time
+from contextlib import closing
+
+import pytest
+from Xlib import X
+from Xlib.display import Display
+from Xlib.ext import screensaver
+
+from bananalock.desktop.awake import KeepAwake
+from bananalock.desktop.detect import find_idleness, find_session
+from bananalock.desktop.notify import notify
+from tests import lab
+from tests.desktop.parts import notices_input
+
+
+@pytest.fixture
+def display(xvfb):
+    with closing(Display()) as connection:
+        yield connection
+
+
+def is_blank(display):
+    return display.screen().root.screensaver_query_info().state == screensaver.StateOn
+
+
+def test_notices_keys(xvfb, closed):
+    notices_input(closed(find_idleness()), lambda: lab.xdotool(xvfb, "key", "a"))
+
+
+def test_notices_the_mouse_behind_a_lockers_grab(xvfb, closed, watched):
+    watched("i3lock")[0].lock("")
+    touches = []
+    closed(find_idleness()).on_next_input(lambda: touches.append(None))
+    lab.xdotool(xvfb, "mousemove_relative", 5, 5)
+    lab.wait_until(lambda: touches)
+
+
+def test_follows_a_display_that_goes_and_returns(env, closed, monkeypatch):
+    with lab.xvfb(env) as first:
+        monkeypatch.setenv("DISPLAY", first["DISPLAY"])
+        idleness = closed(find_idleness())
+        assert idleness.seconds() is not None
+    lab.wait_until(lambda: idleness.seconds() is None)
+    with lab.xvfb(env) as second:
+        os.environ["DISPLAY"] = second["DISPLAY"]
+        lab.wait_until(lambda: idleness.seconds() is not None)
+
+
+def test_keeping_awake_stops_blanking_and_is_not_input(display, closed):
+    idleness, awake = closed(find_idleness()), closed(KeepAwake())
+    began = time.monotonic()
+    awake.hold(True)
+    awake.hold(True)
+    display.set_screen_saver(2, 0, X.PreferBlanking, X.AllowExposures)
+    display.sync()
+    time.sleep(2.5)
+    assert not is_blank(display)
+    awake.hold(False)
+    lab.wait_until(lambda: is_blank(display))
+    assert time.monotonic() - began <= idleness.seconds()
+
+
+def test_unlocking_wakes_the_display(display, watched):
+    locker, _ = watched("i3lock")
+    locker.lock("")
+    display.force_screen_saver(X.ScreenSaverActive)
+    assert is_blank(display)
+    locker.unlock()
+    assert not is_blank(display)
+
+
+def test_keeping_awake_inhibits_mate(mate_screensaver, closed):
+    awake = closed(KeepAwake())
+    awake.hold(True)
+    lab.wait_until(lambda: lab.call(mate_screensaver, lab.MATE, "GetInhibitors")[0])
+    awake.hold(False)
+    lab.wait_until(lambda: not lab.call(mate_screensaver, lab.MATE, "GetInhibitors")[0])
+
+
+def test_with_no_desktop_everything_does_nothing(closed):
+    idleness, session = closed(find_idleness()), closed(find_session())
+    idleness.on_next_input(pytest.fail)
+    session.watch(pytest.fail)
+    session.ready_to_sleep()
+    closed(KeepAwake()).hold(True)
+    assert idleness.seconds() is None
+    assert not notify("Title", "Body")
