@@ -1,6 +1,5 @@
 """Idleness, blanking and waking on a real X server."""
 
-import os
 import time
 from contextlib import closing
 
@@ -43,9 +42,10 @@ def test_follows_a_display_that_goes_and_returns(env, closed, monkeypatch):
         monkeypatch.setenv("DISPLAY", first["DISPLAY"])
         idleness = closed(find_idleness())
         assert idleness.seconds() is not None
+        monkeypatch.delenv("DISPLAY")  # another test may get that number next
     lab.wait_until(lambda: idleness.seconds() is None)
     with lab.xvfb(env) as second:
-        os.environ["DISPLAY"] = second["DISPLAY"]
+        monkeypatch.setenv("DISPLAY", second["DISPLAY"])
         lab.wait_until(lambda: idleness.seconds() is not None)
 
 
