@@ -83,7 +83,7 @@ class Settings:
             "How far a face may differ from an enrolled one and still unlock. Lower is stricter: "
             "look-alikes are refused more often, and so are you in unfamiliar light.",
         ),
-    ] = 0.245
+    ] = 0.23
     blink_sensitivity: Annotated[
         float,
         Setting(
@@ -194,9 +194,9 @@ SETTINGS: Mapping[str, Setting] = {
     key: hint.__metadata__[0] for key, hint in get_type_hints(Settings, include_extras=True).items()
 }
 PRESETS: Mapping[str, Mapping[str, float]] = {
-    "strict": {"match_threshold": 0.22},
+    "strict": {"match_threshold": 0.21},
     "balanced": {"match_threshold": DEFAULTS.match_threshold},
-    "relaxed": {"match_threshold": 0.27},
+    "relaxed": {"match_threshold": 0.26},
 }
 
 
@@ -230,6 +230,12 @@ def changed(settings: Settings, changes: Mapping[str, object]) -> Settings:
 def weakened(old: Settings, new: Settings) -> list[str]:
     """The keys whose change makes the desk less safe."""
     return [key for key in SETTINGS if _is_weaker(SETTINGS[key], getattr(old, key), getattr(new, key))]
+
+
+def strictest() -> Settings:
+    """What to run with while the file cannot be read: whatever it says, this is no less strict."""
+    numbers = {key: s.kind.low for key, s in SETTINGS.items() if isinstance(s.kind, Number)}
+    return changed(DEFAULTS, {**numbers, "unlock_mode": UnlockMode.OFF, "learn_looks": False})
 
 
 def _is_weaker(setting: Setting, old: Any, new: Any) -> bool:
