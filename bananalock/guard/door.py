@@ -1,0 +1,188 @@
+"""The whole decision to unlock. Nothing else in BananaLock makes an UNLOCK."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bananalock.camera.devices import same_camera
+from bananalock.guard.events import Act, Decision, Observation, Reason, Sighting
+from bananalock.identity.matching import Verdict
+from bananalock.identity.people import Person, Role
+from bananalock.liveness.steps import DEFAULT_GESTURE, Step
+from bananalock.settings.schema import UnlockMode
+
+BETWEEN_STEPS_S = 1.5
+HANDS_FREE_WITHIN_S = 10.0
+LEFT_AFTER_S = 2.0
+LEARN_WITHIN_S = 30.0
+LEARN_SEEN_WITHIN_S = 3.0
+
+
+@dataclass(frozen=True)
+class _Made:
+    step: Step
+    by: str | None
+    """Who was confirmed before, during and after it, if anyone."""
+
+
+@dataclass
+class _Visit:
+    """One unbroken track."""
+
+    confirmed: str | None = None
+    """Who it was in the latest picture."""
+    poses: dict[Step, tuple[str | None, bool]] = field(default_factory=dict)
+    """For each pose last taken up: who has been confirmed since before it, and whether checked during it."""
+    holding: frozenset[Step] = frozenset()
+    made: list[_Made] = field(default_factory=list)
+    active_at: float = -math.inf
+    blinked_at: float = -math.inf
+    spoke_at: float = -math.inf
+
+    def follow(self, t: float, face: Sighting) -> None:
+        before = self.confirmed
+        self.confirmed = face.match.person if face.match.verdict is Verdict.CONFIRMED else None
+        if self.confirmed != before:  # nothing done so far counts for whoever this now is
+            self.poses = dict.fromkeys(self.poses, (None, False))
+            self.made = [_Made(made.step, None) for made in self.made]
+            if before is not None:
+                self.blinked_at = self.spoke_at = -math.inf
+        if not self.holding and t - self.active_at > BETWEEN_STEPS_S:
+            self.made.clear()
+        for step in face.signs.holding:
+            who, checked = (
+                self.poses[step]
+                if step in self.holding
+                else (before if before == self.confirmed else None, False)
+            )
+            self.poses[step] = (who, checked or face.checked)
+        self.holding = face.signs.holding
+        if face.signs.blinked:
+            self.blinked_at = t
+        if face.signs.lips_moved:
+            self.spoke_at = t
+
+    def finish(self, t: float, step: Step, checked: bool) -> None:
+        who, checked_during = self.poses.pop(step, (None, False))
+        if self.made and self.made[-1].step is step:  # talking is one open mouth after another
+            self.made.pop()
+        self.made.append(_Made(step, who if checked_during and checked else None))
+        self.holding -= {step}
+        self.active_at = t
+
+
+@dataclass(frozen=True)
+class _NearMiss:
+    t: float
+    face: Sighting
+    seen_at: float
+
+
+class Door:
+    """One spell of being locked."""
+
+    def __init__(self, *, must_leave: bool) -> None:
+        self._must_leave = must_leave
+        self._empty_since: float | None = None
+        self._visits: dict[int, _Visit] = {}
+        self._near_miss: _NearMiss | None = None
+
+    def interrupt(self) -> None:
+        """Drop every attempt under way."""
+        self._visits.clear()
+        self._empty_since = None
+
+    def see(self, seen: Observation, people: Mapping[str, Person], mode: UnlockMode) -> list[Decision]:
+        """At most an UNLOCK or a REFUSE for each face."""
+        self._note_leaving(seen)
+        self._note_who_stays(seen)
+        decisions = []
+        earlier, self._visits = self._visits, {}
+        for face in seen.faces:
+            visit = earlier.get(face.track) if face.signs.unbroken else None
+            visit = self._visits[face.track] = visit or _Visit()
+            visit.follow(seen.t, face)
+            person = people.get(face.match.person or "")
+            decision = None
+            if mode is UnlockMode.GESTURE:
+                decision = self._gesture(seen, face, visit, person)
+            elif mode is UnlockMode.HANDS_FREE and person and not self._must_leave:
+                decision = self._hands_free(seen, face, visit, person)
+            if decision:
+                decisions.append(decision)
+        return decisions
+
+    def near_miss(self, t: float) -> Decision | None:
+        """What to learn from a password typed at `t`."""
+        miss = self._near_miss
+        if miss and t - miss.t <= LEARN_WITHIN_S and t - miss.seen_at <= LEARN_SEEN_WITHIN_S:
+            return Decision(Act.LEARN, Reason.PASSWORD, miss.face.match.person, miss.face.embedding)
+        return None
+
+    def _gesture(
+        self, seen: Observation, face: Sighting, visit: _Visit, person: Person | None
+    ) -> Decision | None:
+        gesture = person.gesture if person else DEFAULT_GESTURE
+        step = face.signs.step
+        if step is None or (
+            gesture == DEFAULT_GESTURE and step not in gesture
+        ):  # looking round is no attempt
+            return None
+        visit.finish(seen.t, step, face.checked)
+        attempt = visit.made[-len(gesture) :]
+        if len(attempt) < len(gesture):
+            return None
+        right = tuple(made.step for made in attempt) == gesture
+        if person and not right and face.match.verdict is Verdict.CONFIRMED:
+            return Decision(Act.REFUSE, Reason.WRONG_GESTURE, person.name)
+        visit.made.clear()
+        if person and right and all(made.by == person.name for made in attempt):
+            return admit(seen, person, Act.UNLOCK, Reason.GESTURE)
+        if person and right:
+            self._note_near_miss(seen, face, person)
+        return Decision(
+            Act.REFUSE, Reason.STRANGER if face.match.verdict is Verdict.STRANGER else Reason.UNCERTAIN
+        )
+
+    def _hands_free(
+        self, seen: Observation, face: Sighting, visit: _Visit, person: Person
+    ) -> Decision | None:
+        if not face.checked or seen.t - min(visit.blinked_at, visit.spoke_at) > HANDS_FREE_WITHIN_S:
+            return None
+        if visit.confirmed != person.name:
+            self._note_near_miss(seen, face, person)
+            return None
+        decision = admit(seen, person, Act.UNLOCK, Reason.HANDS_FREE)
+        return decision if decision.act is Act.UNLOCK else None  # blinking is no attempt
+
+    def _note_leaving(self, seen: Observation) -> None:
+        near = any(face.at_desk and face.match.verdict is not Verdict.STRANGER for face in seen.faces)
+        if near or seen.seated:
+            self._empty_since = None
+        elif self._empty_since is None:
+            self._empty_since = seen.t
+        elif seen.t - self._empty_since >= LEFT_AFTER_S:
+            self._must_leave = False
+
+    def _note_near_miss(self, seen: Observation, face: Sighting, person: Person) -> None:
+        allowed = admit(seen, person, Act.LEARN, Reason.FACE).act is Act.LEARN
+        if allowed and face.match.verdict is Verdict.RECOGNISED and face.embedding is not None:
+            self._near_miss = _NearMiss(seen.t, face, seen.t)
+            self._note_who_stays(seen)
+
+    def _note_who_stays(self, seen: Observation) -> None:
+        """The password vouches for a face only if nobody else can have typed it."""
+        miss = self._near_miss
+        near = [face for face in seen.faces if face.at_desk]
+        if miss and near:
+            same = len(near) == 1 and near[0].track == miss.face.track
+            self._near_miss = _NearMiss(miss.t, miss.face, seen.t) if same else None
+
+
+def admit(seen: Observation, person: Person, act: Act, reason: Reason) -> Decision:
+    """`act` for a person who has proved who they are, unless their role or the camera forbids it."""
+    if person.role is not Role.UNLOCK:
+        return Decision(Act.REFUSE, Reason.NOT_ALLOWED, person.name)
+    if seen.camera and not (person.camera and same_camera(person.camera, seen.camera)):
+        return Decision(Act.REFUSE, Reason.WRONG_CAMERA, person.name)
+    return Decision(act, reason, person.name)

@@ -1,0 +1,197 @@
+"""Turns frames into observations, doing no more work than the guard's attention calls for."""
+
+import math
+from dataclasses import dataclass, field
+
+from bananalock.camera.devices import Device
+from bananalock.camera.frames import Frame, Pixels
+from bananalock.guard.events import Attention, Observation, Sighting
+from bananalock.identity.evidence import NEEDED, Evidence
+from bananalock.identity.matching import Gallery, Match, Verdict
+from bananalock.liveness.signals import Sample
+from bananalock.liveness.steps import Signs
+from bananalock.liveness.track import TrackLiveness
+from bananalock.settings.schema import Settings
+from bananalock.vision.box import Box
+from bananalock.vision.embedding import embeddings
+from bananalock.vision.finder import MAX_GAP_S, FaceFinder
+from bananalock.vision.picture import Picture
+from bananalock.vision.quality import quality_of
+from bananalock.vision.seat import Seat
+from bananalock.vision.tracking import Face
+
+# Seconds between frames. Each is a little under a multiple of 1/30, so that none is missed by jitter.
+EVERY_FRAME_S = 0.025
+LIFE_FRAME_S = 0.06
+SEARCH_FRAME_S = 0.12
+IDLE_FRAME_S = 0.22
+OWNER_FRAME_S = 0.48
+
+# Seconds between embeddings of one track.
+UNLOCK_CHECK_S = 0.25
+UNLOCK_SURE_CHECK_S = 0.4
+DOUBT_CHECK_S = 0.45
+SURE_CHECK_S = 2.0
+
+AT_DESK_SHARE = 1 / 7
+"""Of the picture's shorter side."""
+AT_DESK_OWNER_SHARE = 0.62
+"""Of the owner's face, once that has been seen."""
+IN_SEAT_WIDTHS = 0.8
+DISGUISED_DISTANCE = 0.5
+"""On the owner's own unbroken track, a hand or a mug explains anything short of this."""
+MOVED_WIDTHS = 0.2
+SEAT_REMEMBERED_S = 45.0
+FROZEN_AFTER_S = 2.0
+FROZEN_LEVELS = 2
+
+
+@dataclass
+class _Track:
+    start: Box
+    liveness: TrackLiveness
+    evidence: Evidence = field(default_factory=Evidence)
+    checks: int = 0
+    checked_at: float = -math.inf
+    was_owner: bool = False
+    moved: bool = False
+    signs: Signs = field(default_factory=Signs)
+
+
+class Watcher:
+    def __init__(self, gallery: Gallery, settings: Settings) -> None:
+        self.gallery = gallery
+        self.settings = settings
+        self.next_due = 0.0
+        """The time of the next frame that is worth reading."""
+        self.picture: Picture | None = None
+        self.faces: list[Face] = []
+        """With `picture`, what the latest observation was made from."""
+        self._finder = FaceFinder()
+        self._tracks: dict[int, _Track] = {}
+        self._attention = Attention.OFF
+        self._t = -math.inf
+        self._seat: Seat | None = None
+        self._seat_unwatched = False
+        self._owner_px = 0.0
+        self._found = False
+        self._still: tuple[float, Pixels | None] = (0.0, None)
+
+    def observe(self, frame: Frame, attention: Attention, camera: Device | None = None) -> Observation | None:
+        """None for a frame that says nothing, such as an infrared camera's unlit one."""
+        picture = Picture(frame)
+        if self._finder.unlit(picture):
+            return None
+        self._catch_up(picture.t, attention)
+        self.picture, self.faces = picture, self._finder.faces(picture, searching=not self._found)
+        self._tracks = {
+            number: track for number, track in self._tracks.items() if number in self._finder.tracks
+        }
+        sightings = tuple(self._sight(picture, face, attention) for face in self.faces)
+        seen = list(zip(self.faces, sightings, strict=True))
+        owner = next((face for face, sighting in seen if sighting.match.verdict.enrolled), None)
+        if owner:
+            self._seat, self._seat_unwatched = Seat(picture, owner.shape.box), False
+            self._owner_px = owner.shape.box.size
+        seated = not owner and self._seated(picture, seen)
+        unjudged = any(self._tracks[face.track].checks < NEEDED for face, s in seen if s.at_desk)
+        self._found = bool(owner) or (unjudged and len(seen) == 1 and not seated)
+        self.next_due = picture.t + self._interval(attention, bool(owner), unjudged, seated)
+        return Observation(picture.t, sightings, seated, self._frozen(picture), camera)
+
+    def _catch_up(self, t: float, attention: Attention) -> None:
+        gap, self._t = t - self._t, t
+        # Evidence gathered at leisure is too old to unlock with.
+        if attention is Attention.UNLOCK and self._attention is not Attention.UNLOCK:
+            self._finder.restart()
+            self._found = False
+        self._attention = attention
+        if gap > MAX_GAP_S:
+            self._found, self._seat_unwatched, self._still = False, True, (t, None)
+            if self._seat and gap < SEAT_REMEMBERED_S:
+                self._seat.resume(t)
+
+    def _sight(self, picture: Picture, face: Face, attention: Attention) -> Sighting:
+        box = face.shape.box
+        if face.track not in self._tracks:
+            liveness = TrackLiveness(self.settings.blink_sensitivity, self.settings.lip_sensitivity)
+            self._tracks[face.track] = _Track(box, liveness)
+        track = self._tracks[face.track]
+        track.moved |= box.apart(track.start) > MOVED_WIDTHS
+        at_desk = box.size >= max(AT_DESK_SHARE * picture.side_px, AT_DESK_OWNER_SHARE * self._owner_px)
+
+        earlier, person = track.signs, self.gallery.people.get(track.evidence.match.person or "")
+        wanted = attention is Attention.UNLOCK or (attention is Attention.LIFE and track.was_owner)
+        sample = Sample.of(picture.t, face.shape) if wanted else None
+        track.signs = signs = (
+            track.liveness.feed(sample, person.calibration if person else None) if sample else Signs()
+        )
+
+        turning_point = signs.step or signs.blinked or signs.lips_moved or signs.holding - earlier.holding
+        checked = (
+            track.checks < NEEDED
+            or bool(attention is Attention.UNLOCK and turning_point)
+            or picture.t - track.checked_at >= self._check_every(track, attention, at_desk)
+        )
+        if checked:
+            embedding = embeddings(picture.bgr, face.shape, [track.checks])[0]
+            track.evidence.add(self.gallery, embedding, quality_of(face).overall, bool(signs.holding))
+            track.checks, track.checked_at = track.checks + 1, picture.t
+        match = track.evidence.match
+        track.was_owner |= match.verdict.enrolled
+        if (
+            track.was_owner
+            and match.verdict is Verdict.STRANGER
+            and (match.distance or 1) < DISGUISED_DISTANCE
+        ):
+            match = Match(Verdict.UNCERTAIN, None, match.distance)
+        near_miss = track.evidence.embedding if match.verdict is Verdict.RECOGNISED else None
+        return Sighting(face.track, match, checked, at_desk, track.moved, signs, near_miss)
+
+    @staticmethod
+    def _check_every(track: _Track, attention: Attention, at_desk: bool) -> float:
+        verdict = track.evidence.match.verdict
+        if attention is Attention.UNLOCK and (at_desk or verdict.enrolled):
+            sure = verdict in (Verdict.CONFIRMED, Verdict.STRANGER) and not track.signs.holding
+            return UNLOCK_SURE_CHECK_S if sure else UNLOCK_CHECK_S
+        return SURE_CHECK_S if verdict.enrolled or not at_desk else DOUBT_CHECK_S
+
+    def _seated(self, picture: Picture, seen: list[tuple[Face, Sighting]]) -> bool:
+        seat = self._seat
+        if seat is None:
+            return False
+        # After a gap, a face that is clearly seen and not recognised is no turned head.
+        taken = {Verdict.STRANGER, Verdict.UNCERTAIN} if self._seat_unwatched else {Verdict.STRANGER}
+        for face, sighting in seen:
+            if self._tracks[face.track].was_owner and sighting.match.verdict is not Verdict.STRANGER:
+                if face.frontal:
+                    self._seat = Seat(picture, face.shape.box)
+                    return True
+            elif (
+                face.shape.box.apart(seat.box) < IN_SEAT_WIDTHS
+                and sighting.at_desk
+                and sighting.match.verdict in taken
+            ):
+                self._seat = None
+                return False
+        if seat.abandoned(picture.t):
+            self._seat = None
+            return False
+        return not picture.black and seat.occupied(picture)
+
+    def _interval(self, attention: Attention, owner: bool, unjudged: bool, seated: bool) -> float:
+        if unjudged or (attention is Attention.UNLOCK and self.faces):
+            return EVERY_FRAME_S if attention is Attention.UNLOCK else LIFE_FRAME_S
+        if attention is Attention.UNLOCK:
+            return SEARCH_FRAME_S
+        if owner:
+            return LIFE_FRAME_S if attention is Attention.LIFE else OWNER_FRAME_S
+        return IDLE_FRAME_S if seated or not self.faces else SEARCH_FRAME_S
+
+    def _frozen(self, picture: Picture) -> bool:
+        """Nobody alive holds still to two grey levels."""
+        since, thumbnail = self._still
+        if picture.changed_cells(thumbnail, FROZEN_LEVELS):
+            self._still = (picture.t, picture.thumbnail)
+            return False
+        return picture.t - since >= FROZEN_AFTER_S
