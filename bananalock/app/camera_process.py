@@ -1,0 +1,116 @@
+"""The child process that owns the camera and does all the vision. It decides nothing."""
+
+import os
+import queue
+import signal
+import threading
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from bananalock import clock
+from bananalock.app.messages import Opened, Orders, Released, Report, Roster, Trouble, Wanted
+from bananalock.app.preview import Previewer
+from bananalock.camera.contention import OpenWatcher
+from bananalock.camera.devices import Device, find_device
+from bananalock.camera.frames import CameraError, Source
+from bananalock.camera.recording import Playback
+from bananalock.camera.webcam import Webcam
+from bananalock.errors import UserError
+from bananalock.guard.events import Attention
+from bananalock.guard.watcher import Watcher
+from bananalock.identity.matching import Gallery
+from bananalock.settings.schema import DEFAULTS
+from bananalock.vision import models
+
+RETRY_S = 1.0
+
+
+class CameraProcess:
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        self._sending = threading.Lock()
+        self._inbox: queue.SimpleQueue[Orders | Roster] = queue.SimpleQueue()
+        self._orders = Orders()
+        self._watcher = Watcher(Gallery((), DEFAULTS.match_threshold), DEFAULTS)
+        self._previewer = Previewer()
+        self._held = ExitStack()
+        self._source: Source | None = None
+        self._device: Device | None = None
+        self._due = 0.0
+
+    def run(self) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the app, which then ends us
+        threading.Thread(target=self._listen, daemon=True).start()
+        try:
+            models.load_all()
+        except UserError as error:
+            self._send(Trouble(error))
+            return
+        while True:
+            on = self._orders.attention is not Attention.OFF or self._orders.preview
+            try:
+                self._obey(self._inbox.get(timeout=max(0.0, self._due - clock.now()) if on else None))
+            except queue.Empty:
+                self._watch()
+
+    def _listen(self) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                self._inbox.put(self._pipe.recv())
+        os._exit(0)  # the app has gone, and the main thread may be stuck in the camera's driver
+
+    def _send(self, report: Report) -> None:
+        with self._sending, suppress(OSError):
+            self._pipe.send(report)
+
+    def _obey(self, message: Orders | Roster) -> None:
+        if isinstance(message, Roster):
+            self._watcher = Watcher(
+                Gallery(message.people, message.settings.match_threshold), message.settings
+            )
+            return
+        earlier, self._orders, self._due = self._orders, message, 0.0
+        off = message.attention is Attention.OFF and not message.preview
+        # Nobody else is kept from a recording, and reopening one means decoding it from the start.
+        if message.camera != earlier.camera or (off and self._device):
+            self._release()
+        if off:
+            self._send(Released())
+
+    def _release(self) -> None:
+        self._held.close()
+        self._source = self._device = None
+
+    def _open(self) -> Source:
+        camera = self._orders.camera
+        if isinstance(camera, Path):
+            playback = self._held.enter_context(Playback(camera, self._orders.playback_started))
+            self._send(Opened(playback.started))
+            return playback
+        self._device = find_device(camera)
+        self._held.callback(OpenWatcher(self._device.path, lambda: self._send(Wanted())).close)
+        webcam = self._held.enter_context(Webcam(self._device))
+        self._send(Opened(None))
+        return webcam
+
+    def _watch(self) -> None:
+        orders = self._orders
+        try:
+            self._source = self._source or self._open()
+            if (frame := self._source.read(self._due)) is None:
+                raise CameraError(f"{orders.camera} has played to its end.")
+        except UserError as error:
+            if self._device:
+                self._release()
+            self._send(Trouble(error))
+            self._due = clock.now() + RETRY_S
+            return
+        attention = Attention.UNLOCK if orders.preview else orders.attention
+        seen = self._watcher.observe(frame, attention, None if orders.any_camera else self._device)
+        self._due = 0.0 if orders.preview or not seen else self._watcher.next_due
+        if seen:
+            self._send(seen)
+        if seen and orders.preview and (picture := self._watcher.picture):
+            camera_id = self._device.id if self._device else None
+            self._send(self._previewer.view(picture, self._watcher.faces, seen, camera_id))

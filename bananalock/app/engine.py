@@ -1,0 +1,225 @@
+"""The real world as the guard's loop sees it. Everything here runs on that loop's thread."""
+
+import math
+import queue
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from bananalock import clock
+from bananalock.app.eyes import Eyes
+from bananalock.app.hands import Hands
+from bananalock.app.messages import Orders, Report, Roster, Trouble, View, Wanted
+from bananalock.app.options import Options
+from bananalock.app.records import Records
+from bananalock.app.stored import Stored
+from bananalock.camera.frames import CameraBusy
+from bananalock.desktop.protocols import LockState, SessionEvent
+from bananalock.guard import counters, loop
+from bananalock.guard.events import Act, Attention, CameraFault, Decision, Event, Observation, Reason
+from bananalock.guard.machine import Guard
+from bananalock.guard.status import State, Status
+from bananalock.identity.people import Person
+from bananalock.settings.schema import UnlockMode, weakened
+
+UPKEEP_EVERY_S = 2.0
+"""At most: files are looked at when the loop is awake anyway."""
+MEND_EVERY_S = 10.0
+RELEASE_BEFORE_SLEEP_S = 1.5
+LOCK_HINTS = {
+    UnlockMode.GESTURE: "Make your face gesture",
+    UnlockMode.HANDS_FREE: "Blink and speak to unlock",
+}
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A wish to see the camera's picture. `show` is called on another thread."""
+
+    show: Callable[[View | Trouble], None]
+    camera: str | None = None
+    """In place of the one in the settings."""
+
+
+Job = Callable[[], Event]
+
+
+class Engine:
+    def __init__(
+        self, options: Options, publish: Callable[[Status | Decision], None], *, desktop: bool
+    ) -> None:
+        self.stored = Stored(options.home, options.overrides)
+        self.records = Records(options.home, self.stored, lambda: self.post(self._adopt))
+        self.previews: list[Preview] = []
+        self.hands: Hands | None = None
+        self._options = options
+        self._publish = publish
+        self._desktop = desktop
+        self._inbox: queue.SimpleQueue[Event | Job] = queue.SimpleQueue()
+        self._status = Status(State.STARTING)
+        self._camera_problem: str | None = None
+        self._upkeep_at = -math.inf
+        self._latest: Event = None
+        self._showing: Preview | None = None
+        self._awaiting_input = False
+
+    def post(self, event: Event | Job) -> None:
+        """From any thread. A job is run on the loop's thread, and what it returns is the event."""
+        self._inbox.put(event)
+
+    def run(self) -> None:
+        self._eyes = Eyes(self._reported)  # first, so that the models load while the rest starts
+        try:
+            self.hands = Hands(self.post) if self._desktop else None
+            self.stored.read()
+            self._kept = counters.load(self._options.home)
+            self._roster = Roster(self.stored.people, self.stored.settings)
+            state = self.hands.find_locker(self.stored.settings) if self.hands else None
+            self._guard = Guard(clock.now(), self.stored.settings, self.stored.people, self._kept)
+            if state is LockState.LOCKED:
+                self._guard.start_locked(Reason.STARTED_LOCKED)
+            if not self.hands:
+                self._guard.start_paused()
+            self._eyes.introduce(self._roster)
+            loop.run(self._guard, self, clock.now())
+        finally:
+            self._eyes.close()
+            self.records.close()
+            if self.hands:
+                self.hands.close()
+
+    def _reload_counters(self) -> None:
+        """Enrolment, perhaps by another process, restarts the time until the password is due."""
+        password_at = max(self._guard.counters.password_at, counters.load(self._options.home).password_at)
+        self._guard.counters = replace(self._guard.counters, password_at=password_at)
+
+    # The world, for `loop.run`
+
+    def wait(self, until: float) -> tuple[float, Event]:
+        now = clock.now()
+        until = min(until, self._eyes.deadline)
+        if self.stored.store_error or (self.hands and not self.hands.locker):
+            until = min(until, now + MEND_EVERY_S)
+        try:
+            item = self._inbox.get(timeout=None if until == math.inf else max(0.0, until - now))
+        except queue.Empty:
+            item = None
+        self._eyes.check()
+        self._upkeep()
+        self._latest = item() if callable(item) else item
+        return clock.now(), self._latest
+
+    def input_at(self, t: float) -> float | None:
+        idle_s = self.hands.idleness.seconds() if self.hands else None
+        return None if idle_s is None else t - idle_s
+
+    def carry_out(self, t: float, attention: Attention, decisions: list[Decision]) -> None:
+        for decision in decisions:
+            self._act(t, decision)
+        self._point_camera(attention)
+        if self.hands:
+            self._tend_desktop(self.hands)
+        if self._guard.counters != self._kept:
+            self._kept = self._guard.counters
+            self.records.keep(self._kept)
+        if (status := self._current_status()) != self._status:
+            self._status = status
+            self._publish(status)
+        for decision in decisions:
+            self._publish(decision)
+
+    def _act(self, t: float, decision: Decision) -> None:
+        if self.hands and decision.act is Act.LOCK:
+            self.hands.lock(LOCK_HINTS.get(self._guard.settings.unlock_mode, ""))
+        elif self.hands and decision.act is Act.UNLOCK:
+            self.hands.unlock(t)
+        self.records.note(decision)
+
+    def _point_camera(self, attention: Attention) -> None:
+        # While locked the camera is the guard's alone: a window left open behind the lock gets nothing.
+        preview = (
+            self.previews[-1] if self.previews and not (self._guard.locked or self._guard.away) else None
+        )
+        self._showing = preview
+        camera = self._options.camera or (preview and preview.camera) or self._usual_camera()
+        self._eyes.order(Orders(attention, camera, bool(self._options.camera), preview=preview is not None))
+
+    def _usual_camera(self) -> str:
+        tied = (person.camera for person in self._roster.people if person.camera)
+        return self._roster.settings.camera or next(tied, "")
+
+    def _tend_desktop(self, hands: Hands) -> None:
+        guard = self._guard
+        guard.can_unlock = hands.locker is not None and hands.locker.can_unlock
+        hands.keep_awake(guard.settings.keep_awake and guard.owner is not None)
+        if self._latest is SessionEvent.SLEEPING:
+            hands.allow_sleep(lambda: self._eyes.released.wait(RELEASE_BEFORE_SLEEP_S))
+        if guard.waits_for_input and not self._awaiting_input:
+            self._awaiting_input = True
+            hands.idleness.on_next_input(lambda: self.post(self._touched))
+
+    def _touched(self) -> None:
+        self._awaiting_input = False
+
+    def _current_status(self) -> Status:
+        status, hands, stored = self._guard.status, self.hands, self.stored
+        no_faces = stored.store_error and not stored.people
+        no_locker = hands and not hands.locker and status.state in (State.GUARDING, State.BLIND)
+        problems = (
+            stored.store_error,
+            hands and hands.problem,
+            self._camera_problem,
+            stored.settings_error,
+            self.records.problem,
+        )
+        problem = next((str(problem) for problem in problems if problem), None)
+        state = State.FAULT if no_faces or no_locker else status.state
+        return replace(status, state=state, problem=problem, camera_on=self._eyes.on)
+
+    # From the other threads
+
+    def _reported(self, report: Report) -> None:
+        if isinstance(report, View | Trouble) and (preview := self._showing):
+            preview.show(report)
+        if not isinstance(report, View):
+            self.post(lambda: self._translate(report))
+
+    def _translate(self, report: Report) -> Event:
+        match report:
+            case Observation():
+                self._camera_problem = None
+                return report
+            case Wanted() if not self._showing:
+                return CameraFault.BUSY
+            case Trouble(CameraBusy()):
+                self._camera_problem = None
+                return CameraFault.BUSY
+            case Trouble(error):
+                self._camera_problem = str(error)
+                return CameraFault.BROKEN
+        return None
+
+    def _upkeep(self) -> None:
+        if clock.now() - self._upkeep_at >= UPKEEP_EVERY_S:
+            self._upkeep_at = clock.now()
+            self.records.refresh()
+            # A locker let go of while locked could no longer report the password.
+            if self.hands and not self._guard.locked:
+                self.hands.follow(self._guard.settings)
+
+    def _adopt(self) -> None:
+        earlier, roster = self._roster, Roster(self.stored.people, self.stored.settings)
+        if keys := weakened(earlier.settings, roster.settings):
+            self.records.log("weaker", ", ".join(keys))
+        same_people = list(map(_fingerprint, earlier.people)) == list(map(_fingerprint, roster.people))
+        if not same_people:
+            self._guard.set_people(roster.people)
+            self._reload_counters()
+        if not same_people or earlier.settings != roster.settings:
+            self._roster, self._guard.settings = roster, roster.settings
+            self._eyes.introduce(roster)
+            self._upkeep_at = -math.inf
+
+
+def _fingerprint(person: Person) -> object:
+    looks = [(look.label, look.embedding.tobytes()) for look in person.looks]
+    return person.name, person.role, person.gesture, person.calibration, person.camera, looks

@@ -1,0 +1,90 @@
+"""What passes between the app and its camera process."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from bananalock.camera.frames import Pixels
+from bananalock.guard.events import Attention, Observation, Sighting
+from bananalock.identity.enrolment import Shot
+from bananalock.identity.people import Person
+from bananalock.settings.schema import Settings
+
+
+@dataclass(frozen=True)
+class Orders:
+    """Everything that the camera process should be doing, so that a new one can take over from any."""
+
+    attention: Attention = Attention.OFF
+    camera: str | Path = ""
+    """What `find_device` takes, or a recording."""
+    any_camera: bool = False
+    """It was named with `--camera`, so it need not be the enrolled one."""
+    playback_started: float | None = None
+    preview: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    people: tuple[Person, ...]
+    settings: Settings
+
+
+class Advice(StrEnum):
+    """What most keeps the picture from being good enough to enrol from."""
+
+    NO_FACE = "no-face"
+    TOO_DARK = "too-dark"
+    BACKLIT = "backlit"
+    TOO_FAR = "too-far"
+    TWO_FACES = "two-faces"
+    HOLD_STILL = "hold-still"
+    FACE_THE_CAMERA = "face-the-camera"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The largest face in a preview. Lengths are shares of the picture's width; it is not mirrored."""
+
+    x: float
+    y: float
+    size: float
+    yaw: float
+    pitch: float
+    sighting: Sighting
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    t: float
+    bgr: Pixels
+    camera_id: str | None
+    """None for a recording."""
+    subject: Subject | None
+    advice: Advice | None
+    shot: Shot | None
+    """Several times a second, while there is no advice."""
+
+
+@dataclass(frozen=True)
+class Trouble:
+    error: Exception
+    """A CameraError, unless the process itself failed."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Another program has just opened the camera."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    playback_started: float | None
+
+
+@dataclass(frozen=True)
+class Released:
+    pass
+
+
+Report = Observation | View | Trouble | Wanted | Opened | Released

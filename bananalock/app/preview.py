@@ -1,0 +1,54 @@
+"""Live views for the wizard, the settings dialog and enrolment. Runs in the camera process."""
+
+import itertools
+import math
+
+from bananalock.app.messages import Advice, Subject, View
+from bananalock.guard.events import Observation
+from bananalock.identity.footage import foreground, shots_of
+from bananalock.vision.picture import Picture
+from bananalock.vision.quality import quality_of
+from bananalock.vision.tracking import Face
+
+SHOT_EVERY_S = 0.12
+DARK_FACE_LEVEL = 35
+BACKLIT_FACE_LEVEL = 75
+BACKLIT_RATIO = 2.0
+GOOD_ENOUGH = 0.5
+
+
+def advice_for(picture: Picture, faces: list[Face]) -> Advice | None:
+    if not faces:
+        return Advice.TOO_DARK if picture.level < DARK_FACE_LEVEL else Advice.NO_FACE
+    if len(foreground(faces)) > 1:
+        return Advice.TWO_FACES
+    light, quality = faces[0].shape.light, quality_of(faces[0])
+    if light < BACKLIT_FACE_LEVEL and picture.level > BACKLIT_RATIO * light:
+        return Advice.BACKLIT
+    if light < DARK_FACE_LEVEL:
+        return Advice.TOO_DARK
+    worst, advice = min(
+        (quality.size, Advice.TOO_FAR),
+        (quality.sharpness, Advice.HOLD_STILL),
+        (quality.pose, Advice.FACE_THE_CAMERA),
+    )
+    return advice if worst < GOOD_ENOUGH else None
+
+
+class Previewer:
+    def __init__(self) -> None:
+        self._shot_at = -math.inf
+        self._views = itertools.count()
+
+    def view(self, picture: Picture, faces: list[Face], seen: Observation, camera_id: str | None) -> View:
+        advice, subject, shot = advice_for(picture, faces), None, None
+        if faces:
+            shape, width = faces[0].shape, picture.grey.shape[1]
+            centre = shape.box.centre / width
+            subject = Subject(
+                centre.real, centre.imag, shape.box.size / width, shape.yaw, shape.pitch, seen.faces[0]
+            )
+        if advice is None and picture.t - self._shot_at >= SHOT_EVERY_S:
+            self._shot_at = picture.t
+            shot = next(iter(shots_of(picture, faces, "camera", next(self._views))), None)
+        return View(picture.t, picture.bgr, camera_id, subject, advice, shot)

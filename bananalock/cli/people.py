@@ -1,0 +1,119 @@
+"""`enroll` and `people`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bananalock.app.admin import Admin, new_person
+from bananalock.app.options import Options
+from bananalock.camera.files import media_in
+from bananalock.cli.output import printable, say
+from bananalock.cli.running import RunningApp, with_camera
+from bananalock.errors import UserError
+from bananalock.identity.enrolment import looks_in
+from bananalock.identity.people import Embedding, Role
+from bananalock.identity.store import checked_name
+from bananalock.liveness.steps import DEFAULT_GESTURE
+
+MAX_FILES = 2000
+
+
+def admin_for(options: Options) -> Admin:
+    return Admin(options, RunningApp(options))
+
+
+def _looks_in_files(paths: Sequence[Path]) -> list[Embedding]:
+    files = media_in(paths)
+    if len(files) > MAX_FILES:
+        raise UserError(f"That is {len(files)} files. Enrol from at most {MAX_FILES}; a dozen is plenty.")
+    from bananalock.identity.footage import shots_in
+    from bananalock.vision import models
+
+    models.load_all()
+    shots = []
+    for file in files:
+        try:
+            shots += shots_in(file)
+        except UserError as error:
+            if file in paths:
+                raise
+            print(f"bananalock: passed over: {printable(str(error))}", file=sys.stderr)
+    return looks_in(shots, str(paths[0]) if len(paths) == 1 else "these files")
+
+
+def enroll(options: Options, given: Namespace) -> None:
+    name, label = checked_name(given.name), given.label and checked_name(given.label)
+    admin = admin_for(options)
+    admin.store.check_ready()
+    if given.paths:
+        looks, camera = _looks_in_files(given.paths), None
+    else:
+        admin.prove()
+        if sys.stderr.isatty():
+            print("Look at the camera, and move your head a little.", file=sys.stderr)
+        reply = with_camera(options, {"command": "capture"})
+        looks, camera = [np.array(look, np.float32) for look in reply["looks"]], reply["camera"]
+    admin.enrol(new_person(name, looks, camera, label))
+    say(given, f"Enrolled {name}.", {"person": name, "looks": len(looks)})
+
+
+def listing(options: Options, given: Namespace) -> None:
+    people = admin_for(options).store.load()
+    if not people and not given.json:
+        print("Nobody is enrolled.")
+    for person in people:
+        looks = [look.label or "enrolled" for look in person.looks]
+        gesture = "default" if person.gesture == DEFAULT_GESTURE else "private"
+        may = "may unlock" if person.role is Role.UNLOCK else "only keeps the desk open"
+        numbered = ", ".join(f"{number} {label}" for number, label in enumerate(looks, 1))
+        fields = {
+            "name": person.name,
+            "person": person.name,
+            "role": person.role,
+            "gesture": gesture,
+            "looks": looks,
+        }
+        say(given, f"{person.name}: {may}; {gesture} gesture; looks: {numbered}", fields)
+
+
+def _changed(given: Namespace, text: str) -> None:
+    say(given, text, {"person": given.name})
+
+
+def remove(options: Options, given: Namespace) -> None:
+    admin_for(options).remove(given.name)
+    _changed(given, f"Removed {given.name}.")
+
+
+def rename(options: Options, given: Namespace) -> None:
+    admin_for(options).rename(given.name, given.new_name)
+    _changed(given, f"{given.name} is now {given.new_name}.")
+
+
+def role(options: Options, given: Namespace) -> None:
+    admin_for(options).set_role(given.name, Role(given.role))
+    _changed(given, f"The role of {given.name} is now {given.role}.")
+
+
+def gesture(options: Options, given: Namespace) -> None:
+    admin_for(options).set_gesture(given.name, given.steps)
+    _changed(given, f"Changed the gesture of {given.name}.")
+
+
+def delete_look(options: Options, given: Namespace) -> None:
+    admin_for(options).delete_look(given.name, given.number - 1)
+    _changed(given, f"Deleted look {given.number} of {given.name}.")
+
+
+def clear_learned(options: Options, given: Namespace) -> None:
+    admin_for(options).clear_learned(given.name)
+    _changed(given, f"Cleared the learned looks of {given.name}.")
+
+
+def forget(options: Options, given: Namespace) -> None:
+    key_gone = admin_for(options).forget_everything()
+    left = "" if key_gone else " The key, now of no use, stays in a keyring that is locked or absent."
+    say(given, f"Forgot every face and the log.{left}", {"key_removed": key_gone})

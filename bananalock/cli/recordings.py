@@ -1,0 +1,67 @@
+"""`replay` and `identify`."""
+
+import time
+from argparse import Namespace
+from functools import partial
+
+from bananalock.app.options import Options
+from bananalock.camera.files import media_in
+from bananalock.camera.recording import Recording
+from bananalock.cli.output import say
+from bananalock.errors import UserError
+from bananalock.guard.events import Decision
+from bananalock.guard.replay import Replay
+from bananalock.identity import footage
+from bananalock.identity.learning import without_expired
+from bananalock.identity.matching import Gallery, Verdict
+from bananalock.identity.people import Person
+from bananalock.identity.store import Store
+from bananalock.settings import file
+from bananalock.settings.schema import Settings
+from bananalock.vision import models
+
+
+def _stored(options: Options) -> tuple[tuple[Person, ...], Settings]:
+    settings = file.load(options.home, options.overrides)
+    people = without_expired(Store(options.home, settings.key_storage).load(), time.time())
+    return people, settings
+
+
+def say_decisions(given: Namespace, source: str, t: float, decisions: list[Decision]) -> None:
+    for decision in decisions:
+        fields = {"source": source, "t": round(t, 3), "event": decision.act, "reason": decision.reason}
+        text = f"{source} {t:7.2f} s  {decision.act:<10} {decision.reason}  {decision.person or ''}"
+        say(given, text.rstrip(), {**fields, "person": decision.person})
+
+
+def replay(options: Options, given: Namespace) -> None:
+    for video in given.videos:  # a bad name is reported before the first minute is spent
+        Recording(video).close()
+    people, settings = _stored(options)
+    if not people:
+        raise UserError("Nobody is enrolled. Run `bananalock enroll --name NAME` first.")
+    models.load_all()
+    for video in given.videos:
+        with Recording(video) as recording:
+            run = Replay(recording, people, settings, locked=given.locked, typing=given.typing)
+            if not run.run(partial(say_decisions, given, str(video))) and not given.json:
+                say(given, f"{video}: nothing happened", {})
+
+
+def identify(options: Options, given: Namespace) -> None:
+    paths = media_in(given.paths)
+    people, settings = _stored(options)
+    gallery = Gallery(people, settings.match_threshold)
+    models.load_all()
+    for path in paths:
+        matches = footage.identify(path, gallery)
+        if not matches and not given.json:
+            say(given, f"{path}: no face", {})
+        for match in matches:
+            person = match.person if match.verdict is Verdict.CONFIRMED else None
+            answer = (
+                "unknown" if match.verdict is Verdict.STRANGER else "identified" if person else "uncertain"
+            )
+            distance = None if match.distance is None else round(match.distance, 4)
+            text = f"{path}: {person or answer}" + ("" if distance is None else f" (distance {distance:.3f})")
+            say(given, text, {"source": str(path), "person": person, "distance": distance, "answer": answer})

@@ -1,0 +1,51 @@
+"""The two commands that open windows: the app itself, and the demo."""
+
+import os
+import sys
+from argparse import Namespace
+from contextlib import suppress
+
+from bananalock.app.channel import NotRunning, request
+from bananalock.app.options import Options
+from bananalock.errors import UserError
+
+SHOW_WITHIN_S = 5.0
+WITHOUT_CAMERA = (
+    "To see BananaLock work without one, run `bananalock demo` (from a checkout, `python3 run.py demo`), "
+    "or play a video in its place with `--camera FILE`."
+)
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def app(options: Options, given: Namespace) -> int:
+    with suppress(NotRunning):
+        request(options.home, {"command": "show"}, SHOW_WITHIN_S)
+        print("BananaLock is already running.", file=sys.stderr)
+        return 0
+    from bananalock.camera.devices import list_devices
+
+    no_camera = "" if options.camera or list_devices() else f"No camera was found. {WITHOUT_CAMERA}"
+    if not has_display() and not os.environ.get("QT_QPA_PLATFORM"):
+        raise UserError(f"There is no display to run the app on. {no_camera}".strip())
+    if no_camera:
+        print(f"bananalock: {no_camera}", file=sys.stderr)
+    from bananalock.ui.launch import run_app
+
+    return run_app(options)
+
+
+def demo(options: Options, given: Namespace) -> int:
+    if has_display() and not (given.text or given.json):
+        from bananalock.ui.launch import run_demo
+
+        return run_demo()
+    from bananalock.cli.recordings import say_decisions
+    from bananalock.demo.scene import NAME, play
+
+    if not given.json:
+        print(f"{NAME} talks, leaves the desk, comes back, shuts his eyes and opens his mouth.", flush=True)
+    play(lambda moment: say_decisions(given, "demo", moment.t, moment.decisions), real_time=False)
+    return 0

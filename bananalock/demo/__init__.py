@@ -1,0 +1,1 @@
+"""A leave-and-return scene for a machine with no camera."""

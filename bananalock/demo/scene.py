@@ -1,0 +1,55 @@
+"""Runs the scene through the real engine. It uses no stored face, no setting and no locker."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from bananalock.camera.frames import Pixels
+from bananalock.camera.recording import Recording
+from bananalock.demo import footage
+from bananalock.guard.events import Decision
+from bananalock.guard.replay import Replay
+from bananalock.guard.status import Status
+from bananalock.identity.enrolment import looks_in
+from bananalock.identity.footage import shots_in
+from bananalock.identity.people import Look, Person
+from bananalock.settings.schema import DEFAULTS
+from bananalock.vision import models
+
+NAME = "Alex"
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    t: float
+    bgr: Pixels
+    status: Status
+    """Its `until` is on the same clock as `t`."""
+    decisions: list[Decision]
+
+
+def play(show: Callable[[Moment], None], *, real_time: bool) -> None:
+    """Blocks. In real time `show` gets every frame, otherwise only the guard's steps. It may raise."""
+    models.load_all()
+    looks = looks_in(shots_in(footage.carphone_path()), "the demo's clip")
+    person = Person(NAME, tuple(Look("", look, 0.0) for look in looks))
+    with tempfile.TemporaryDirectory(prefix="bananalock-demo-") as folder:
+        path = footage.write(Path(folder) / "scene.mp4", footage.leave_and_return())
+        with closing(Recording(path)) as recording, closing(Recording(path)) as screen:
+            replay = Replay(recording, [person], DEFAULTS)
+            began, bgr, shown_to, status = time.monotonic(), footage.room(), -1.0, replay.guard.status
+
+            def after_step(t: float, decisions: list[Decision]) -> None:
+                nonlocal bgr, shown_to, status
+                # The guard skips most frames, so the ones to show are read separately.
+                while real_time and shown_to < t and (frame := screen.read()):
+                    bgr, shown_to = frame.bgr, frame.t
+                    time.sleep(max(0.0, began + frame.t - time.monotonic()))
+                    show(Moment(frame.t, bgr, status, []))
+                status = replay.guard.status
+                show(Moment(t, bgr, status, decisions))
+
+            replay.run(after_step)
