@@ -22,6 +22,7 @@ LONGEST_HOLD_S = {Step.EYES_SHUT: 2.0, Step.MOUTH_OPEN: 3.0, Step.TURN_LEFT: 3.0
 REST_S = 3.0
 SHORTEST_REST_S = 0.2
 AT_REST_WITHIN_S = 0.5
+AT_REST_SHARE = 0.15
 EDGE_S = 0.45
 PROOF_WAIT_S = 0.2
 SILENT_S = 0.3
@@ -127,14 +128,16 @@ class HoldFinder:
         before = [s for s in history if held.start - AT_REST_WITHIN_S <= s.t < held.start]
         if not before:
             return False
-        at_rest = min(before, key=lambda s: abs(reach(self.step, s, hold.rest)))
+        # The latest one, since the head drifts.
+        resting = [s for s in before if reach(self.step, s, hold.rest) < AT_REST_SHARE * held.reach]
+        at_rest = (resting or before)[-1]
         match self.step:
             case Step.EYES_SHUT:
                 gaps = [s.mouth for s in hold.samples if s.t <= held.start + SILENT_S]
                 return max(gaps) - min(gaps) < SILENT_WIDTHS and proofs.eyes_shut(typical, [at_rest])
             case Step.MOUTH_OPEN:
                 edges = [s for s in history if min(abs(s.t - held.start), abs(s.t - held.end)) <= EDGE_S]
-                return proofs.lips_moved(at_rest, typical, wide=True) and proofs.mouth_passed_between(
+                return proofs.mouth_opened(at_rest, typical) and proofs.mouth_passed_between(
                     edges, hold.rest, typical.mouth
                 )
             case _:

@@ -14,8 +14,6 @@ EYES_CHANGE = 0.06
 EYES_OVER_NOSE = 4.0
 MOUTH_CHANGE = 0.07
 MOUTH_OVER_NOSE = 5.0
-WIDE_MOUTH_OVER_NOSE = 1.5
-"""A mouth opened wide pulls on the nose."""
 TURN_CHANGE = 0.08
 
 PASSING_S = 0.12
@@ -32,14 +30,16 @@ def eyes_shut(shut: Sample, opened: Sequence[Sample]) -> bool:
     return min(changes) >= EACH_EYE_CHANGE and sum(changes) / 2 >= max(EYES_CHANGE, EYES_OVER_NOSE * nose)
 
 
-def lips_moved(first: Sample, second: Sample, *, wide: bool = False) -> bool:
-    if travel(first, second) > STEADY_TRAVEL * (2 if wide else 1):
+def lips_moved(first: Sample, second: Sample) -> bool:
+    if travel(first, second) > STEADY_TRAVEL:
         return False
     change = unexplained(first, second, MOUTH)
-    if change < MOUTH_CHANGE:
-        return False
-    over_nose = WIDE_MOUTH_OVER_NOSE if wide else MOUTH_OVER_NOSE
-    return change >= over_nose * unexplained(first, second, NOSE)
+    return change >= MOUTH_CHANGE and change >= MOUTH_OVER_NOSE * unexplained(first, second, NOSE)
+
+
+def mouth_opened(shut: Sample, wide: Sample) -> bool:
+    """People tip their heads back to open wide, so the nose is no yardstick here."""
+    return travel(shut, wide) <= 2 * STEADY_TRAVEL and unexplained(shut, wide, MOUTH) >= MOUTH_CHANGE
 
 
 def head_turned(ahead: Sample, turned: Sample) -> bool:

@@ -13,6 +13,8 @@ from bananalock.vision.box import Box
 from bananalock.vision.landmarks import PATCH_FACE_PX, PATCH_SIDE_PX, Points, Shape
 
 SEARCH_PX = 3
+MAX_STRETCH = 0.2
+"""Of a part against the rest of the face. Paper does not stretch more; an opening mouth does."""
 ALIGN_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-3)
 
 
@@ -84,7 +86,8 @@ def unexplained(first: Sample, second: Sample, part: Part) -> float:
         refined = cv2.findTransformECC(
             template, second.patch, warps[0].copy(), cv2.MOTION_AFFINE, ALIGN_UNTIL
         )
-        warps.append(np.asarray(refined[1], np.float32))
+        if abs(refined[1][:, :2] - np.eye(2)).max() <= MAX_STRETCH:
+            warps.append(np.asarray(refined[1], np.float32))
 
     inner = np.s_[edge:-edge, edge:-edge]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
