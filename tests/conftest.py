@@ -12,6 +12,8 @@ import pytest
 
 from tests import lab
 
+pytest_plugins = ["tests.footage_fixtures"]
+
 
 def pytest_configure(config):
     """Isolates imports too, and fixtures that outlive a test."""
@@ -23,9 +25,10 @@ def pytest_configure(config):
 
 
 @pytest.fixture(autouse=True)
-def env():
-    with lab.isolated(os.environ) as private, mock.patch.dict(os.environ, private, clear=True):
-        yield private
+def env(tmp_path_factory):
+    cache = {"XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache")}  # convert the networks once
+    with lab.isolated(os.environ) as private, mock.patch.dict(os.environ, private | cache, clear=True):
+        yield private | cache
 
 
 @pytest.fixture

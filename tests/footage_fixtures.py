@@ -1,0 +1,86 @@
+"""Real faces for every test: carphone's passenger as the owner, and NASA's astronaut as the stranger."""
+
+import subprocess
+import sys
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+import skimage.data
+
+from bananalock.app.admin import new_person
+from bananalock.camera.recording import Recording
+from bananalock.demo import footage
+from bananalock.guard import counters
+from bananalock.guard.events import Act
+from bananalock.guard.replay import Replay
+from bananalock.home import Home
+from bananalock.identity.enrolment import looks_in
+from bananalock.identity.footage import shots_in
+from bananalock.identity.store import Store
+from bananalock.settings.schema import DEFAULTS, KeyStorage
+from bananalock.vision import models
+
+
+def astronaut():
+    return np.ascontiguousarray(skimage.data.astronaut()[:, :, ::-1])
+
+
+@cache
+def stranger():
+    """Framed like a picture of the owner, for `footage.seated`."""
+    return cv2.resize(astronaut()[20:250, 100:381], (176, 144), interpolation=cv2.INTER_AREA)
+
+
+def stranger_sitting(seconds):
+    return footage.sitting([stranger()] * round(seconds * footage.FPS))
+
+
+@cache
+def owner_person():
+    models.load_all()
+    return new_person("Alex", looks_in(shots_in(footage.carphone_path()), "carphone"), None)
+
+
+def replay(video, people=None, settings=DEFAULTS, **options):
+    """Each decision, with its time."""
+    with Recording(video) as recording:
+        return Replay(recording, people or [owner_person()], settings, **options).run()
+
+
+def locks_and_unlocks(decisions):
+    return [(t, decision) for t, decision in decisions if decision.act in (Act.LOCK, Act.UNLOCK)]
+
+
+def command_line(home, *arguments):
+    return [sys.executable, "-m", "bananalock", "--home", str(home.data), *map(str, arguments)]
+
+
+def bananalock(home, *arguments, timeout=90):
+    return subprocess.run(command_line(home, *arguments), capture_output=True, text=True, timeout=timeout)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home.at(tmp_path / "home")
+
+
+@pytest.fixture
+def enrolled_home(home):
+    """Alex is enrolled, with the key in a file."""
+    Store(home, KeyStorage.FILE).update(lambda _: (owner_person(),))
+    counters.note_enrolment(home, first=True)
+    return home
+
+
+@pytest.fixture
+def film(tmp_path):
+    """`film(part, ...)` joins runs of frames into a video."""
+    count = iter(range(1000))
+
+    def film(*parts, fps=footage.FPS):
+        frames = (frame for part in parts for frame in part)
+        return footage.write(tmp_path / f"scene{next(count)}.mp4", frames, fps)
+
+    return film
