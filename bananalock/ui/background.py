@@ -1,0 +1,57 @@
+"""The way to and from other threads. Whatever may block goes through here."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+from shiboken6 import isValid
+
+from bananalock.errors import UserError
+
+T = TypeVar("T")
+
+
+class _Mailbox(QObject):
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @Slot(object)
+    def _deliver(self, letter: Callable[[], None]) -> None:
+        letter()
+
+
+_mailbox = _Mailbox()
+"""It lives on the thread that imports this, which must be the interface's."""
+
+
+def post(owner: QObject, call: Callable[[], object]) -> None:
+    """From any thread: run `call` on the interface's thread, unless `owner` has been deleted by then."""
+    with suppress(RuntimeError):  # Python is shutting down, and the mailbox has gone
+        _mailbox.posted.emit(lambda: isValid(owner) and call())
+
+
+def in_background(
+    owner: QObject,
+    work: Callable[[], T],
+    done: Callable[[T], object] = lambda result: None,
+    failed: Callable[[UserError], object] = lambda error: None,
+) -> None:
+    """Run `work` on a thread of its own, and then one of the other two as `post` would."""
+
+    def run() -> None:
+        try:
+            post(owner, partial(done, work()))
+        except UserError as error:
+            post(owner, partial(failed, error))
+        except Exception as error:  # the window must not be left waiting
+            logging.getLogger(__name__).exception("A job failed")
+            post(owner, partial(failed, UserError(f"BananaLock failed: {error!r}.")))
+
+    threading.Thread(target=run, name="interface-job", daemon=True).start()

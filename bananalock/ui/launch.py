@@ -1,0 +1,47 @@
+"""Starts the tray app and the demo. Qt is imported only once it is known to load."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing
+from functools import partial
+
+from bananalock.app import channel, remote
+from bananalock.app.options import Options
+from bananalock.ui.libraries import check_qt
+
+SHOW_WITHIN_S = 5.0
+
+
+def run_app(options: Options) -> int:
+    from bananalock.app.service import Service
+
+    check_qt()
+    # Commands wait for this, so that none is answered before the windows are listening.
+    answer: Future[Callable[[channel.Message], channel.Message]] = Future()
+    try:
+        server = channel.Server(options.home, lambda message: answer.result()(message))
+    except channel.AlreadyRunning:
+        channel.request(options.home, {"command": "show"}, SHOW_WITHIN_S)
+        return 0
+    with closing(server), closing(Service(options)) as service:
+        from bananalock.ui import application
+        from bananalock.ui.background import post
+        from bananalock.ui.tray_app import TrayApp
+
+        qt = application.create()
+        with closing(TrayApp(service)) as app, application.ending_on_signals():
+            app.quit_granted.connect(qt.exit)
+            answer.set_result(partial(remote.answer, service, partial(post, app, app.windows.show_main)))
+            return qt.exec()
+
+
+def run_demo() -> int:
+    check_qt()
+    from bananalock.ui import application
+    from bananalock.ui.demo_window import DemoWindow
+
+    qt = application.create()
+    with closing(DemoWindow()) as window, application.ending_on_signals():
+        window.finished.connect(lambda: qt.exit())
+        window.show()
+        return qt.exec()

@@ -1,0 +1,32 @@
+"""Finds a missing system library before Qt does, since Qt's answer is to abort."""
+
+import ctypes
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+from bananalock.errors import UserError
+
+
+def _needed(qt: Path) -> list[Path]:
+    wayland = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    on_x11 = (os.environ.get("QT_QPA_PLATFORM") or wayland) == "xcb"
+    return [qt / "lib/libQt6Widgets.so.6", *([qt / "plugins/platforms/libqxcb.so"] if on_x11 else [])]
+
+
+def check_qt() -> None:
+    """Raises UserError. A Qt that came with the system is left to the system's package manager."""
+    spec = importlib.util.find_spec("PySide6")
+    if spec is None or spec.origin is None:
+        raise UserError("The windows need PySide6. Install it with `pip install PySide6-Essentials`.")
+    if sys.platform != "linux":
+        return
+    for library in filter(Path.exists, _needed(Path(spec.origin).parent / "Qt")):
+        try:
+            ctypes.CDLL(str(library))
+        except OSError as error:
+            raise UserError(
+                f"The windows need a system library that does not load ({error}). Install the package "
+                "that provides it; from a checkout, `python3 run.py` does that."
+            ) from error

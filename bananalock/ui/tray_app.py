@@ -1,0 +1,60 @@
+"""Puts the tray, the status window, the countdown and the notices together round a running guard."""
+
+from PySide6.QtCore import QObject, Signal
+
+from bananalock.app.service import Service
+from bananalock.guard.events import Act, Decision
+from bananalock.guard.status import State, Status
+from bananalock.ui.actions import Actions
+from bananalock.ui.link import Link
+from bananalock.ui.notices import Notices
+from bananalock.ui.overlay import Countdown
+from bananalock.ui.status_window import StatusWindow
+from bananalock.ui.tray import Tray
+from bananalock.ui.widgets import bring_forward
+from bananalock.ui.windows import Windows
+
+
+class TrayApp(QObject):
+    quit_granted = Signal()
+
+    def __init__(self, service: Service) -> None:
+        super().__init__()
+        self.link = Link(service, self)
+        self.windows = Windows(self.link)
+        # First among the listeners, since the tray and the window show what it offers.
+        self.actions = Actions(self.link, self.windows)
+        self.tray = Tray(self.link, self.actions, self.windows.show_main)
+        self.window = StatusWindow(self.link, self.actions)
+        self.countdown = Countdown()
+        self.notices = Notices(self.link)
+        self._started = False
+        self.windows.status_wanted.connect(lambda: bring_forward(self.window))
+        self.actions.refused.connect(self.window.note.say)
+        self.notices.attempts_reported.connect(self.window.note.say)
+        self.notices.alarmed.connect(self.window.show_unasked)
+        self.link.changed.connect(self._follow)
+        self.link.decided.connect(self._decided)
+        self.tray.show()  # even with no tray: the icon appears if one starts later
+
+    def close(self) -> None:
+        self.link.close()
+        self.link.blockSignals(True)
+        self.windows.close()
+        self.tray.hide()
+        for part in (self.window, self.countdown, self.notices.toast, self.tray.menu):
+            part.hide()
+            part.deleteLater()
+        self.deleteLater()
+
+    def _follow(self, status: Status) -> None:
+        self.countdown.follow(status)
+        if self._started or status.state is State.STARTING:
+            return
+        self._started = True
+        if not self.tray.isSystemTrayAvailable():
+            self.window.show_unasked()
+
+    def _decided(self, decision: Decision) -> None:
+        if decision.act is Act.QUIT:
+            self.quit_granted.emit()
