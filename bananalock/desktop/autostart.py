@@ -85,6 +85,10 @@ def set_enabled(enabled: bool) -> None:
         _remove(_autostart_path())
 
 
+def has_launcher() -> bool:
+    return _launcher_path().exists()
+
+
 def install_launcher() -> None:
     _write(_launcher_path())
 
