@@ -2,7 +2,6 @@
 
 import os
 import queue
-import signal
 import threading
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
@@ -40,18 +39,18 @@ class CameraProcess:
         self._due = 0.0
 
     def run(self) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the app, which then ends us
+        """Raises UserError if the models cannot be loaded, and otherwise never returns."""
         threading.Thread(target=self._listen, daemon=True).start()
-        try:
-            models.load_all()
-        except UserError as error:
-            self._send(Trouble(error))
-            return
+        models.load_all()
         while True:
-            on = self._orders.attention is not Attention.OFF or self._orders.preview
+            timeout = max(0.0, self._due - clock.now()) if self._orders.on else None
             try:
-                self._obey(self._inbox.get(timeout=max(0.0, self._due - clock.now()) if on else None))
+                message = self._inbox.get(timeout=timeout)
             except queue.Empty:
+                message = None
+            if message:
+                self._obey(message)
+            else:
                 self._watch()
 
     def _listen(self) -> None:
@@ -71,12 +70,11 @@ class CameraProcess:
             )
             return
         earlier, self._orders, self._due = self._orders, message, 0.0
-        off = message.attention is Attention.OFF and not message.preview
         # Nobody else is kept from a recording, and reopening one means decoding it from the start.
-        if message.camera != earlier.camera or (off and self._device):
+        if message.camera != earlier.camera or (not message.on and self._device):
             self._release()
-        if off:
-            self._send(Released())
+        if not message.on:
+            self._send(Released(message.serial))
 
     def _release(self) -> None:
         self._held.close()

@@ -25,6 +25,8 @@ UPKEEP_EVERY_S = 2.0
 """At most: files are looked at when the loop is awake anyway."""
 MEND_EVERY_S = 10.0
 RELEASE_BEFORE_SLEEP_S = 1.5
+WATCHING_STATES = (State.GUARDING, State.BLIND, State.CAMERA_BUSY)
+LOCK_STATES = (State.LOCKING, State.LOCK_FAILED, State.LOCKED, State.PASSWORD_NEEDED)
 LOCK_HINTS = {
     UnlockMode.GESTURE: "Make your face gesture",
     UnlockMode.HANDS_FREE: "Blink and speak to unlock",
@@ -56,7 +58,6 @@ class Engine:
         self._desktop = desktop
         self._inbox: queue.SimpleQueue[Event | Job] = queue.SimpleQueue()
         self._status = Status(State.STARTING)
-        self._camera_problem: str | None = None
         self._upkeep_at = -math.inf
         self._latest: Event = None
         self._showing: Preview | None = None
@@ -69,7 +70,7 @@ class Engine:
     def run(self) -> None:
         self._eyes = Eyes(self._reported)  # first, so that the models load while the rest starts
         try:
-            self.hands = Hands(self.post) if self._desktop else None
+            self.hands = Hands(self.post, lambda: self.post(self._found_locked)) if self._desktop else None
             self.stored.read()
             self._kept = counters.load(self._options.home)
             self._roster = Roster(self.stored.people, self.stored.settings)
@@ -87,6 +88,11 @@ class Engine:
             if self.hands:
                 self.hands.close()
 
+    def _found_locked(self) -> None:
+        """Nothing tells how long a locker that was out of reach has been locked."""
+        if not self._guard.locked:
+            self._guard.start_locked(Reason.STARTED_LOCKED)
+
     def _reload_counters(self) -> None:
         """Enrolment, perhaps by another process, restarts the time until the password is due."""
         password_at = max(self._guard.counters.password_at, counters.load(self._options.home).password_at)
@@ -97,7 +103,7 @@ class Engine:
     def wait(self, until: float) -> tuple[float, Event]:
         now = clock.now()
         until = min(until, self._eyes.deadline)
-        if self.stored.store_error or (self.hands and not self.hands.locker):
+        if self.stored.store_error or self.records.problem or (self.hands and not self.hands.ready):
             until = min(until, now + MEND_EVERY_S)
         try:
             item = self._inbox.get(timeout=None if until == math.inf else max(0.0, until - now))
@@ -113,14 +119,15 @@ class Engine:
         return None if idle_s is None else t - idle_s
 
     def carry_out(self, t: float, attention: Attention, decisions: list[Decision]) -> None:
+        # With no desktop nothing is counted, and the file may be a running app's.
+        if self.hands and self._guard.counters != self._kept:
+            self._kept = self._guard.counters
+            self.records.keep(self._kept)
         for decision in decisions:
             self._act(t, decision)
         self._point_camera(attention)
         if self.hands:
             self._tend_desktop(self.hands)
-        if self._guard.counters != self._kept:
-            self._kept = self._guard.counters
-            self.records.keep(self._kept)
         if (status := self._current_status()) != self._status:
             self._status = status
             self._publish(status)
@@ -129,10 +136,15 @@ class Engine:
 
     def _act(self, t: float, decision: Decision) -> None:
         if self.hands and decision.act is Act.LOCK:
-            self.hands.lock(LOCK_HINTS.get(self._guard.settings.unlock_mode, ""))
+            self.hands.lock(self._hint())
         elif self.hands and decision.act is Act.UNLOCK:
             self.hands.unlock(t)
         self.records.note(decision)
+
+    def _hint(self) -> str:
+        guard = self._guard
+        by_face = guard.can_unlock and self._roster.people and not guard.counters.password_needed(clock.now())
+        return LOCK_HINTS.get(guard.settings.unlock_mode, "") if by_face else ""
 
     def _point_camera(self, attention: Attention) -> None:
         # While locked the camera is the guard's alone: a window left open behind the lock gets nothing.
@@ -150,8 +162,11 @@ class Engine:
     def _tend_desktop(self, hands: Hands) -> None:
         guard = self._guard
         guard.can_unlock = hands.locker is not None and hands.locker.can_unlock
-        hands.keep_awake(guard.settings.keep_awake and guard.owner is not None)
+        watched = guard.owner is not None and guard.status.state is State.GUARDING
+        hands.keep_awake(guard.settings.keep_awake and watched)
         if self._latest is SessionEvent.SLEEPING:
+            if guard.locked:  # an unlock may be on its way, and the guard would hear of it too late
+                hands.lock(self._hint())
             hands.allow_sleep(lambda: self._eyes.released.wait(RELEASE_BEFORE_SLEEP_S))
         if guard.waits_for_input and not self._awaiting_input:
             self._awaiting_input = True
@@ -162,12 +177,12 @@ class Engine:
 
     def _current_status(self) -> Status:
         status, hands, stored = self._guard.status, self.hands, self.stored
-        no_faces = stored.store_error and not stored.people
-        no_locker = hands and not hands.locker and status.state in (State.GUARDING, State.BLIND)
+        no_faces = stored.store_error and status.state is State.NOT_ENROLLED
+        no_locker = hands and not hands.ready and status.state in WATCHING_STATES
         problems = (
             stored.store_error,
             hands and hands.problem,
-            self._camera_problem,
+            self._eyes.problem,
             stored.settings_error,
             self.records.problem,
         )
@@ -186,15 +201,13 @@ class Engine:
     def _translate(self, report: Report) -> Event:
         match report:
             case Observation():
-                self._camera_problem = None
                 return report
             case Wanted() if not self._showing:
                 return CameraFault.BUSY
             case Trouble(CameraBusy()):
-                self._camera_problem = None
                 return CameraFault.BUSY
-            case Trouble(error):
-                self._camera_problem = str(error)
+            # A camera that the guard is not using cannot fail it.
+            case Trouble() if self._guard.attention is not Attention.OFF:
                 return CameraFault.BROKEN
         return None
 
@@ -202,8 +215,10 @@ class Engine:
         if clock.now() - self._upkeep_at >= UPKEEP_EVERY_S:
             self._upkeep_at = clock.now()
             self.records.refresh()
+            if self.hands and self.records.problem:
+                self.records.keep(self._kept)
             # A locker let go of while locked could no longer report the password.
-            if self.hands and not self._guard.locked:
+            if self.hands and not (self.hands.locker and self._guard.status.state in LOCK_STATES):
                 self.hands.follow(self._guard.settings)
 
     def _adopt(self) -> None:
@@ -213,7 +228,7 @@ class Engine:
         same_people = list(map(_fingerprint, earlier.people)) == list(map(_fingerprint, roster.people))
         if not same_people:
             self._guard.set_people(roster.people)
-            self._reload_counters()
+        self._reload_counters()
         if not same_people or earlier.settings != roster.settings:
             self._roster, self._guard.settings = roster, roster.settings
             self._eyes.introduce(roster)

@@ -3,6 +3,7 @@
 import math
 import multiprocessing
 import queue
+import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,47 +11,89 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from bananalock import clock
+from bananalock.app.cpu import check_cpu
 from bananalock.app.messages import Opened, Orders, Released, Report, Roster, Trouble
+from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
-from bananalock.guard.events import Attention
+from bananalock.guard.events import Observation
 
 STARTING_S = 30.0
 """The first start ever converts the networks."""
 OPENING_S = 10.0
 SILENT_S = 5.0
+DYING_S = 1.0
 RESTART_EVERY_S = 2.0
+"""Doubled for each process in a row that sees nothing, since every start costs a second of CPU."""
+SLOWEST_RESTART_S = 30.0
+STOPPED = "The camera process stopped, and is being started again."
+HUNG = "The camera stopped answering, and is being started again."
 
 
-def _child(pipe: Connection) -> None:
-    from bananalock.app.camera_process import CameraProcess  # the parent never loads the vision libraries
+def _run_child(pipe: Connection) -> None:
+    """Its last word, if it cannot work at all, is the bare error."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the app, which then ends us
+    try:
+        check_cpu()
+        from bananalock.app.camera_process import CameraProcess  # the parent never loads the vision libraries
 
-    CameraProcess(pipe).run()
+        CameraProcess(pipe).run()
+    except (UserError, ImportError) as error:
+        cause = error if isinstance(error, UserError) else UserError(f"{error}. Reinstall BananaLock.")
+        with suppress(OSError):
+            pipe.send(cause)
 
 
 class _Child:
-    def __init__(self, report: Callable[["_Child", Report], None]) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_child, args=(theirs,), name="bananalock-camera", daemon=True)
-        self.process.start()
-        theirs.close()
+    def __init__(self, heard: Callable[["_Child", Report], None]) -> None:
         self.started_at = clock.now()
         self.deadline = self.started_at + STARTING_S
-        self.ended = False
+        self.failure: UserError | None = None
+        """Why it is of no more use."""
         self.outbox: queue.SimpleQueue[Orders | Roster | None] = queue.SimpleQueue()
+        self._heard = heard
+        self._threads: list[threading.Thread] = []
+
+    def start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        try:
+            self._pipe, theirs = context.Pipe()
+            with theirs:
+                self._process = context.Process(target=_run_child, args=(theirs,), daemon=True)
+                self._process.start()
+        except OSError as error:
+            self.fail(UserError(f"The camera process cannot start: {error.strerror}. Close some programs."))
+            return
         self._threads = [
-            threading.Thread(target=self._read, args=(report,), name="camera-reports", daemon=True),
+            threading.Thread(target=self._read, name="camera-reports", daemon=True),
             threading.Thread(target=self._write, name="camera-orders", daemon=True),
         ]
         for thread in self._threads:
             thread.start()
 
-    def _read(self, report: Callable[["_Child", Report], None]) -> None:
+    def fail(self, error: UserError) -> None:
+        if self.failure is None:
+            self.failure = error
+            self._heard(self, Trouble(error))
+
+    def end(self) -> None:
+        threads, self._threads = self._threads, []
+        if not threads:
+            return
+        self._process.kill()
+        self.outbox.put(None)
+        self._process.join(DYING_S)
+        if self._process.exitcode is not None:  # else it is stuck in a driver, and goes when that lets it
+            for thread in threads:
+                thread.join()
+            self._pipe.close()
+            self._process.close()
+
+    def _read(self) -> None:
         with suppress(EOFError, OSError):
-            while True:
-                report(self, self._pipe.recv())
-        self.ended = True
-        report(self, Trouble(UserError("The camera process stopped, and is being started again.")))
+            while not isinstance(report := self._pipe.recv(), UserError):
+                self._heard(self, report)
+            self.fail(report)
+        self.fail(UserError(STOPPED))
 
     def _write(self) -> None:
         """On its own thread, since a hung process stops reading."""
@@ -58,85 +101,92 @@ class _Child:
             while (message := self.outbox.get()) is not None:
                 self._pipe.send(message)
 
-    def end(self) -> None:
-        self.process.kill()
-        self.outbox.put(None)
-        self.process.join(1.0)
-        if self.process.exitcode is not None:  # else it is stuck in a driver, and goes when that lets it
-            for thread in self._threads:
-                thread.join()
-            self._pipe.close()
-            self.process.close()
-
 
 class Eyes:
-    """Call it from one thread. `report` is called on others."""
+    """Call it from one thread. `report` is called on any."""
 
     def __init__(self, report: Callable[[Report], None]) -> None:
         self.released = threading.Event()
         """Set while the camera is known to be closed."""
+        self.problem: str | None = None
+        """The latest trouble, until the camera or its process has shown that it is over."""
         self._report = report
+        self._mutex = threading.Lock()
         self._orders = Orders()
+        self._serial = 0
         self._roster: Roster | None = None
         self._playback_started: float | None = None
-        self._child: _Child | None = None
-        self._child = _Child(self._heard)
+        self._restart_after_s = RESTART_EVERY_S
+        self._process_failed = self._closed = False
         self.released.set()
+        self._start()
 
     @property
     def on(self) -> bool:
-        return self._orders.attention is not Attention.OFF or self._orders.preview
+        return self._orders.on
 
     @property
     def deadline(self) -> float:
         """When `check` must be called."""
-        child = self._child
-        if child is None or (self.released.is_set() and not self.on):
-            return math.inf
-        return child.started_at + RESTART_EVERY_S if child.ended else child.deadline
+        if self._child.failure:
+            return self._child.started_at + self._restart_after_s
+        return math.inf if self.released.is_set() else self._child.deadline
 
     def introduce(self, roster: Roster) -> None:
         self._roster = roster
-        self._send(roster)
+        self._child.outbox.put(roster)
 
     def order(self, orders: Orders) -> None:
-        if orders == self._orders:
+        earlier, child = self._orders, self._child
+        if orders == earlier:
             return
-        was_on, self._orders = self.on, orders
-        if self.on:
-            self.released.clear()
-        if self._child and self.on and not was_on:
-            self._child.deadline = max(self._child.deadline, clock.now() + OPENING_S)
-        self._send(replace(orders, playback_started=self._playback_started))
+        if orders.on and (not earlier.on or orders.camera != earlier.camera):
+            child.deadline = max(child.deadline, clock.now() + OPENING_S)
+        self._send(orders)
+        if orders.on and child.failure:  # whoever now wants a picture need not wait to hear why not
+            self._report(Trouble(child.failure))
 
     def check(self) -> None:
-        if self._child is None or clock.now() < self.deadline:
+        child = self._child
+        if clock.now() < self.deadline:
             return
-        if not self._child.ended:
-            self._report(Trouble(UserError("The camera stopped answering, and is being started again.")))
-        self.close()
-        self._child = _Child(self._heard)
+        child.fail(UserError(HUNG))
+        child.end()
+        self._restart_after_s = min(2 * self._restart_after_s, SLOWEST_RESTART_S)
+        self._start()
         if self._roster:
-            self._send(self._roster)
-        self._send(replace(self._orders, playback_started=self._playback_started))
+            self.introduce(self._roster)
+        self._send(self._orders)
 
     def close(self) -> None:
-        child, self._child = self._child, None
-        if child:
-            child.end()
+        self._closed = True
+        self._child.end()
 
-    def _send(self, message: Orders | Roster) -> None:
-        if self._child:
-            self._child.outbox.put(message)
+    def _start(self) -> None:
+        self._child = _Child(self._heard)
+        self._child.start()
+
+    def _send(self, orders: Orders) -> None:
+        with self._mutex:
+            self._orders, self._serial = orders, self._serial + 1
+            if orders.on:
+                self.released.clear()
+        self._child.outbox.put(replace(orders, playback_started=self._playback_started, serial=self._serial))
 
     def _heard(self, child: _Child, report: Report) -> None:
-        if child is not self._child:
+        if child is not self._child or self._closed:
             return
         child.deadline = clock.now() + (OPENING_S if isinstance(report, Trouble | Released) else SILENT_S)
-        if isinstance(report, Opened):
+        if isinstance(report, Trouble):
+            self.problem = None if isinstance(report.error, CameraBusy) else str(report.error)
+        elif isinstance(report, Observation) or self._process_failed:
+            self.problem = None
+        self._process_failed = child.failure is not None
+        if isinstance(report, Observation):
+            self._restart_after_s = RESTART_EVERY_S
+        elif isinstance(report, Opened):
             self._playback_started = report.playback_started
-        elif isinstance(report, Released):
-            if not self.on:
+        with self._mutex:
+            if report == Released(self._serial):
                 self.released.set()
-        else:
-            self._report(report)
+        self._report(report)

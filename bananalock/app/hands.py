@@ -1,8 +1,9 @@
 """Does to the desktop what the guard decides, on a thread of its own since a locker may take seconds."""
 
 import logging
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from bananalock import clock
 from bananalock.desktop.awake import KeepAwake
@@ -15,33 +16,48 @@ from bananalock.settings.schema import Settings
 UNLOCK_WITHIN_S = 1.0
 """An unlock that had to wait longer than this for its turn is dropped."""
 
+Choice = tuple[str, tuple[str, ...], tuple[str, ...]]
+
+
+def _choice(settings: Settings) -> Choice:
+    return settings.locker, settings.lock_command, settings.unlock_command
+
 
 class Hands:
-    def __init__(self, post: Callable[[Event], None]) -> None:
-        """Outcomes, and whatever else happens on the desktop, go to `post`."""
+    def __init__(self, post: Callable[[Event], None], found_locked: Callable[[], None]) -> None:
+        """What happens on the desktop goes to `post`, but for a locker that is locked when found."""
         self.locker: Locker | None = None
         self.problem: str | None = None
         self.idleness = find_idleness()
         self._post = post
-        self._chosen: tuple[str, tuple[str, ...], tuple[str, ...]] = ("auto", (), ())
+        self._found_locked = found_locked
+        self._chosen: Choice = ("auto", (), ())
+        self._state = LockState.UNKNOWN
+        self._reporting = threading.Lock()
+        self._attaching: Future[LockState] | None = None
         self._session = find_session()
         self._session.watch(post)
-        self._awake = KeepAwake()
+        self._awake, self._keeping_awake = KeepAwake(), False
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="desktop")
+        # Apart from the other: letting go can wait seconds for a bus, and no lock may wait for that.
+        self._inhibitor = ThreadPoolExecutor(1, thread_name_prefix="awake")
+
+    @property
+    def ready(self) -> bool:
+        """Whether there is a locker, and it answers."""
+        return self._state is not LockState.UNKNOWN
 
     def find_locker(self, settings: Settings) -> LockState:
         """Blocks. Changes are posted from then on."""
-        self._chosen = (settings.locker, settings.lock_command, settings.unlock_command)
+        self._chosen = _choice(settings)
         return self._attach()
 
     def follow(self, settings: Settings) -> None:
         """Take up a locker that was missing, or that the settings now name."""
-        chosen = (settings.locker, settings.lock_command, settings.unlock_command)
-        if chosen != self._chosen or self.locker is None:
-            self._chosen = chosen
-            self._thread.submit(
-                lambda: self._post(LockState.LOCKED if self._attach() is LockState.LOCKED else None)
-            )
+        free = self._attaching is None or self._attaching.done()
+        if free and (_choice(settings) != self._chosen or not self.ready):
+            self._chosen = _choice(settings)
+            self._attaching = self._thread.submit(self._attach)
 
     def lock(self, hint: str) -> None:
         def lock() -> None:
@@ -65,10 +81,13 @@ class Hands:
         self._thread.submit(self._session.ready_to_sleep)
 
     def keep_awake(self, awake: bool) -> None:
-        self._awake.hold(awake)
+        if awake != self._keeping_awake:
+            self._keeping_awake = awake
+            self._inhibitor.submit(self._awake.hold, awake)
 
     def close(self) -> None:
         self._thread.shutdown()
+        self._inhibitor.shutdown()
         for part in (self.locker, self.idleness, self._session, self._awake):
             if part:
                 part.close()
@@ -84,11 +103,28 @@ class Hands:
         try:
             locker = find_locker(*self._chosen)
         except DesktopError as error:
-            self.locker, self.problem = None, str(error)
+            self.locker, self.problem, self._state = None, str(error), LockState.UNKNOWN
+            self._post(LockState.UNKNOWN)
             return LockState.UNKNOWN
-        locker.watch(self._post)
-        self.locker, self.problem = locker, None
-        return locker.state()
+        with self._reporting:
+            self.locker = locker
+            locker.watch(self._changed)
+            self._note(locker.state())
+            if self._state is LockState.LOCKED:
+                self._found_locked()
+            else:  # a lock that has ended unseen is no sign of the password
+                self._post(LockState.UNKNOWN)
+            return self._state
+
+    def _note(self, state: LockState) -> None:
+        self._state, self.problem = state, None
+        if state is LockState.UNKNOWN and self.locker:
+            self.problem = f"{self.locker.name} has gone or does not answer. Start it again."
+
+    def _changed(self, state: LockState) -> None:
+        with self._reporting:
+            self._note(state)
+            self._post(state)
 
     def _attempt(self, action: Callable[[], None], done: LockState, failed: Failure) -> None:
         try:
@@ -98,6 +134,9 @@ class Hands:
                 logging.getLogger(__name__).exception("The locker failed")
             self.problem = str(error)
             self._post(failed)
-        else:
-            self.problem = None
-            self._post(done)
+            return
+        # A change is reported by the locker, and may have been undone since. No change is not reported.
+        with self._reporting:
+            if self._state is done:
+                self.problem = None
+                self._post(done)

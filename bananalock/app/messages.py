@@ -22,6 +22,11 @@ class Orders:
     """It was named with `--camera`, so it need not be the enrolled one."""
     playback_started: float | None = None
     preview: bool = False
+    serial: int = 0
+
+    @property
+    def on(self) -> bool:
+        return self.attention is not Attention.OFF or self.preview
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +89,8 @@ class Opened:
 
 @dataclass(frozen=True)
 class Released:
-    pass
+    serial: int
+    """Of the orders that it answers."""
 
 
 Report = Observation | View | Trouble | Wanted | Opened | Released

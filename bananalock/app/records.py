@@ -20,12 +20,12 @@ UNLOGGED = frozenset({Act.WARN, Act.WARN_OVER, Act.CAMERA_ON, Act.CAMERA_OFF, Ac
 
 
 class Records:
-    def __init__(self, home: Home, stored: Stored, reread: Callable[[], None]) -> None:
-        """`reread` is called whenever `stored` has been read again."""
+    def __init__(self, home: Home, stored: Stored, changed: Callable[[], None]) -> None:
+        """`changed` is called whenever `stored` has been read again, or `problem` has changed."""
         self.problem: str | None = None
         self._home = home
         self._stored = stored
-        self._reread = reread
+        self._changed = changed
         self._log = AccessLog(home)
         self._reading: Future[None] | None = None
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="records")
@@ -57,7 +57,7 @@ class Records:
 
     def _read(self) -> None:
         self._stored.read()
-        self._reread()
+        self._changed()
 
     def _amend(self, decision: Decision) -> None:
         def amended(person: Person) -> Person:
@@ -73,10 +73,13 @@ class Records:
         self._read()
 
     def _guarded(self, write: Callable[[], None]) -> None:
+        problem = None
         try:
             write()
-            self.problem = None
         except UserError as error:
-            self.problem = str(error)
+            problem = str(error)
         except Exception:
             logging.getLogger(__name__).exception("A record could not be kept")
+        if problem != self.problem:
+            self.problem = problem
+            self._changed()

@@ -35,6 +35,7 @@ class Service:
         self._listeners: list[Listener] = []
         self._started = threading.Event()
         self._asking = threading.Lock()
+        self._subscribing = threading.Lock()
         self._engine = Engine(options, self._publish, desktop=desktop)
         self._thread = threading.Thread(target=self._run, name="guard", daemon=True)
         self._thread.start()
@@ -56,10 +57,12 @@ class Service:
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """`listener` is called on the guard's thread and must return quickly. Returns the way to stop."""
-        self._listeners = [*self._listeners, listener]
+        with self._subscribing:
+            self._listeners = [*self._listeners, listener]
 
         def unsubscribe() -> None:
-            self._listeners = [other for other in self._listeners if other is not listener]
+            with self._subscribing:
+                self._listeners = [other for other in self._listeners if other is not listener]
 
         return unsubscribe
 
@@ -164,7 +167,10 @@ class Service:
             self.status = news
             self._started.set()
         for listener in self._listeners:
-            listener(news)
+            try:
+                listener(news)
+            except Exception:  # a fault in a window must not end the guarding
+                logging.getLogger(__name__).exception("A listener failed")
 
     @contextmanager
     def _news(self) -> Iterator[queue.SimpleQueue[News]]:

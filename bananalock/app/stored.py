@@ -38,7 +38,9 @@ class Stored:
 
     def stale(self) -> bool:
         """Cheap. A locked keyring may have been opened since."""
-        expired = any(len(a.looks) != len(b.looks) for a, b in zip(self.people, self._current(), strict=True))
+        people = self.people  # another thread may replace them
+        current = without_expired(people, time.time())
+        expired = any(len(a.looks) != len(b.looks) for a, b in zip(people, current, strict=True))
         return self._stamps != self._stamped() or self.store_error is not None or expired
 
     def read(self) -> None:
@@ -54,10 +56,7 @@ class Stored:
         try:
             self.people, self.store_error = without_expired(self.store.load(), time.time()), None
         except UserError as error:
-            self.people, self.store_error = self._current(), error
-
-    def _current(self) -> tuple[Person, ...]:
-        return without_expired(self.people, time.time())
+            self.people, self.store_error = without_expired(self.people, time.time()), error
 
     def _stamped(self) -> tuple[Stamp, Stamp]:
         return _stamp(self._home.settings), _stamp(self._home.faces)
