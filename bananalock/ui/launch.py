@@ -41,7 +41,12 @@ def run_demo() -> int:
     from bananalock.ui.demo_window import DemoWindow
 
     qt = application.create()
-    with closing(DemoWindow()) as window, application.ending_on_signals():
-        window.finished.connect(lambda: qt.exit())
+    window = DemoWindow()
+    window.finished.connect(lambda: qt.exit())
+    with application.ending_on_signals():
+        window.play()
         window.show()
-        return qt.exec()
+        try:
+            return qt.exec()
+        finally:
+            window.stop()

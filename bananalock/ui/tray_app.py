@@ -32,7 +32,8 @@ class TrayApp(QObject):
         self.windows.status_wanted.connect(lambda: bring_forward(self.window))
         self.actions.refused.connect(self.window.note.say)
         self.notices.attempts_reported.connect(self.window.note.say)
-        self.notices.alarmed.connect(self.window.show_unasked)
+        self.notices.alarmed.connect(self._alarmed)
+        self.windows.wizard_closed.connect(self._stand_in_for_tray)
         self.link.changed.connect(self._follow)
         self.link.decided.connect(self._decided)
         self.tray.show()  # even with no tray: the icon appears if one starts later
@@ -40,6 +41,7 @@ class TrayApp(QObject):
     def close(self) -> None:
         self.link.close()
         self.link.blockSignals(True)
+        self.windows.blockSignals(True)
         self.windows.close()
         self.tray.hide()
         for part in (self.window, self.countdown, self.notices.toast, self.tray.menu):
@@ -52,7 +54,17 @@ class TrayApp(QObject):
         if self._started or status.state is State.STARTING:
             return
         self._started = True
-        if not self.tray.isSystemTrayAvailable():
+        if status.state is State.NOT_ENROLLED:
+            self.windows.show_wizard()
+        else:
+            self._stand_in_for_tray()
+
+    def _stand_in_for_tray(self) -> None:
+        if self.link.status.problem or not self.tray.isSystemTrayAvailable():
+            self.window.show_unasked()
+
+    def _alarmed(self) -> None:
+        if "wizard" not in self.windows.open:  # which shows problems itself
             self.window.show_unasked()
 
     def _decided(self, decision: Decision) -> None:

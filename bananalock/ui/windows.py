@@ -11,6 +11,7 @@ from bananalock.ui.widgets import bring_forward
 
 class Windows(QObject):
     status_wanted = Signal()
+    wizard_closed = Signal()
 
     def __init__(self, link: Link) -> None:
         super().__init__(link)
@@ -56,3 +57,5 @@ class Windows(QObject):
 
     def _closed(self, name: str) -> None:
         self.open.pop(name, None)
+        if name == "wizard":
+            self.wizard_closed.emit()

@@ -1,0 +1,66 @@
+"""Each entry of the access log, in plain words. One from another version is shown as it was written."""
+
+from PySide6.QtCore import QCoreApplication
+
+from bananalock.app.access_log import Entry
+from bananalock.guard.events import Act, Reason
+from bananalock.identity.people import Role
+from bananalock.settings.schema import SETTINGS
+from bananalock.ui.choice_words import choice_words, role_words, setting_label
+from bananalock.ui.status_words import why
+
+translate = QCoreApplication.translate
+RENAMED = "renamed to "
+
+
+def event_words(event: str) -> str:
+    words: dict[str, str] = {
+        Act.LOCK: translate("Log", "Locked"),
+        Act.UNLOCK: translate("Log", "Unlocked"),
+        Act.REFUSE: translate("Log", "Refused"),
+        Act.PASSWORD_ONLY: translate("Log", "Password needed"),
+        Act.PASSWORD: translate("Log", "Unlocked"),
+        Act.LEARN: translate("Log", "Look learned"),
+        Act.TIE_CAMERA: translate("Log", "Camera remembered"),
+        Act.PAUSE: translate("Log", "Paused"),
+        Act.RESUME: translate("Log", "Resumed"),
+        Act.QUIT: translate("Log", "Quit"),
+        Act.VERIFIED: translate("Log", "Check passed"),
+        Act.NOT_VERIFIED: translate("Log", "Check failed"),
+        "enroll": translate("Log", "Enrolled"),
+        "remove": translate("Log", "Removed"),
+        "change": translate("Log", "Person changed"),
+        "config": translate("Log", "Settings changed"),
+        "weaker": translate("Log", "Made less strict"),
+    }
+    return words.get(event, event)
+
+
+def reason_words(entry: Entry) -> str:
+    reason = entry.reason
+    if reason in tuple(Reason):
+        return why(Reason(reason))
+    if entry.event == "change" and reason.startswith(RENAMED):
+        return translate("Log", "Renamed to {name}").format(name=reason.removeprefix(RENAMED))
+    changes = {
+        "face added": translate("Log", "A face was added"),
+        "person removed": translate("Log", "Their face was deleted"),
+        "gesture changed": translate("Log", "The gesture was changed"),
+        "look deleted": translate("Log", "A look was deleted"),
+        "learned looks cleared": translate("Log", "The learned looks were cleared"),
+        "defaults restored": translate("Log", "The defaults were restored"),
+        **{f"role {role}": role_words(role) for role in Role},
+    }
+    return changes.get(reason) or ", ".join(map(_setting_words, reason.split(", ")))
+
+
+def _setting_words(change: str) -> str:
+    key, equals, value = change.partition(" = ")
+    if key not in SETTINGS:
+        return change
+    switched = {"true": translate("Log", "on"), "false": translate("Log", "off")}
+    return (
+        f"{setting_label(key)}: {switched.get(value) or choice_words(value)}"
+        if equals
+        else setting_label(key)
+    )

@@ -1,0 +1,88 @@
+"""Choosing the camera."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox
+
+from bananalock.app.messages import View
+from bananalock.camera.devices import Device, list_devices, same_camera
+from bananalock.ui.background import in_background
+from bananalock.ui.choice_words import camera_words
+from bananalock.ui.coach import Coach
+from bananalock.ui.mirror import Mirror
+from bananalock.ui.widgets import STRETCH, centred, named
+from bananalock.ui.wizard.page import LivePage, Sitting
+
+MIRROR_PX = (400, 300)
+
+
+class CameraPage(LivePage):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self.set_heading(
+            self.tr("Choose your camera"),
+            self.tr("Pick the one that faces you as you work. Only that camera will unlock."),
+        )
+        self._seeing = False
+        self.mirror, self.coach = Mirror(*MIRROR_PX), Coach()
+        self.cameras = named(QComboBox(), self.tr("Camera"))
+        self.cameras.setFixedWidth(self.mirror.width())
+        self.cameras.setPlaceholderText(self.tr("No cameras"))
+        self.cameras.activated.connect(self._picked)
+        self.lay_out(centred(self.cameras), self.stage(centred(self.mirror), self.coach, STRETCH))
+        self._list()
+
+    @property
+    def complete(self) -> bool:
+        return self._seeing
+
+    def see(self, view: View) -> None:
+        self.mirror.see(view)
+        self.coach.see(view, self.tr("That is a good picture.") if view.subject else "", good=True)
+        if not self._seeing:
+            self._set_seeing(True)
+            if not self.cameras.count():  # it has been plugged in since
+                self._list()
+
+    def troubled(self, error: Exception) -> None:
+        super().troubled(error)
+        self._set_seeing(False)
+
+    def retry(self) -> None:
+        super().retry()
+        self._list()
+
+    def _set_seeing(self, seeing: bool) -> None:
+        self._seeing = seeing
+        if not seeing:
+            self.mirror.clear()
+            self.coach.say("")
+        self.changed.emit()
+
+    def _list(self) -> None:
+        if source := self.sitting.link.service.options.camera:
+            self.cameras.clear()
+            self.cameras.addItem(source.name if isinstance(source, Path) else source)
+            self.cameras.setCurrentIndex(0)
+            self.cameras.setEnabled(False)
+        else:
+            in_background(self, list_devices, self._listed)
+
+    def _listed(self, devices: list[Device]) -> None:
+        wanted = self.draft.settings.camera
+        self.cameras.clear()
+        self.cameras.setEnabled(bool(devices))
+        for device in devices:
+            self.cameras.addItem(camera_words(device), device.id)
+        if devices:
+            best = max(devices, key=lambda device: (device.id == wanted, same_camera(wanted, device)))
+            self.cameras.setCurrentIndex(devices.index(best))
+            self._picked()
+
+    def _picked(self) -> None:
+        camera = self.cameras.currentData()
+        if camera != self.draft.chosen_camera:
+            self.draft.chosen_camera = camera
+            self.draft.choose("camera", camera)
+            self._set_seeing(False)
+            self.sitting.feed.start(camera)

@@ -1,0 +1,90 @@
+"""Shown only when a face could not be stored: there is no keyring, it is locked, or a file is at fault."""
+
+from bananalock.guard.status import State
+from bananalock.identity.keys import KeyringLocked, NoKeyring, ask_to_unlock_keyring
+from bananalock.settings.schema import KeyStorage
+from bananalock.ui import icons
+from bananalock.ui.background import in_background
+from bananalock.ui.proof import admin_for
+from bananalock.ui.widgets import STRETCH, Emblem, Text, button, card, centred, column, emphasised, row
+from bananalock.ui.wizard.draft import Draft
+from bananalock.ui.wizard.page import Page, Sitting, Work
+
+EMBLEM_PX = 80
+
+
+class KeyPage(Page):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self._emblem = Emblem(icons.state_icon(State.PASSWORD_NEEDED), EMBLEM_PX)
+        self.unlock = button(self.tr("Unlock the keyring…"), lambda: self._check(ask_to_unlock_keyring))
+        self.retry = button(self.tr("Try again"), self._check)
+        self.use_file = button(self.tr("Use a key file"), self._use_file)
+        self._outcome = Text(tone="bad", centred=True)
+        self._file = card(
+            emphasised(Text(self.tr("Or keep the key in a file"))),
+            Text(
+                self.tr("Only your account can read it, but whoever copies your folder gets the key too."),
+                "quiet",
+            ),
+            row(self.use_file, STRETCH),
+        )
+        buttons = centred(self.unlock, self.retry)
+        self.setLayout(
+            column(
+                STRETCH,
+                centred(self._emblem),
+                self.title,
+                self.lead,
+                buttons,
+                self._outcome,
+                self._file,
+                STRETCH,
+            )
+        )
+        self._explain()
+
+    @classmethod
+    def applies(cls, draft: Draft) -> bool:
+        return draft.obstacle is not None
+
+    @property
+    def complete(self) -> bool:
+        return self.draft.obstacle is None
+
+    def _explain(self) -> None:
+        obstacle = self.draft.obstacle
+        if isinstance(obstacle, NoKeyring):
+            self.set_heading(
+                self.tr("There is no keyring"),
+                self.tr(
+                    "Your face is stored encrypted, and the key belongs in the system keyring. "
+                    "Start one, such as GNOME Keyring or KWallet, and try again."
+                ),
+            )
+        elif isinstance(obstacle, KeyringLocked):
+            self.set_heading(self.tr("The keyring is locked"), str(obstacle))
+        else:
+            self.set_heading(self.tr("Your face cannot be stored yet"), str(obstacle))
+        self.unlock.setVisible(isinstance(obstacle, KeyringLocked))
+        self._file.setVisible(isinstance(obstacle, NoKeyring | KeyringLocked))
+
+    def _use_file(self) -> None:
+        self.sitting.admin = admin_for(self.sitting.link, self.window(), KeyStorage.FILE)
+        self.draft.choose("key_storage", KeyStorage.FILE)
+        self._check()
+
+    def _check(self, first: Work = lambda: None) -> None:
+        def check() -> None:
+            first()
+            self.sitting.check_ready()
+
+        self._outcome.say("")
+        in_background(self, check, lambda _: self._checked())
+
+    def _checked(self) -> None:
+        if self.complete:
+            self.finished.emit()
+        else:
+            self._explain()
+            self._outcome.say(self.tr("It is not ready yet."))

@@ -1,0 +1,174 @@
+"""Trying out the way of unlocking before relying on it."""
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from bananalock.app.messages import View
+from bananalock.errors import UserError
+from bananalock.identity.people import Role
+from bananalock.liveness.steps import MAX_STEPS, MIN_STEPS, Step, checked_gesture
+from bananalock.settings.schema import UnlockMode
+from bananalock.ui.choice_words import step_words
+from bananalock.ui.coach import Coach
+from bananalock.ui.meter import Meter
+from bananalock.ui.mirror import Portrait
+from bananalock.ui.widgets import STRETCH, Text, button, card, centred, emphasised, named, row, set_tone
+from bananalock.ui.wizard.draft import Draft
+from bananalock.ui.wizard.example import Example
+from bananalock.ui.wizard.page import LivePage, Sitting
+from bananalock.ui.wizard.rehearsal import Rehearsal, Slip
+
+FACE_PX = 132
+LARGE_FACE_PX = 220
+FACE_GAP_PX = 24
+NUMBER_PX = 22
+TASK_PX = 190
+
+
+class Task(QWidget):
+    """One thing to do, with a meter, and a tick once it is done."""
+
+    def __init__(self, number: int, what: QWidget) -> None:
+        super().__init__()
+        self._number = number
+        self._tick = emphasised(Text(wrap=False))
+        self._tick.setFixedWidth(NUMBER_PX)
+        what.setMinimumWidth(TASK_PX)
+        self.meter = Meter(self.tr("How far step {number} is taken").format(number=number))
+        self.setLayout(row(self._tick, what, self.meter))
+        self.set_done(False)
+
+    def set_done(self, done: bool) -> None:
+        self._tick.setText("\N{CHECK MARK}" if done else str(self._number))
+        set_tone(self._tick, "good" if done else "quiet")
+
+
+class GesturePage(LivePage):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self.set_heading(
+            self.tr("Try your gesture"),
+            self.tr("Hold each step for about half a second. If one is hard for you, choose another."),
+        )
+        self.example, self.portrait, self.coach = Example(FACE_PX), Portrait(FACE_PX), Coach()
+        self.choices = [self._choice(number) for number in range(MAX_STEPS)]
+        self.tasks = [Task(number, choice) for number, choice in enumerate(self.choices, 1)]
+        self.more = button(self.tr("Add a step"), lambda: self._resize(+1), "plain")
+        self.fewer = button(self.tr("Remove a step"), lambda: self._resize(-1), "plain")
+        faces = centred(self.example, FACE_GAP_PX, self.portrait)
+        self.lay_out(
+            self.stage(faces, self.coach, card(*self.tasks), centred(self.more, self.fewer), STRETCH)
+        )
+        self._begin(self.draft.gesture)
+
+    @classmethod
+    def applies(cls, draft: Draft) -> bool:
+        return draft.settings.unlock_mode is UnlockMode.GESTURE and draft.role is Role.UNLOCK
+
+    @property
+    def complete(self) -> bool:
+        return self.rehearsal.due is None
+
+    def see(self, view: View) -> None:
+        rehearsal, made = self.rehearsal, self.rehearsal.made
+        self.portrait.see(view)
+        for task, step in zip(self.tasks, rehearsal.steps, strict=False):
+            task.meter.show_step(view, step)
+        if self._flaw:
+            return
+        if view.subject:
+            rehearsal.see(view.t, view.subject.sighting.signs)
+        self.coach.see(view, self._prompt(), good=self.complete)
+        if rehearsal.made != made:
+            self._show_progress()
+
+    def confirm(self) -> None:
+        self.draft.calibration = self.rehearsal.calibration
+
+    def _choice(self, number: int) -> QComboBox:
+        choice = named(QComboBox(), self.tr("Step {number}").format(number=number + 1))
+        choice.addItems([step_words(step) for step in Step])
+        choice.activated.connect(self._edited)
+        return choice
+
+    def _edited(self) -> None:
+        count = len(self.rehearsal.steps)
+        self._begin(tuple(list(Step)[choice.currentIndex()] for choice in self.choices[:count]))
+
+    def _resize(self, change: int) -> None:
+        steps = self.rehearsal.steps
+        unused = next((step for step in Step if step not in steps), steps[0])
+        self._begin((*steps, unused)[: len(steps) + change])
+        self.choices[len(self.rehearsal.steps) - 1].setFocus()
+
+    def _begin(self, steps: tuple[Step, ...]) -> None:
+        self.rehearsal, self._flaw, self.draft.calibration = Rehearsal(steps), "", None
+        try:
+            self.draft.gesture = checked_gesture(steps)
+        except UserError as error:
+            self._flaw = str(error)
+        self.skippable = not self._flaw
+        self.example.set_steps(steps)
+        for choice, step in zip(self.choices, steps, strict=False):
+            choice.setCurrentIndex(list(Step).index(step))
+        for number, task in enumerate(self.tasks):
+            task.setVisible(number < len(steps))
+        self.more.setVisible(len(steps) < MAX_STEPS)
+        self.fewer.setVisible(len(steps) > MIN_STEPS)
+        self.coach.say(self._flaw or self._prompt())
+        set_tone(self.coach, "bad" if self._flaw else "")
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        for number, task in enumerate(self.tasks):
+            task.set_done(number < self.rehearsal.made)
+        self.changed.emit()
+
+    def _prompt(self) -> str:
+        rehearsal = self.rehearsal
+        if rehearsal.due is None:
+            return self.tr("That is your gesture.")
+        if rehearsal.holding:
+            return self.tr("Hold it, then relax.")
+        words = {
+            None: self.tr("{step}."),
+            Slip.TOO_SLIGHT: self.tr("{step} again, a little further and longer."),
+            Slip.OUT_OF_TURN: self.tr("That was another step. {step} to start again."),
+            Slip.TOO_SLOW: self.tr("Go straight from one step to the next. {step}."),
+        }
+        return words[rehearsal.slip].format(step=step_words(rehearsal.due))
+
+
+class HandsFreePage(LivePage):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self.skippable = True
+        self.set_heading(
+            self.tr("Blink and say a few words"),
+            self.tr("This checks that BananaLock can tell you from a photo."),
+        )
+        self._blinked = self._spoke = False
+        self.portrait, self.coach = Portrait(LARGE_FACE_PX), Coach()
+        self._eyes = Task(1, Text(self.tr("Blink"), wrap=False))
+        self._lips = Task(2, Text(self.tr("Say a few words"), wrap=False))
+        self.lay_out(self.stage(centred(self.portrait), self.coach, card(self._eyes, self._lips), STRETCH))
+
+    @classmethod
+    def applies(cls, draft: Draft) -> bool:
+        return draft.settings.unlock_mode is UnlockMode.HANDS_FREE and draft.role is Role.UNLOCK
+
+    @property
+    def complete(self) -> bool:
+        return self._blinked and self._spoke
+
+    def see(self, view: View) -> None:
+        self.portrait.see(view)
+        self._eyes.meter.show_step(view, Step.EYES_SHUT)
+        self._lips.meter.show_step(view, Step.MOUTH_OPEN)
+        if view.subject and ((signs := view.subject.sighting.signs).blinked or signs.lips_moved):
+            self._blinked |= signs.blinked
+            self._spoke |= signs.lips_moved
+            self._eyes.set_done(self._blinked)
+            self._lips.set_done(self._spoke)
+            self.changed.emit()
+        words = self.tr("That is all it takes.") if self.complete else self.tr("Keep your head steady.")
+        self.coach.see(view, words, good=self.complete)
