@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.errors import UserError
+from bananalock.identity.evidence import CLEAR_QUALITY
 from bananalock.identity.matching import Embeddings, distances, mean_of
 from bananalock.identity.people import Embedding, Look, Person
 
@@ -53,7 +54,9 @@ def _around(embeddings: Embeddings, weights: NDArray[np.float64], reach: float) 
 
 
 def _arrays(shots: Sequence[Shot]) -> tuple[Embeddings, NDArray[np.float64]]:
-    return np.array([shot.embedding for shot in shots]), np.array([shot.quality for shot in shots])
+    """Embeddings and weights. Clear pictures count alike, since a spread of poses makes a better look."""
+    weights = np.minimum([shot.quality for shot in shots], CLEAR_QUALITY)
+    return np.array([shot.embedding for shot in shots]), weights
 
 
 def _pictures(shots: Sequence[Shot]) -> int:

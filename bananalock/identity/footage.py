@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from bananalock.camera.files import is_photo
@@ -75,13 +75,22 @@ def identify(path: Path, gallery: Gallery) -> list[Match]:
             else Match()
             for face in faces
         ]
-    evidence: defaultdict[int, Evidence] = defaultdict(Evidence)
-    best: dict[int, Match] = {}
-    for view, (picture, faces) in enumerate(_sampled(path)):
+    return best_of_tracks(embedded_tracks(path), gallery)
+
+
+def embedded_tracks(video: Path) -> Iterator[Shot]:
+    for view, (picture, faces) in enumerate(_sampled(video)):
         for face in faces:
             embedding = embeddings(picture.bgr, face.shape, [view])[0]
-            match = evidence[face.track].add(gallery, embedding, quality_of(face).overall)
-            best[face.track] = min(match, best.get(face.track, match), key=_rank)
+            yield Shot(embedding, quality_of(face).overall, video, picture.t, face.track)
+
+
+def best_of_tracks(shots: Iterable[Shot], gallery: Gallery) -> list[Match]:
+    evidence: defaultdict[int, Evidence] = defaultdict(Evidence)
+    best: dict[int, Match] = {}
+    for shot in shots:
+        match = evidence[shot.track].add(gallery, shot.embedding, shot.quality)
+        best[shot.track] = min(match, best.get(shot.track, match), key=_rank)
     judged = [match for match in best.values() if match.verdict is not Verdict.UNSEEN]
     return judged or list(best.values())[:1]
 

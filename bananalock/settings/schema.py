@@ -83,7 +83,7 @@ class Settings:
             "How far a face may differ from an enrolled one and still unlock. Lower is stricter: "
             "look-alikes are refused more often, and so are you in unfamiliar light.",
         ),
-    ] = 0.23
+    ] = 0.24
     blink_sensitivity: Annotated[
         float,
         Setting(
@@ -194,7 +194,7 @@ SETTINGS: Mapping[str, Setting] = {
     key: hint.__metadata__[0] for key, hint in get_type_hints(Settings, include_extras=True).items()
 }
 PRESETS: Mapping[str, Mapping[str, float]] = {
-    "strict": {"match_threshold": 0.21},
+    "strict": {"match_threshold": 0.22},
     "balanced": {"match_threshold": DEFAULTS.match_threshold},
     "relaxed": {"match_threshold": 0.26},
 }

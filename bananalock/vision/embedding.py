@@ -15,8 +15,9 @@ CHIP_PX = 150
 TRAINED_PADDING = 0.25
 VIEWS = ((TRAINED_PADDING, 1), (TRAINED_PADDING, -1), (0.18, 1), (0.32, -1), (0.32, 1), (0.18, -1))
 """Paddings, and -1 for mirrored. Averaging views cancels noise; video gets that free by taking turns."""
-DIM_LEVEL = 100.0
-"""Dimmer faces are brightened to this. Doing the same to well-lit ones costs accuracy."""
+DIM_LEVEL = 50.0
+USUAL_LEVEL = 140.0
+BRIGHTEST_LEVEL = 235.0
 
 
 def chip(bgr: Pixels, points: Points, padding: float = TRAINED_PADDING) -> Pixels:
@@ -31,11 +32,18 @@ def descriptors(chips: Iterable[Pixels]) -> NDArray[np.float32]:
     return models.network("resnet")(np.stack(list(chips)))
 
 
+def _exposure_curve(light: float) -> Pixels:
+    """Brings a face to the usual level with a gamma, which clips nothing. A dim one is first multiplied up."""
+    gain = max(1.0, DIM_LEVEL / max(light, 1.0))
+    gamma = np.log(USUAL_LEVEL / 255) / np.log(np.clip(light, DIM_LEVEL, BRIGHTEST_LEVEL) / 255)
+    return np.asarray(np.rint(255 * np.minimum(np.linspace(0, gain, 256), 1) ** gamma), np.uint8)
+
+
 def embeddings(bgr: Pixels, shape: Shape, views: Iterable[int] | None = None) -> NDArray[np.float32]:
     """A row of unit length for each of `views`, which count round `VIEWS`; by default for all of those."""
-    gain = max(1.0, DIM_LEVEL / max(shape.light, 1.0))
+    curve = _exposure_curve(shape.light)
     rows = descriptors(
-        np.asarray(cv2.convertScaleAbs(chip(bgr, shape.points, padding)[:, ::direction], alpha=gain))
+        np.asarray(cv2.LUT(chip(bgr, shape.points, padding)[:, ::direction], curve), np.uint8)
         for padding, direction in (VIEWS[view % len(VIEWS)] for view in views or range(len(VIEWS)))
     )
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)

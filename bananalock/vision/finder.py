@@ -12,6 +12,7 @@ from bananalock.vision.tracking import Face, Tracker
 SEATED_SHARE = 1 / 4.5
 DISTANT_SHARE = 1 / 8
 PHOTO_SHARE = 1 / 12
+PHOTO_FACE_PX = 64
 SMALLEST_FACE_PX = 32
 
 EAGER_S = 2.0
@@ -118,8 +119,7 @@ class FaceFinder:
 def faces_in_photo(bgr: Pixels) -> tuple[Picture, list[Face]]:
     """Largest first."""
     picture = Picture(Frame(0.0, bgr))
-    smallest = max(picture.side_px * PHOTO_SHARE, min(picture.side_px * SEATED_SHARE, 2 * SMALLEST_FACE_PX))
-    smallest = max(smallest, SMALLEST_FACE_PX)
+    smallest = _smallest(picture, max(PHOTO_SHARE, min(SEATED_SHARE, PHOTO_FACE_PX / picture.side_px)))
     found = distinct(scan_hog(picture.grey, smallest) or scan_mmod(picture.bgr, smallest))
     faces = Tracker().update(0.0, picture.grey, picture.bgr, found)
     return picture, sorted(faces, key=lambda face: -face.shape.box.size)
