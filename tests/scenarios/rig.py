@@ -1,0 +1,168 @@
+"""The real app as a subprocess, and a webcam that can be told what to show."""
+
+import fcntl
+import os
+import shutil
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bananalock.app.access_log import AccessLog
+from bananalock.app.channel import NotRunning, request
+from bananalock.camera.contention import held_by_others
+from tests import lab
+from tests.footage_fixtures import bananalock, command_line, stranger
+
+SERIAL = "SN4711"
+PATIENCE_S = 60
+
+
+class Webcam:
+    """See driver/sitecustomize.py. Processes started with `env` find it."""
+
+    def __init__(self, root):
+        self.root = root
+        self.env = {"WEBCAM_MODEL": str(root), "PYTHONPATH": str(Path(__file__).with_name("driver"))}
+        interface = root / "usb/1-1/1-1:1.0"
+        interface.mkdir(parents=True)
+        (root / "dev").mkdir()
+        (interface / "bInterfaceNumber").write_text("00")
+        (interface.parent / "serial").write_text(SERIAL)
+        np.save(root / "stranger.npy", stranger())
+        self.show("owner")
+        self.plug(0)
+
+    def show(self, scene):
+        (self.root / "next").write_text(f"{scene} {time.monotonic()}")
+        (self.root / "next").replace(self.root / "scene")
+
+    def plug(self, number):
+        entry = self.root / f"class/video{number}"
+        entry.mkdir(parents=True)
+        (entry / "name").write_text("Webcam")
+        (entry / "device").symlink_to(self.root / "usb/1-1/1-1:1.0")
+        self.node = self.root / "dev" / entry.name
+        self.node.touch()
+
+    def unplug(self):
+        shutil.rmtree(self.root / "class")
+        self.node.unlink()
+
+    def held(self):
+        return held_by_others(self.node)
+
+    @contextmanager
+    def in_a_call(self):
+        """Opens the node, and streams as soon as it is free."""
+
+        def stream():
+            with suppress(BlockingIOError):
+                fcntl.flock(node, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return True
+
+        with self.node.open() as node:
+            lab.wait_until(stream, "the camera to be given up")
+            yield
+
+
+class App:
+    def __init__(self, home, process):
+        self.home = home
+        self.process = process
+
+    def status(self):
+        assert self.process.poll() is None, "the app has ended"
+        with suppress(NotRunning):
+            return request(self.home, {"command": "status"}, PATIENCE_S)
+        return {"state": "starting", "problem": None}
+
+    def reaches(self, *states):
+        def reached():
+            return status if (status := self.status())["state"] in states else None
+
+        return self._wait(reached, states)
+
+    def complains(self, words):
+        self._wait(lambda: words in (self.status()["problem"] or ""), words)
+
+    def is_well(self):
+        self._wait(lambda: (s := self.status())["state"] == "guarding" and not s["problem"], "all to be well")
+
+    def stays(self, *states, seconds):
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            assert (status := self.status())["state"] in states, (status, self.log())
+            time.sleep(0.1)
+
+    def run(self, *arguments):
+        return bananalock(self.home, *arguments)
+
+    def log(self):
+        return [(entry.event, entry.reason) for entry in AccessLog(self.home).entries()]
+
+    def logs(self, event, reason):
+        self._wait(lambda: (event, reason) in self.log(), f"{event} {reason} in the log")
+
+    def camera_process(self):
+        return lab.wait_until(lambda: camera_process_of(self.process.pid), "a camera process")
+
+    def kill(self):
+        child = self.camera_process()
+        self.process.kill()
+        self.process.wait()
+        lab.wait_until(lambda: not command_of(child), "the camera process to follow")
+
+    def _wait(self, condition, what):
+        try:
+            return lab.wait_until(condition, what, PATIENCE_S)
+        except AssertionError as error:
+            raise AssertionError(f"{error}: {self.status()} {self.log()}") from None
+
+
+def command_of(pid):
+    """Empty once it has ended."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_bytes()
+    return b""
+
+
+def camera_process_of(parent):
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            ours = int(stat.read_text().rpartition(")")[2].split()[1]) == parent
+            if ours and b"--multiprocessing-fork" in command_of(stat.parent.name):
+                return int(stat.parent.name)
+    return None
+
+
+@contextmanager
+def running_app(home, *arguments, wrap=lambda command: command):
+    """Fails afterwards if the app printed a traceback."""
+    errors = home.data.with_name(f"stderr-{time.monotonic()}")
+    env = os.environ | {"QT_QPA_PLATFORM": "xcb"}
+    command = wrap(command_line(home, *arguments))
+    with errors.open("w") as stderr, lab.running(command, env, stderr=stderr) as process:
+        try:
+            yield App(home, process)
+        finally:
+            print(errors.read_text(), end="")
+    assert "Traceback" not in errors.read_text()
+
+
+@pytest.fixture
+def webcam(tmp_path, monkeypatch):
+    camera = Webcam(tmp_path / "webcam")
+    for name, value in camera.env.items():
+        monkeypatch.setenv(name, value)
+    return camera
+
+
+def unlocks_by_gesture(app, webcam):
+    webcam.show("gesture")
+    app.is_well()
+    webcam.show("owner")
+    assert not lab.mate_is_active(os.environ)
+    app.logs("unlock", "gesture")

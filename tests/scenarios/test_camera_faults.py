@@ -1,0 +1,122 @@
+"""The real app and its real camera process, at a webcam that misbehaves or is wanted by others."""
+
+import os
+import signal
+
+import pytest
+
+from bananalock.settings import file
+from tests import lab
+from tests.scenarios.rig import camera_process_of, command_of, unlocks_by_gesture
+
+pytestmark = pytest.mark.slow
+
+LONGER_THAN_A_LOCK_S = 6
+
+
+@pytest.mark.parametrize("fault", ["unplugged", "silent", "frozen", "black"])
+def test_a_useless_camera_locks_once_and_is_taken_up_again(app, webcam, mate_screensaver, fault):
+    if fault == "unplugged":
+        webcam.unplug()
+    else:
+        webcam.show(fault)
+    assert app.reaches("locked")["reason"] == "absent"
+    if words := {"unplugged": "Plug", "silent": "gives no picture"}.get(fault):
+        app.complains(words)
+    lab.unlock_mate(mate_screensaver)
+    app.reaches("cannot-see-you")
+    app.stays("cannot-see-you", seconds=LONGER_THAN_A_LOCK_S)
+    assert app.log()[-2:] == [("lock", "absent"), ("password", "password")]
+    if fault == "unplugged":
+        webcam.plug(2)
+    assert app.run("lock").returncode == 0
+    unlocks_by_gesture(app, webcam)
+
+
+def test_a_camera_too_slow_to_show_a_gesture_unlocks_nothing(app, webcam):
+    app.run("lock")
+    webcam.show("slow")
+    app.stays("locked", seconds=10)
+    unlocks_by_gesture(app, webcam)
+
+
+def test_the_camera_is_given_to_a_call_and_taken_back(app, webcam):
+    with webcam.in_a_call():
+        webcam.show("empty")
+        app.reaches("camera-in-use")
+        app.stays("camera-in-use", seconds=LONGER_THAN_A_LOCK_S)
+        refused = app.run("verify")
+        assert refused.returncode == 1
+        assert "Another program" in refused.stderr
+        webcam.show("owner")
+    app.is_well()
+
+
+def test_a_camera_that_is_busy_from_the_start_is_its_own_state(mate_screensaver, webcam, start):
+    with webcam.in_a_call():
+        status = start().reaches("camera-in-use")
+        assert (status["camera_on"], status["problem"]) == (False, None)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
+def test_a_failed_camera_process_is_replaced(app, webcam, ending):
+    app.run("lock")
+    child = app.camera_process()
+    os.kill(child, ending)
+    if ending is signal.SIGSTOP:
+        webcam.show("gesture")
+        app.stays("locked", seconds=2)
+        webcam.show("empty")
+    app.complains("started again")
+    lab.wait_until(lambda: not command_of(child))
+    unlocks_by_gesture(app, webcam)
+
+
+def test_a_desk_whose_camera_process_keeps_dying_is_locked(app):
+    def locked():
+        if child := camera_process_of(app.process.pid):
+            os.kill(child, signal.SIGKILL)
+        return app.status()["state"] == "locked"
+
+    lab.wait_until(locked)
+
+
+def test_typing_frees_the_camera_and_a_crash_meanwhile_locks_nobody_out(app, webcam, mate_screensaver):
+    file.save(app.home, {"always_watch": False})
+
+    def typed():
+        lab.xdotool(mate_screensaver, "key", "shift")
+        return not webcam.held()
+
+    lab.wait_until(typed)
+    os.kill(app.camera_process(), signal.SIGKILL)
+    for _ in range(LONGER_THAN_A_LOCK_S):
+        typed()
+        app.stays("guarding", seconds=1)
+    app.is_well()
+    lab.wait_until(webcam.held, "watching to resume after the quiet")
+    lab.xdotool(mate_screensaver, "key", "shift")
+    lab.wait_until(lambda: not webcam.held(), "one key to free the camera")
+
+
+def test_only_the_owner_in_view_keeps_the_screen_awake(mate_screensaver, webcam, start):
+    def awake():
+        return lab.call(mate_screensaver, lab.MATE, "GetInhibitors")[0]
+
+    webcam.show("stranger")
+    app = start("--set", "keep_awake=true", "--set", "lock_after=120")
+    lab.wait_until(webcam.held)
+    app.stays("cannot-see-you", seconds=2)
+    assert not awake()
+    for scene, wanted in [("owner", True), ("empty", False), ("owner", True)]:
+        webcam.show(scene)
+        lab.wait_until(lambda wanted=wanted: bool(awake()) is wanted, scene)
+    with webcam.in_a_call():
+        lab.wait_until(lambda: not awake())
+
+
+def test_a_processor_without_avx_is_named(mate_screensaver, webcam, start):
+    (webcam.root / "cpuinfo").write_text("flags\t: fpu sse2 sse4_2\n")
+    app = start()
+    app.complains("lacks AVX")
+    assert "lacks AVX" in app.run("verify").stderr
