@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
 from bananalock.guard.status import State, Status
+from bananalock.identity.keys import KeyringLocked, ask_to_unlock_keyring
 from bananalock.ui.background import in_background
 from bananalock.ui.link import Link
 from bananalock.ui.windows import Windows
@@ -21,8 +22,9 @@ class Actions(QObject):
 
     def __init__(self, link: Link, windows: Windows) -> None:
         super().__init__(link)
-        service = link.service
+        self._service = service = link.service
         self.set_up = self._action(self.tr("Set up…"), windows.show_wizard)
+        self.open_keyring = self._request(self.tr("Unlock the keyring…"), self._open_keyring)
         self.lock = self._request(self.tr("Lock now"), service.lock)
         self.lock_until_password = self._request(
             self.tr("Lock until password"), partial(service.lock, until_password=True)
@@ -43,11 +45,16 @@ class Actions(QObject):
     def _follow(self, status: Status) -> None:
         guarding, paused = status.state not in NOTHING_TO_GUARD, status.state is State.PAUSED
         self.set_up.setVisible(status.state is State.NOT_ENROLLED)
+        self.open_keyring.setVisible(isinstance(self._service.stored.store_error, KeyringLocked))
         self.lock.setVisible(guarding)
         self.lock_until_password.setVisible(guarding)
         self.resume.setVisible(paused)
         for pause in self.pauses:
             pause.setVisible(guarding and not paused)
+
+    def _open_keyring(self) -> None:
+        if ask_to_unlock_keyring():
+            self._service.reload()
 
     def _action(self, text: str, call: Callable[[], object]) -> QAction:
         action = QAction(text, self)

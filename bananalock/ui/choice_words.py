@@ -1,6 +1,6 @@
-"""Gestures, cameras, roles and settings, in plain words."""
+"""Gestures, cameras, roles, days and settings, in plain words."""
 
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, QDateTime, QLocale
 
 from bananalock.camera.devices import Device
 from bananalock.identity.people import Role
@@ -47,6 +47,10 @@ def choice_words(choice: str) -> str:
         "command": translate("Choice", "My own command"),
     }
     return words.get(choice, choice)
+
+
+def day_words(unix_time: float) -> str:
+    return QLocale().toString(QDateTime.fromSecsSinceEpoch(int(unix_time)), translate("Date", "d MMM yyyy"))
 
 
 def role_words(role: Role) -> str:

@@ -110,3 +110,4 @@ class DemoWindow(QDialog):
             self.events.addItem(
                 line.format(seconds=round(t), what=what, why=status_words.why(decision.reason))
             )
+            self.events.scrollToBottom()

@@ -60,7 +60,8 @@ class NumberField(Field):
         return round((value - self._kind.low) / self._kind.step)
 
     def _show(self, value: float) -> None:
-        self._shown.setText(f"{QLocale().toString(float(value))} {self._kind.unit}".strip())
+        decimals = len(self._kind.show(self._kind.step).partition(".")[2])
+        self._shown.setText(f"{QLocale().toString(float(value), 'f', decimals)} {self._kind.unit}".strip())
 
     def _slid(self, position: int) -> None:
         value = round(self._kind.low + position * self._kind.step, DECIMALS)

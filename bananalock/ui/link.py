@@ -18,16 +18,16 @@ class Link(QObject):
         self.service = service
         self.status = Status(State.STARTING)
         self.close = service.subscribe(self._heard)
-        post(self, lambda: self._tell(service.status))
+        post(self, lambda: self.tell(service.status))
 
     @property
     def locked(self) -> bool:
         return self.status.state in LOCKED_STATES
 
     def _heard(self, news: News) -> None:
-        post(self, lambda: self._tell(news))
+        post(self, lambda: self.tell(news))
 
-    def _tell(self, news: News) -> None:
+    def tell(self, news: News) -> None:
         if not isinstance(news, Status):
             self.decided.emit(news)
         elif news != self.status:

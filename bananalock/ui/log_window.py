@@ -19,11 +19,12 @@ from bananalock.app.access_log import AccessLog, Entry
 from bananalock.guard.events import Act
 from bananalock.ui import log_words, theme
 from bananalock.ui.background import in_background
+from bananalock.ui.choice_words import day_words
 from bananalock.ui.link import Link
-from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, row
+from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, roomy, row
 
 SIZE_PX = QSize(820, 480)
-COLUMN_CHARACTERS = (21, 20, 15)
+COLUMN_CHARACTERS = (22, 20, 14)
 ROW_LINES = 1.9
 WRITTEN_WITHIN_MS = 400
 """A decision is announced before it is in the file."""
@@ -72,9 +73,8 @@ class LogModel(QAbstractTableModel):
     def _words(entry: Entry, column: int) -> str:
         match column:
             case 0:
-                return QLocale().toString(
-                    QDateTime.fromSecsSinceEpoch(int(entry.time)), QLocale.FormatType.ShortFormat
-                )
+                time = QDateTime.fromSecsSinceEpoch(int(entry.time)).time()
+                return f"{day_words(entry.time)}  {QLocale().toString(time, QLocale.FormatType.ShortFormat)}"
             case 1:
                 return log_words.event_words(entry.event)
             case 2:
@@ -95,7 +95,7 @@ class LogWindow(QDialog):
         self._note = Text(tone="quiet", wrap=False)
         footer = row(self._note, STRETCH, button(self.tr("Close"), self.reject))
         self.setLayout(column(self.worrying_only, self.table, self.problem, footer, margin_px=MARGIN_PX))
-        self.resize(SIZE_PX)
+        self.resize(roomy(self, SIZE_PX))
         self.table.setFocus()
         self._soon = QTimer(self, interval=WRITTEN_WITHIN_MS, singleShot=True)
         self._soon.timeout.connect(self._read)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QCoreApplication
 from bananalock.app.access_log import Entry
 from bananalock.guard.events import Act, Reason
 from bananalock.identity.people import Role
+from bananalock.settings.kinds import Number
 from bananalock.settings.schema import SETTINGS
 from bananalock.ui.choice_words import choice_words, role_words, setting_label
 from bananalock.ui.status_words import why
@@ -58,9 +59,8 @@ def _setting_words(change: str) -> str:
     key, equals, value = change.partition(" = ")
     if key not in SETTINGS:
         return change
-    switched = {"true": translate("Log", "on"), "false": translate("Log", "off")}
-    return (
-        f"{setting_label(key)}: {switched.get(value) or choice_words(value)}"
-        if equals
-        else setting_label(key)
-    )
+    if not equals:
+        return setting_label(key)
+    kind, switched = SETTINGS[key].kind, {"true": translate("Log", "on"), "false": translate("Log", "off")}
+    unit = kind.unit if isinstance(kind, Number) else ""
+    return f"{setting_label(key)}: {switched.get(value) or choice_words(value)} {unit}".rstrip()

@@ -13,7 +13,7 @@ from bananalock.ui.link import Link
 from bananalock.ui.person_card import PersonCard
 from bananalock.ui.proof import admin_for
 from bananalock.ui.questions import ask_for_text, confirm
-from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, panel, row
+from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, panel, roomy, row
 from bananalock.ui.wizard import journeys
 
 SIZE_PX = QSize(720, 480)
@@ -46,7 +46,7 @@ class PeopleWindow(QDialog):
         self._connect_card()
         for made in self.findChildren(QPushButton):
             made.setAutoDefault(False)
-        self.resize(SIZE_PX)
+        self.resize(roomy(self, SIZE_PX))
         self._show_people()
         self._run(link.service.reload)
 

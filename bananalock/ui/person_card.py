@@ -1,11 +1,11 @@
 """Shows one enrolled person. The window that holds it does what its controls ask."""
 
-from PySide6.QtCore import QDateTime, QLocale, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QPushButton, QWidget
 
 from bananalock.identity.people import Look, Person, Role
 from bananalock.liveness.steps import DEFAULT_GESTURE
-from bananalock.ui.choice_words import role_words
+from bananalock.ui.choice_words import day_words, role_words
 from bananalock.ui.widgets import GAP_PX, STRETCH, TITLE_SCALE, Text, column, emphasised, named, row, set_tone
 
 
@@ -53,6 +53,5 @@ class PersonCard(QWidget):
         self.clear_learned.setVisible(any(look.learned for look in person.looks))
 
     def _look_words(self, look: Look) -> str:
-        day = QLocale().toString(QDateTime.fromSecsSinceEpoch(int(look.added)).date(), "d MMM yyyy")
         label = self.tr("Learned") if look.learned else look.label or self.tr("Enrolled")
-        return f"{label} \N{MIDDLE DOT} {day}"
+        return f"{label} \N{MIDDLE DOT} {day_words(look.added)}"

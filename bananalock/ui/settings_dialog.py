@@ -15,9 +15,9 @@ from bananalock.ui.fields import Field, field_for
 from bananalock.ui.link import Link
 from bananalock.ui.live_check import LiveCheck
 from bananalock.ui.proof import admin_for
-from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Part, button, column, named, panel, row
+from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Part, button, column, named, panel, roomy, row
 
-SIZE_PX = QSize(780, 600)
+SIZE_PX = QSize(780, 560)
 FIELD_GAP_PX = 18
 SETTLE_MS = 250
 """A slider on the move is stored once it rests."""
@@ -60,7 +60,7 @@ class SettingsDialog(QDialog):
             made.setAutoDefault(False)
         for box in (self.entries.at_login, self.entries.in_menu):
             box.clicked.connect(self._save_entries)
-        self.resize(SIZE_PX)
+        self.resize(roomy(self, SIZE_PX))
         self.tabs.setFocus()
         self._show_stored()
         self._show_entries()

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QDialog, QLayout, QMenu, QPushButton, QSystemTrayIcon
+from PySide6.QtWidgets import QDialog, QFrame, QLayout, QMenu, QPushButton, QSystemTrayIcon
 
 from bananalock.guard.status import State, Status
 from bananalock.ui import icons, status_words
@@ -21,6 +21,7 @@ from bananalock.ui.widgets import (
     column,
     emphasised,
     row,
+    set_tone,
 )
 
 EMBLEM_PX = 80
@@ -41,7 +42,7 @@ class StatusWindow(QDialog):
         self.problem, self.note = Banner(), Banner("note")
         self._camera = Text(tone="quiet", centred=True)
         self._closing = Text(
-            self.tr("Closing this window does not stop BananaLock. Start it again to come back here."),
+            self.tr("BananaLock carries on when you close this window."),
             "quiet",
             centred=True,
         )
@@ -50,11 +51,14 @@ class StatusWindow(QDialog):
         pauses = QMenu(self)
         pauses.addActions(actions.pauses)
         self._pause.setMenu(pauses)
+        rule = QFrame()
+        set_tone(rule, "rule")
         layout = column(
             centred(self._emblem),
             self.headline,
             self.sentence,
             self.problem,
+            self._button(actions.open_keyring),
             self.note,
             row(
                 self._button(actions.set_up, "primary"),
@@ -64,11 +68,11 @@ class StatusWindow(QDialog):
                 self._button(actions.resume),
             ),
             self._camera,
-            6,
+            rule,
             row(
                 STRETCH,
                 *(
-                    self._button(action, "plain")
+                    self._button(action, "link")
                     for action in (actions.people, actions.settings, actions.log, actions.quit)
                 ),
                 STRETCH,

@@ -21,10 +21,13 @@ MARGIN_PX = 24
 CARD_MARGIN_PX = 14
 TITLE_SCALE = 1.7
 HEADING_SCALE = 1.25
+USUAL_LINE_PX = 17
 STRETCH = None
 """In a row or column: the place for any spare room."""
 
-Tone = Literal["", "quiet", "good", "bad", "problem", "note", "card", "chosen", "primary", "plain"]
+Tone = Literal[
+    "", "quiet", "good", "bad", "problem", "note", "card", "chosen", "rule", "primary", "plain", "link"
+]
 Part = QWidget | QLayout | int | None
 """A number is a gap in pixels."""
 W = TypeVar("W", bound=QWidget)
@@ -52,6 +55,12 @@ def emphasised(widget: W, scale: float = 1.0) -> W:
     font.setBold(True)
     widget.setFont(font)
     return widget
+
+
+def roomy(window: QWidget, size: QSize) -> QSize:
+    """`size`, grown to suit a large font as far as the screen allows."""
+    grown = size * max(1.0, window.fontMetrics().height() / USUAL_LINE_PX)
+    return grown.boundedTo(window.screen().availableSize())
 
 
 class Text(QLabel):

@@ -31,6 +31,12 @@ class _Opening(Page):
     def complete(self) -> bool:
         return bool(self.entry.text().strip())
 
+    def _lay_out_under_emblem(self, question: QBoxLayout) -> None:
+        emblem = centred(Emblem(icons.app_icon(), EMBLEM_PX))
+        self.setLayout(
+            column(STRETCH, emblem, self.title, self.lead, 8, self._what_is_stored(), 8, question, STRETCH)
+        )
+
     def _what_is_stored(self) -> QWidget:
         promises = (
             (
@@ -56,10 +62,7 @@ class WelcomePage(_Opening):
             self.tr("It locks your screen when you leave, and unlocks it when you come back."),
         )
         question = self._ask_for(self.tr("Your name"), self.draft.name or _account_name())
-        emblem = centred(Emblem(icons.app_icon(), EMBLEM_PX))
-        self.setLayout(
-            column(STRETCH, emblem, self.title, self.lead, 8, self._what_is_stored(), 8, question, STRETCH)
-        )
+        self._lay_out_under_emblem(question)
 
     def confirm(self) -> Work:
         self.draft.name = checked_name(self.entry.text())
@@ -108,7 +111,7 @@ class NewLookPage(_Opening):
             self.tr("Add one for anything that changes the face: glasses, a beard, the evening light."),
         )
         question = self._ask_for(self.tr("Call this look"), self.draft.label or self.tr("Glasses"))
-        self.lay_out(question, STRETCH, self._what_is_stored())
+        self._lay_out_under_emblem(question)
 
     def confirm(self) -> Work:
         self.draft.label = checked_name(self.entry.text())

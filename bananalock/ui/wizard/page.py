@@ -33,6 +33,8 @@ class Sitting:
 
     def check_ready(self) -> None:
         """Blocks. Notes in the draft whatever would keep a face from being stored."""
+        self.link.service.reload()
+        self.draft.in_force = self.link.service.stored.settings
         try:
             self.admin.store.check_ready()
             self.draft.obstacle = None

@@ -17,7 +17,7 @@ from bananalock.ui.wizard.example import Example
 from bananalock.ui.wizard.page import LivePage, Sitting
 from bananalock.ui.wizard.rehearsal import Rehearsal, Slip
 
-FACE_PX = 132
+FACE_PX = 140
 LARGE_FACE_PX = 220
 FACE_GAP_PX = 24
 NUMBER_PX = 22
@@ -52,11 +52,11 @@ class GesturePage(LivePage):
         self.example, self.portrait, self.coach = Example(FACE_PX), Portrait(FACE_PX), Coach()
         self.choices = [self._choice(number) for number in range(MAX_STEPS)]
         self.tasks = [Task(number, choice) for number, choice in enumerate(self.choices, 1)]
-        self.more = button(self.tr("Add a step"), lambda: self._resize(+1), "plain")
-        self.fewer = button(self.tr("Remove a step"), lambda: self._resize(-1), "plain")
+        self.more = button(self.tr("Add a step"), lambda: self._resize(+1), "link")
+        self.fewer = button(self.tr("Remove a step"), lambda: self._resize(-1), "link")
         faces = centred(self.example, FACE_GAP_PX, self.portrait)
         self.lay_out(
-            self.stage(faces, self.coach, card(*self.tasks), centred(self.more, self.fewer), STRETCH)
+            self.stage(STRETCH, faces, self.coach, card(*self.tasks), centred(self.more, self.fewer), STRETCH)
         )
         self._begin(self.draft.gesture)
 
@@ -150,7 +150,9 @@ class HandsFreePage(LivePage):
         self.portrait, self.coach = Portrait(LARGE_FACE_PX), Coach()
         self._eyes = Task(1, Text(self.tr("Blink"), wrap=False))
         self._lips = Task(2, Text(self.tr("Say a few words"), wrap=False))
-        self.lay_out(self.stage(centred(self.portrait), self.coach, card(self._eyes, self._lips), STRETCH))
+        self.lay_out(
+            self.stage(STRETCH, centred(self.portrait), self.coach, card(self._eyes, self._lips), STRETCH)
+        )
 
     @classmethod
     def applies(cls, draft: Draft) -> bool:

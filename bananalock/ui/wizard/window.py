@@ -12,7 +12,7 @@ from bananalock.ui.background import in_background
 from bananalock.ui.feed import Feed
 from bananalock.ui.link import Link
 from bananalock.ui.proof import admin_for
-from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, button, centred, column, row
+from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, button, centred, column, roomy, row
 from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.page import LivePage, Page, Sitting
 
@@ -72,8 +72,8 @@ class Wizard(QDialog):
         layout.setStretchFactor(self._holder, 1)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
-        self.setMinimumSize(SIZE_PX)
-        self.resize(SIZE_PX)
+        self.setMinimumSize(roomy(self, SIZE_PX))
+        self.resize(self.minimumSize())
         self.page: Page
         self._open(pages[0])
 
@@ -148,6 +148,8 @@ class Wizard(QDialog):
         else:
             self.next.setText(self.tr("Continue") if self._beyond(+1) else self.tr("Finish"))
         was_ready = self.next.isEnabled()
+        if not page.complete and self.focusWidget() is self.next:
+            page.setFocus()  # else Qt would hand it to Back
         self.next.setEnabled(page.complete and not self._busy)
         if self.next.isEnabled() and not was_ready and self.focusWidget() in (page, self.skip):
             self.next.setFocus()

@@ -1,0 +1,47 @@
+"""The real app round a real guard, with windows that are drawn off screen."""
+
+import pytest
+from PySide6.QtCore import QEvent
+
+from bananalock.app.options import Options
+from bananalock.app.service import Service
+from bananalock.demo import footage
+from bananalock.guard.status import State
+from bananalock.ui import theme
+from bananalock.ui.tray_app import TrayApp
+from tests.ui.parts import until
+
+LONG_ENOUGH_S = 70
+
+
+@pytest.fixture(scope="session")
+def qt(qapp):
+    qapp.setQuitOnLastWindowClosed(False)
+    theme.follow_desktop(qapp)
+    return qapp
+
+
+@pytest.fixture(scope="session")
+def owner_video(tmp_path_factory):
+    """He makes the gesture and talks, over and over."""
+    once = list(footage.owner(footage.gesture() + footage.talking(2)))
+    times = round(LONG_ENOUGH_S * footage.FPS / len(once))
+    return footage.write(tmp_path_factory.mktemp("ui") / "owner.mp4", once * times)
+
+
+@pytest.fixture
+def start(qt, qtbot):
+    """`start(home)` gives the running TrayApp. It has no locker unless `desktop`, and never a real camera."""
+    running = []
+
+    def start(home, camera="/dev/video-unplugged", desktop=False, **overrides):
+        service = Service(Options(home, overrides, camera), desktop=desktop)
+        running.append(app := TrayApp(service))
+        until(lambda: app.link.status.state is not State.STARTING, "the guard to start")
+        return app
+
+    yield start
+    for app in running:
+        app.close()
+        app.link.service.close()
+    qt.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -1,0 +1,51 @@
+"""Doing to windows what a user would."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QLabel
+
+from bananalock.identity.store import Store
+from bananalock.settings.schema import KeyStorage
+from tests import lab
+
+MARKUP = "<b>Al</b> & <img src=x>"
+
+
+def until(condition, what="the condition"):
+    def check():
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        return condition()
+
+    return lab.wait_until(check, what)
+
+
+def click(button):
+    until(lambda: button.isVisible() and button.isEnabled(), f"the button {button.text()!r}")
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+
+
+def press(widget, key):
+    QTest.keyClick(widget, key)
+
+
+def on(wizard, kind):
+    until(lambda: isinstance(wizard.page, kind), kind.__name__)
+    return wizard.page
+
+
+def child_dialog(window, kind=QDialog):
+    return until(lambda: next((d for d in window.findChildren(kind) if d.isVisible()), None), "a dialog")
+
+
+def words(window):
+    return " ".join(label.text() for label in window.findChildren(QLabel) if label.isVisible())
+
+
+def people_in(home):
+    return Store(home, KeyStorage.FILE).load()
+
+
+def opened(app, name):
+    getattr(app.windows, f"show_{name}")()
+    return app.windows.open[name]

@@ -1,0 +1,199 @@
+"""The settings, the people and the log."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from bananalock.app.access_log import AccessLog
+from bananalock.demo import footage
+from bananalock.desktop import autostart
+from bananalock.guard.status import State
+from bananalock.identity.people import Role
+from bananalock.identity.store import Store
+from bananalock.liveness.steps import Step
+from bananalock.settings import file
+from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage
+from bananalock.ui.proof import ProofPrompt
+from bananalock.ui.wizard.face_page import FacePage
+from bananalock.ui.wizard.rehearsal_pages import GesturePage
+from bananalock.ui.wizard.screens_page import ScreensPage
+from bananalock.ui.wizard.window import Wizard
+from tests.footage_fixtures import owner_person, stranger_sitting
+from tests.ui.parts import MARKUP, child_dialog, click, on, opened, people_in, press, until, words
+
+
+def settings_of(app):
+    dialog = opened(app, "settings")
+    until(lambda: dialog.settled)
+    return dialog
+
+
+def rows(window):
+    model = window.model
+    return [[model.index(row, column).data() for column in (1, 2, 3)] for row in range(model.rowCount())]
+
+
+def test_moving_the_threshold_changes_the_decision(start, home, owner_video):
+    """His enrolled look is nudged away, as another day's light would, to lie between the slider's ends."""
+    look = owner_person().looks[0]
+    nudge = np.random.default_rng(0).normal(size=128)
+    moved = look.embedding + 0.19 * nudge / np.linalg.norm(nudge)
+    far = replace(look, embedding=(moved / np.linalg.norm(moved)).astype(np.float32))
+    Store(home, KeyStorage.FILE).update(lambda _: (replace(owner_person(), looks=(far,)),))
+    file.save(home, {"match_threshold": 0.3})
+    app = start(home, owner_video)
+    dialog = settings_of(app)
+    until(lambda: dialog.live.verdict.text() == "Alex: close enough to unlock")
+    press(dialog.fields["match_threshold"].slider, Qt.Key.Key_Home)
+    until(lambda: dialog.settled)
+    assert file.load(home).match_threshold == app.link.service.stored.settings.match_threshold == 0.18
+    until(lambda: dialog.live.verdict.text() == "Alex: not close enough to unlock")
+    assert "The limit is 0.180" in words(dialog)
+    dialog.tabs.setCurrentIndex(1)
+    until(lambda: not app.link.status.camera_on, "the camera to be let go")
+
+
+def test_a_weaker_setting_is_stored_once_the_owner_is_seen(start, enrolled_home, owner_video):
+    dialog = settings_of(start(enrolled_home, owner_video))
+    click(dialog.presets["relaxed"])
+    assert "blink" in words(child_dialog(dialog, ProofPrompt))
+    until(lambda: dialog.settled)
+    assert file.load(enrolled_home).match_threshold > DEFAULTS.match_threshold
+    assert dialog.presets["relaxed"].isChecked() and not dialog.problem.isVisible()
+
+
+def test_without_proof_a_weaker_setting_springs_back(start, enrolled_home):
+    dialog = settings_of(start(enrolled_home))
+    slider = dialog.fields["lock_after"].slider
+    before = slider.value()
+    press(slider, Qt.Key.Key_End)
+    press(child_dialog(dialog, ProofPrompt), Qt.Key.Key_Escape)
+    until(lambda: dialog.settled)
+    assert slider.value() == before and dialog.problem.isVisible() and not enrolled_home.settings.exists()
+
+
+def test_every_setting_has_a_control_and_edits_outlast_closing(start, home):
+    app = start(home, stranger_after=3)
+    dialog = settings_of(app)
+    assert dialog.fields.keys() == SETTINGS.keys() and not dialog.fields["stranger_after"].isEnabled()
+    press(dialog.fields["unlock_mode"].box, Qt.Key.Key_Up)
+    dialog.fields["always_watch"].box.click()
+    QTest.keyClicks(dialog.fields["lock_command"].line, "i3lock -n\r")
+    dialog.entries.at_login.click()
+    dialog.close()
+    until(lambda: "settings" not in app.windows.open and autostart.is_enabled())
+    assert file.load(home) == replace(
+        DEFAULTS, unlock_mode="off", always_watch=True, lock_command=("i3lock", "-n")
+    )
+    dialog = settings_of(app)
+    click(dialog.restore)
+    until(lambda: dialog.settled)
+    assert file.load(home) == DEFAULTS and not dialog.fields["always_watch"].box.isChecked()
+
+
+def test_a_broken_file_is_named_and_left_alone(start, home):
+    home.config.mkdir()
+    home.settings.write_text("lock_after = banana")
+    dialog = settings_of(start(home))
+    dialog.fields["always_watch"].box.click()
+    until(lambda: dialog.settled)
+    assert "settings.toml" in dialog.problem.text() and home.settings.read_text() == "lock_after = banana"
+
+
+def test_renaming_and_a_lesser_role_need_no_proof_and_are_logged(start, enrolled_home):
+    app = start(enrolled_home)
+    window = opened(app, "people")
+    click(window.card.rename)
+    question = child_dialog(window)
+    question.body.setText(MARKUP)
+    press(question.body, Qt.Key.Key_Return)
+    until(lambda: window.card.name.text() == MARKUP)
+    press(window.card.role, Qt.Key.Key_Down)
+    until(lambda: people_in(enrolled_home)[0].role is Role.PRESENCE and not window.busy)
+    log = opened(app, "log")
+    until(lambda: rows(log))
+    assert rows(log) == [
+        ["Person changed", MARKUP, "Only keeps the desk open"],
+        ["Person changed", "Alex", f"Renamed to {MARKUP}"],
+    ]
+
+
+def test_forgetting_everything_asks_first_and_leaves_no_face_key_or_log(start, enrolled_home, owner_video):
+    app = start(enrolled_home, owner_video)
+    AccessLog(enrolled_home).add("lock", "absent")
+    window = opened(app, "people")
+    click(window.forget)
+    press(child_dialog(window), Qt.Key.Key_Return)
+    assert enrolled_home.faces.exists()
+    click(window.forget)
+    click(child_dialog(window).yes)
+    until(lambda: app.link.status.state is State.NOT_ENROLLED and "Nobody is enrolled" in words(window))
+    assert not any(path.exists() for path in (enrolled_home.faces, enrolled_home.key, enrolled_home.log))
+
+
+@pytest.mark.slow
+def test_looks_and_the_gesture_can_be_changed(start, enrolled_home, owner_video):
+    window = opened(start(enrolled_home, owner_video), "people")
+    before = len(people_in(enrolled_home)[0].looks)
+    click(window.card.add_look)
+    wizard = child_dialog(window, Wizard)
+    click(wizard.next)
+    on(wizard, FacePage)
+    click(wizard.next)
+    until(lambda: window.card.looks.count() == before + 1)
+    assert people_in(enrolled_home)[0].looks[-1].label == "Glasses"
+
+    window.card.looks.setCurrentRow(before)
+    click(window.card.delete_look)
+    click(child_dialog(window).yes)
+    until(lambda: window.card.looks.count() == before)
+
+    click(window.card.change_gesture)
+    wizard = child_dialog(window, Wizard)
+    click(on(wizard, GesturePage).more)
+    click(wizard.skip)
+    until(lambda: "Private" in words(window))
+    assert people_in(enrolled_home)[0].gesture == (Step.EYES_SHUT, Step.MOUTH_OPEN, Step.TURN_LEFT)
+
+
+@pytest.mark.slow
+def test_someone_else_is_added_after_proof_without_being_locked_out(
+    mate_screensaver, start, enrolled_home, film
+):
+    video = film(footage.owner(footage.talking(7)), list(stranger_sitting(2)) * 20)
+    app = start(enrolled_home, video, desktop=True)
+    window = opened(app, "people")
+    click(window.add)
+    wizard = child_dialog(window, Wizard)
+    wizard.page.entry.setText("Eileen")
+    wizard.page.roles.cards[Role.PRESENCE].radio.click()
+    click(wizard.next)
+    page = on(wizard, FacePage)
+    assert app.link.status.state is State.PAUSED
+    views = []
+    wizard.sitting.feed.viewed.connect(views.append)
+    until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.verdict == "unknown")
+    wizard.turn_to(type(page))
+    click(wizard.next)
+    on(wizard, ScreensPage)
+    until(lambda: window.names.count() == 2 and app.link.status.state is not State.PAUSED)
+    assert [(p.name, p.role) for p in people_in(enrolled_home)] == [
+        ("Alex", "unlock"),
+        ("Eileen", "presence"),
+    ]
+    assert "lock" not in [entry.event for entry in AccessLog(enrolled_home).entries()]
+
+
+def test_the_log_is_newest_first_and_can_show_only_what_is_worrying(start, enrolled_home):
+    for entry in (("refuse", "stranger"), ("config", "lock_after = 6, keep_awake = true"), ("new", "thing")):
+        AccessLog(enrolled_home).add(*entry)
+    window = opened(start(enrolled_home), "log")
+    until(lambda: rows(window))
+    refusal = ["Refused", "", "Someone else was at the desk"]
+    changes = "Lock after I leave: 6 s, Keep the screen awake: on"
+    assert rows(window) == [["new", "", "thing"], ["Settings changed", "", changes], refusal]
+    window.worrying_only.click()
+    assert rows(window) == [refusal]

@@ -1,0 +1,105 @@
+"""What is shown for each piece of the guard's news."""
+
+from PySide6.QtCore import QAbstractAnimation, Qt, QTimer
+from PySide6.QtTest import QTest
+
+from bananalock import clock
+from bananalock.app.records import UNLOGGED
+from bananalock.guard.events import Act, Decision, Reason
+from bananalock.guard.status import State, Status
+from bananalock.identity.store import Store
+from bananalock.settings.schema import KeyStorage
+from bananalock.ui import icons, log_words, status_words
+from tests import lab
+from tests.footage_fixtures import owner_person
+from tests.ui.parts import opened, until, words
+
+
+def announce(app, *news):
+    for item in news:
+        app.link.tell(item)
+
+
+def offered(app):
+    return [action.text() for action in app.tray.menu.actions() if action.isVisible() and action.text()]
+
+
+def test_every_state_reason_and_event_has_words_of_its_own_and_every_state_an_icon(qt):
+    assert len({status_words.headline(state) for state in State}) == len(State)
+    assert len({status_words.sentence(Status(state)) for state in State}) == len(State)
+    assert len({status_words.why(reason) for reason in Reason}) == len(Reason)
+    assert all(log_words.event_words(act) != act for act in set(Act) - UNLOGGED)
+    pictures = [icons.tray_icon(state).pixmap(22).toImage() for state in State]
+    assert len({bytes(picture.constBits()) for picture in pictures}) == len(State)
+
+
+def test_pausing_and_resuming_from_the_menu(start, enrolled_home):
+    app = start(enrolled_home)  # with no desktop it starts paused
+    assert offered(app)[:4] == ["Paused", "Lock now", "Lock until password", "Resume"]
+    app.actions.pauses[0].setVisible(True)
+    app.actions.pauses[0].trigger()
+    until(lambda: app.link.status.until)
+    assert 800 < app.link.status.until - clock.now() <= 900 and "not guarded until" in app.tray.toolTip()
+    app.actions.resume.trigger()
+    until(lambda: "Pause" in offered(app) and "Resume" not in offered(app))
+
+
+def test_only_the_guard_ends_the_countdown(start, enrolled_home):
+    app = start(enrolled_home)
+    announce(app, Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 3))
+    countdown = app.countdown
+    QTest.keyClick(countdown, Qt.Key.Key_Escape)
+    QTest.mouseClick(countdown, Qt.MouseButton.LeftButton)
+    until(lambda: countdown.dial.left_s < 2.9)
+    assert countdown.isVisible()
+    announce(app, Status(State.LOCKING, Reason.ABSENT))
+    assert not countdown.isVisible()
+
+
+def test_no_timer_runs_when_idle(start, enrolled_home, qt):
+    app = start(enrolled_home)
+    announce(app, Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 3), Status(State.GUARDING))
+    for name in ("people", "log", "settings", "wizard"):
+        opened(app, name).close()
+    until(lambda: not app.windows.open)
+    for owner in (qt, app, *qt.topLevelWidgets()):
+        assert not any(timer.isActive() for timer in owner.findChildren(QTimer))
+        assert all(a.state() is a.State.Stopped for a in owner.findChildren(QAbstractAnimation))
+
+
+def test_a_fault_opens_the_window_once_however_often_it_returns(start, enrolled_home):
+    app = start(enrolled_home)
+    broken, fine = Status(State.BLIND, problem="The camera is gone."), Status(State.GUARDING)
+    failed = Status(State.LOCK_FAILED, Reason.ABSENT, problem="The locker is gone.")
+    for status, shown in (
+        (broken, True),
+        (fine, False),
+        (broken, False),
+        (failed, True),
+        (Status(State.LOCKING), False),
+        (failed, False),
+    ):
+        app.window.close()
+        announce(app, status)
+        assert app.window.isVisible() is shown
+        assert not shown or status.problem in words(app.window)
+
+
+def test_refusals_are_told_after_the_unlock_and_onlookers_at_once(start, enrolled_home):
+    app = start(enrolled_home)
+    toast, refusal = app.notices.toast, Decision(Act.REFUSE, Reason.STRANGER)
+    announce(app, Status(State.GUARDING), Decision(Act.ONLOOKER, Reason.SEEN))
+    until(lambda: "behind you" in words(toast))
+    announce(app, Status(State.LOCKED), refusal, refusal, Status(State.PASSWORD_NEEDED))
+    assert not toast.isVisible()
+    announce(app, Status(State.BLIND))
+    until(lambda: "while you were away" in words(toast))
+    assert "refused: 2" in words(toast) and "refused: 2" in words(app.window)
+
+
+def test_a_locked_keyring_at_start_is_shown_with_the_way_to_open_it(gnome_keyring, start, home):
+    Store(home, KeyStorage.KEYRING).update(lambda _: (owner_person(),))
+    lab.lock_keyring(gnome_keyring)
+    app = start(home)
+    assert "Not guarding" in words(app.window) and "Unlock the keyring…" in offered(app)
+    assert not app.windows.open
