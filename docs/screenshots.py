@@ -7,6 +7,7 @@ QT_SCALE_FACTOR=2 before either gives 200%. It uses a throw-away home and touche
 
 import argparse
 import cmath
+import json
 import math
 import os
 import tempfile
@@ -47,6 +48,7 @@ IMAGES = Path(__file__).parent / "images"
 MANUAL = {"wizard-FacePage-light": "enrol", "settings-0-dark": "settings", "status-guarding-light": "status"}
 SCHEMES = {"light": QColor("#efefef"), "dark": QColor("#2d2d30")}
 FONT_POINTS = 11
+SCREEN = {"width": 3840, "height": 2160, "logicalDpi": 96, "logicalBaseDpi": 96}
 VIDEO_S = 200
 VIDEO_FPS = 10
 PATIENCE_S = 30
@@ -166,14 +168,14 @@ def dialog_scenes(app: TrayApp, view: View) -> Scenes:
         log.add(*entry)
     windows = app.windows
     windows.show_settings()
-    settings = windows.open["settings"]
+    windows.show_log()
+    windows.show_people()
     wait(2.5)
+    settings = windows.open["settings"]
     for tab in range(settings.tabs.count()):
         settings.tabs.setCurrentIndex(tab)
         yield f"settings-{tab}", settings
-    windows.show_log()
     yield "other-log", windows.open["log"]
-    windows.show_people()
     people = windows.open["people"]
     yield "other-people", people
     card = people.card
@@ -213,7 +215,9 @@ def main() -> None:
         for name in ("DISPLAY", "WAYLAND_DISPLAY"):
             os.environ.pop(name, None)
         os.environ.update(dict.fromkeys(("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"), NO_BUS))
-        os.environ.update(QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=scratch, XDG_DATA_HOME=scratch)
+        (screen := Path(scratch, "screen.json")).write_text(json.dumps({"screens": [SCREEN]}))
+        os.environ.update(QT_QPA_PLATFORM=f"offscreen:configfile={screen}")
+        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_DATA_HOME=scratch)
         qt = application.create()
         qt.setFont(QFont(qt.font().family(), FONT_POINTS))
         options = Options(Home.at(None), camera=astronaut_video(Path(scratch, "Integrated Camera.mp4")))
@@ -230,7 +234,7 @@ def main() -> None:
                             if folder
                             else IMAGES / f"{MANUAL[f'{name}-{scheme}']}.png"
                         )
-                        widget.grab().save(str(path))
+                        widget.grab().save(str(path), quality=0)  # which for PNG is the tightest packing
             app.close()
 
 

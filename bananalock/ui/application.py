@@ -1,5 +1,6 @@
 """The one QApplication: its names, language and look, and how it ends."""
 
+import gc
 import os
 import signal
 import socket
@@ -37,6 +38,7 @@ def create() -> QApplication:
     qt.setWindowIcon(icons.app_icon())
     load_translations(qt, QLocale(), str(files("bananalock.resources") / "translations"))
     theme.follow_desktop(qt)
+    gc.freeze()  # a full collection would spend 30 ms on the modules, with the windows waiting
     return qt
 
 

@@ -18,13 +18,13 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QTableView
 from bananalock.app.access_log import AccessLog, Entry
 from bananalock.guard.events import Act
 from bananalock.ui import log_words, theme
-from bananalock.ui.background import in_background
+from bananalock.ui.background import in_background, post
 from bananalock.ui.choice_words import day_words
 from bananalock.ui.link import Link
 from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, roomy, row
 
-SIZE_PX = QSize(820, 480)
-COLUMN_CHARACTERS = (22, 20, 14)
+SIZE_PX = QSize(880, 480)
+COLUMN_CHARACTERS = (20, 18, 11)
 ROW_LINES = 1.9
 WRITTEN_WITHIN_MS = 400
 """A decision is announced before it is in the file."""
@@ -100,11 +100,11 @@ class LogWindow(QDialog):
         self._soon = QTimer(self, interval=WRITTEN_WITHIN_MS, singleShot=True)
         self._soon.timeout.connect(self._read)
         link.decided.connect(self._read_soon)
-        self._read()
+        post(self, self._read)  # once it is shown, so that parsing does not hold up the drawing
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow():
-            self._read()  # a change made in another window or by a command is not announced
+            self._read_soon()  # a change made in another window or by a command is not announced
         super().changeEvent(event)
 
     def _table(self) -> QTableView:

@@ -31,6 +31,7 @@ class Notices(QObject):
         self._problem: str | None = None
         self._gone_at: dict[str, float] = {}
         self._refusals = 0
+        self._not_done: str | None = None
         link.changed.connect(self._follow)
         link.decided.connect(self._decided)
 
@@ -41,11 +42,20 @@ class Notices(QObject):
 
         in_background(self, lambda: notify(title, body), fall_back)
 
+    def tell_refusal(self, why: str) -> None:
+        """Of something chosen from the menu. If it locked the screen instead, this waits for the unlock."""
+        if self._link.status.state is not State.LOCK_FAILED:  # which has been told already
+            self._not_done = why
+            self._follow(self._link.status)
+
     def _follow(self, status: Status) -> None:
         if status.state in SILENT_STATES:
             self.toast.hide()
             return
         self._report_problem(status)
+        if why := self._not_done:
+            self._not_done = None
+            self.tell(self.tr("That was not done"), why)
         if self._refusals and status.state is not State.LOCK_FAILED:
             words = self.tr("Attempts to unlock that were refused: {count}. The access log has the details.")
             body, self._refusals = words.format(count=self._refusals), 0

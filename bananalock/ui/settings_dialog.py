@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QFrame, QLayout, QScrollArea, QTabWidget
 from bananalock.errors import UserError
 from bananalock.settings.schema import PRESETS, SETTINGS
 from bananalock.ui import entries
-from bananalock.ui.background import in_background
+from bananalock.ui.background import in_background, post
 from bananalock.ui.fields import Field, field_for
 from bananalock.ui.link import Link
 from bananalock.ui.live_check import LiveCheck
@@ -46,11 +46,9 @@ class SettingsDialog(QDialog):
         named(self.tabs.tabBar(), self.tabs.accessibleName())
         recognition = self._column(RECOGNITION, row(*self.presets.values()))
         self._add_tab(self.tr("Recognition"), row(self.live, recognition, gap_px=MARGIN_PX))
-        self._add_tab(self.tr("Locking"), self._column(LOCKING))
-        self._add_tab(self.tr("Camera"), self._column(CAMERA))
-        self._add_tab(self.tr("System"), self._column(SYSTEM, self.entries))
+        post(self, self._add_other_tabs)  # all four at once would take twice as long to appear
         self.restore = button(self.tr("Restore defaults"), self._restore)
-        close = button(self.tr("Close"), self.reject)
+        self._close = close = button(self.tr("Close"), self.reject)
         self.setLayout(
             column(self.tabs, self.problem, row(self.restore, STRETCH, close), margin_px=MARGIN_PX)
         )
@@ -86,6 +84,14 @@ class SettingsDialog(QDialog):
             if key in self._service.options.overrides:
                 field.help.setText(self.tr("This was fixed with --set when BananaLock was started."))
         return column(*first, *(self.fields[key] for key in keys), STRETCH, gap_px=FIELD_GAP_PX)
+
+    def _add_other_tabs(self) -> None:
+        self._add_tab(self.tr("Locking"), self._column(LOCKING))
+        self._add_tab(self.tr("Camera"), self._column(CAMERA))
+        self._add_tab(self.tr("System"), self._column(SYSTEM, self.entries))
+        self.setTabOrder(self.fields[SYSTEM[-1]].control, self.restore)
+        self.setTabOrder(self.restore, self._close)
+        self._show_stored()
 
     def _add_tab(self, title: str, layout: QLayout) -> None:
         layout.setContentsMargins(0, FIELD_GAP_PX, 0, 0)

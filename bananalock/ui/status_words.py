@@ -40,7 +40,7 @@ def sentence(status: Status) -> str:
         )
     return {
         State.STARTING: translate("Status", "Getting ready to guard your desk."),
-        State.NOT_ENROLLED: translate("Status", "Show BananaLock your face, and it will guard your desk."),
+        State.NOT_ENROLLED: translate("Status", "Show your face, and your desk will be guarded."),
         State.FAULT: translate("Status", "Your desk will not lock by itself until this is put right."),
         State.GUARDING: translate("Status", "The screen locks when you leave."),
         State.BLIND: translate(
@@ -52,7 +52,7 @@ def sentence(status: Status) -> str:
         State.PAUSED: translate("Status", "Your desk is not guarded until you resume."),
         State.LOCKING: translate("Status", "Waiting for the screen to lock."),
         State.LOCK_FAILED: translate("Status", "Your desk is open. Lock it yourself before you leave."),
-        State.LOCKED: translate("Status", "Your face or your password unlocks it."),
+        State.LOCKED: translate("Status", "Your face or password unlocks it."),
         State.PASSWORD_NEEDED: translate("Status", "Only your password unlocks."),
     }[status.state]
 

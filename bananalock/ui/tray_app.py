@@ -30,12 +30,14 @@ class TrayApp(QObject):
         self.notices = Notices(self.link)
         self._started = False
         self.windows.status_wanted.connect(lambda: bring_forward(self.window))
-        self.actions.refused.connect(self.window.note.say)
+        self.actions.refused.connect(self.notices.tell_refusal)
         self.notices.attempts_reported.connect(self.window.note.say)
         self.notices.alarmed.connect(self._alarmed)
         self.windows.wizard_closed.connect(self._stand_in_for_tray)
         self.link.changed.connect(self._follow)
         self.link.decided.connect(self._decided)
+        if not service.options.home.faces.exists():
+            self.windows.prepare_wizard()
         self.tray.show()  # even with no tray: the icon appears if one starts later
 
     def close(self) -> None:
@@ -51,7 +53,7 @@ class TrayApp(QObject):
 
     def _follow(self, status: Status) -> None:
         self.countdown.follow(status)
-        if self._started or status.state is State.STARTING:
+        if self._started or status.state is State.STARTING or self.link.locked:
             return
         self._started = True
         if status.state is State.NOT_ENROLLED:

@@ -1,10 +1,12 @@
 """Opens each window at most once. All but the status window are imported only when first asked for."""
 
+import importlib
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog
 
+from bananalock.ui.background import post
 from bananalock.ui.link import Link
 from bananalock.ui.widgets import bring_forward
 
@@ -19,10 +21,16 @@ class Windows(QObject):
         self._link = link
 
     def show_main(self) -> None:
+        if self._link.locked:  # with no window manager, it would come up over the lock screen
+            return
         if wizard := self.open.get("wizard"):
             bring_forward(wizard)
         else:
             self.status_wanted.emit()
+
+    def prepare_wizard(self) -> None:
+        """Importing it is the slowest thing that the interface does, so a first start does it up front."""
+        importlib.import_module("bananalock.ui.wizard.journeys")
 
     def show_wizard(self) -> None:
         from bananalock.ui.wizard.journeys import first_setup
@@ -49,6 +57,10 @@ class Windows(QObject):
             window.done(QDialog.DialogCode.Rejected)
 
     def _show(self, name: str, make: Callable[[], QDialog]) -> None:
+        """In the next turn of the event loop, since importing and building take tens of milliseconds each."""
+        post(self, lambda: self._build(name, make))
+
+    def _build(self, name: str, make: Callable[[], QDialog]) -> None:
         if name not in self.open:
             window = self.open[name] = make()
             window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -48,4 +48,4 @@ def people_in(home):
 
 def opened(app, name):
     getattr(app.windows, f"show_{name}")()
-    return app.windows.open[name]
+    return until(lambda: app.windows.open.get(name), name)

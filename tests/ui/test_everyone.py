@@ -39,6 +39,7 @@ def every_window(app):
         yield wizard
     wizard.close()
     settings = opened(app, "settings")
+    until(lambda: settings.settled)
     for tab in range(settings.tabs.count()):
         settings.tabs.setCurrentIndex(tab)
         yield settings

@@ -36,7 +36,7 @@ def test_every_state_reason_and_event_has_words_of_its_own_and_every_state_an_ic
 def test_pausing_and_resuming_from_the_menu(start, enrolled_home):
     app = start(enrolled_home)  # with no desktop it starts paused
     assert offered(app)[:4] == ["Paused", "Lock now", "Lock until password", "Resume"]
-    app.actions.pauses[0].setVisible(True)
+    app.actions.pauses[0].setVisible(True)  # while guarding, it would first look for the owner
     app.actions.pauses[0].trigger()
     until(lambda: app.link.status.until)
     assert 800 < app.link.status.until - clock.now() <= 900 and "not guarded until" in app.tray.toolTip()
@@ -95,6 +95,17 @@ def test_refusals_are_told_after_the_unlock_and_onlookers_at_once(start, enrolle
     announce(app, Status(State.BLIND))
     until(lambda: "while you were away" in words(toast))
     assert "refused: 2" in words(toast) and "refused: 2" in words(app.window)
+
+
+def test_a_pause_that_locked_instead_is_explained_after_the_unlock(start, enrolled_home):
+    app = start(enrolled_home)
+    app.window.close()
+    announce(app, Status(State.LOCKED, Reason.OWNER_NOT_SEEN))
+    app.actions.refused.emit("The owner was not seen.")
+    app.windows.show_main()
+    assert not app.window.isVisible()
+    announce(app, Status(State.GUARDING))
+    until(lambda: "The owner was not seen." in words(app.notices.toast))
 
 
 def test_a_locked_keyring_at_start_is_shown_with_the_way_to_open_it(gnome_keyring, start, home):

@@ -39,7 +39,7 @@ NOBODY = Sighting(0, Match())
 
 
 def wizard_of(app):
-    return app.windows.open["wizard"]
+    return until(lambda: app.windows.open.get("wizard"), "the wizard to open by itself")
 
 
 def at_last_page(app):
