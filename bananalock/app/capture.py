@@ -1,11 +1,12 @@
-"""Enrolment from the camera without a window."""
+"""Looking through the camera, and enrolling from it, without a window."""
 
 import queue
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from bananalock import clock
 from bananalock.app.messages import Advice, Trouble, View
-from bananalock.app.service import Service
+from bananalock.app.service import LOCKED_STATES, Service
 from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.identity.enrolment import Shot, looks_in
@@ -16,6 +17,7 @@ FEWEST_SHOTS = 10
 LONGEST_S = 20.0
 BUSY_PATIENCE_S = 2.5
 """A running BananaLock lets go of the camera within this."""
+NO_PICTURE = "The camera gave no picture. Unlock the screen and try again."
 
 REMEDIES = {
     Advice.NO_FACE: "No face was found. Sit in front of the camera.",
@@ -28,30 +30,46 @@ REMEDIES = {
 }
 
 
-def capture(service: Service) -> tuple[list[Embedding], str | None]:
-    """Blocks. The looks of whoever is at the camera, and that camera's id. Raises UserError."""
-    views: queue.SimpleQueue[View | Trouble] = queue.SimpleQueue()
-    shots: list[Shot] = []
-    camera_id, failure = None, UserError("The camera gave no picture. Unlock the screen and try again.")
-    advice, began = None, clock.now()
-    stop = service.preview(views.put)
-    try:
+@contextmanager
+def views(service: Service) -> Iterator[Iterator[View]]:
+    """The camera's pictures, for LONGEST_S at most. Reading them raises UserError if there are none."""
+    inbox: queue.SimpleQueue[View | Trouble] = queue.SimpleQueue()
+
+    def read() -> Iterator[View]:
+        began, shown = clock.now(), False
         with suppress(queue.Empty):
-            while len(shots) < ENOUGH_SHOTS:
-                view = views.get(timeout=max(0.0, began + LONGEST_S - clock.now()))
-                if isinstance(view, Trouble):
-                    if isinstance(view.error, CameraBusy) and clock.now() - began < BUSY_PATIENCE_S:
-                        continue
-                    failure = UserError(f"{advice or ''} {view.error}".strip())
-                    break
-                camera_id = view.camera_id
-                if view.advice:
-                    advice = REMEDIES[view.advice]
-                    failure = UserError(advice)
-                if view.shot:
-                    shots.append(view.shot)
+            while (left_s := began + LONGEST_S - clock.now()) > 0:
+                view = inbox.get(timeout=left_s)
+                if isinstance(view, View):
+                    shown = True
+                    yield view
+                elif not isinstance(view.error, CameraBusy) or clock.now() - began >= BUSY_PATIENCE_S:
+                    raise UserError(str(view.error))
+        if not shown:
+            raise UserError(NO_PICTURE)
+
+    if service.status.state in LOCKED_STATES:
+        raise UserError(NO_PICTURE)
+    stop = service.preview(inbox.put)
+    try:
+        yield read()
     finally:
         stop()
+
+
+def capture(service: Service) -> tuple[list[Embedding], str | None]:
+    """Blocks. The looks of whoever is at the camera, and that camera's id. Raises UserError."""
+    shots: list[Shot] = []
+    camera_id, advice, trouble = None, "", ""
+    try:
+        with views(service) as seen:
+            for view in seen:
+                camera_id, advice = view.camera_id, REMEDIES[view.advice] if view.advice else advice
+                shots += filter(None, [view.shot])
+                if len(shots) >= ENOUGH_SHOTS:
+                    break
+    except UserError as error:
+        trouble = str(error)
     if len(shots) < FEWEST_SHOTS:
-        raise failure
+        raise UserError(f"{advice} {trouble}".strip() or "The camera gave too few pictures. Try another.")
     return looks_in(shots, "the camera's picture"), camera_id

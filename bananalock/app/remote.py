@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from bananalock import clock
+from bananalock.app.camera_check import check_camera
 from bananalock.app.capture import capture
 from bananalock.app.channel import Message
 from bananalock.app.service import Service
@@ -46,6 +47,9 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
             with service.welcoming():
                 looks, camera = capture(service)
             return {"looks": [look.tolist() for look in looks], "camera": camera}
+        case {"command": "check-camera"}:
+            fps, advice = check_camera(service)
+            return {"fps": fps, "advice": advice}
         case _:
             raise UserError("The running BananaLock is another version. Quit it and start it again.")
     return {**described(service.status), "people": len(service.stored.people)}

@@ -28,3 +28,8 @@ def find_idleness() -> Idleness:
 def find_session() -> Session:
     found = linux.find_session() if sys.platform == "linux" else None
     return found or NoSession()
+
+
+def has_tray() -> bool:
+    """Waits for as long as the X server does."""
+    return linux.has_tray() if sys.platform == "linux" else True

@@ -104,3 +104,7 @@ def find_session() -> Session | None:
         return LogindSession()
     except DesktopError:
         return None
+
+
+def has_tray() -> bool:
+    return _on_bus("org.kde.StatusNotifierWatcher") or (x11.in_use() and x11.has_tray())

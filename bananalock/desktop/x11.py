@@ -94,3 +94,10 @@ def wake() -> None:
     thread = threading.Thread(target=reset, daemon=True)
     thread.start()
     thread.join(WAKE_TIMEOUT_S)
+
+
+def has_tray() -> bool:
+    with suppress(DesktopError, OSError), _display() as display:
+        selection = display.intern_atom(f"_NET_SYSTEM_TRAY_S{display.get_default_screen()}")
+        return bool(display.get_selection_owner(selection) != X.NONE)
+    return False

@@ -1,0 +1,135 @@
+"""What `doctor` looks at. Each check returns what it found, or raises UserError with the remedy."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from functools import cached_property
+
+from bananalock.app.channel import Message
+from bananalock.app.cpu import check_cpu
+from bananalock.app.options import Options
+from bananalock.cli.running import with_camera
+from bananalock.desktop.detect import find_idleness, find_locker, has_tray
+from bananalock.desktop.protocols import LockState
+from bananalock.errors import UserError
+from bananalock.home import check_writable
+from bananalock.identity import system_keyring
+from bananalock.identity.store import Store
+from bananalock.settings import file
+from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, changed
+from bananalock.ui.libraries import check_qt
+
+FEWEST_FPS = 8
+
+
+class Remark(UserError):
+    """Worth knowing, and no fault."""
+
+
+class Checks:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._look: Message | None = None
+
+    def all(self) -> dict[str, Callable[[], str]]:
+        """In the order to run them."""
+        return {
+            "cpu": self.cpu,
+            "models": self.models,
+            "libraries": self.libraries,
+            "settings": self.settings,
+            "keyring": self.keyring,
+            "store": self.store,
+            "locker": self.locker,
+            "idleness": self.idleness,
+            "tray": self.tray,
+            "camera": self.camera,
+            "light": self.light,
+        }
+
+    def cpu(self) -> str:
+        check_cpu()
+        return f"{os.cpu_count()} cores."
+
+    def models(self) -> str:
+        try:
+            check_cpu()
+        except UserError:
+            raise Remark("Not checked, since they cannot run on this processor.") from None
+        try:
+            from bananalock.vision import models
+
+            models.load_all()
+        except (ImportError, RuntimeError) as error:
+            raise UserError(f"They do not load ({error}). Reinstall BananaLock.") from error
+        return "All load."
+
+    def libraries(self) -> str:
+        check_qt()
+        return "Qt has what it needs."
+
+    def settings(self) -> str:
+        try:
+            settings = file.load(self._options.home, self._options.overrides)
+        except UserError as error:  # which quotes the file
+            raise UserError("settings.toml is broken. `bananalock config list` says where.") from error
+        own = [key for key in SETTINGS if getattr(settings, key) != getattr(DEFAULTS, key)]
+        return f"Changed: {', '.join(own)}." if own else "The defaults."
+
+    def keyring(self) -> str:
+        home = self._options.home
+        if home.key.exists() if home.faces.exists() else self._settings.key_storage is KeyStorage.FILE:
+            return "Not needed: the key is kept in a file."
+        system_keyring.check_open()
+        return "Open."
+
+    def store(self) -> str:
+        people = Store(self._options.home, self._settings.key_storage).load()
+        check_writable(self._options.home.data)
+        if not people:
+            raise Remark("Nobody is enrolled. Start BananaLock, or run `bananalock enroll --name NAME`.")
+        return f"{len(people)} enrolled."
+
+    def locker(self) -> str:
+        settings = self._settings
+        with closing(find_locker(settings.locker, settings.lock_command, settings.unlock_command)) as locker:
+            name = "Your own command" if settings.locker == "command" else locker.name
+            if locker.state() is LockState.UNKNOWN:
+                raise UserError(f"{name} does not answer. Start it again.")
+            if not locker.can_unlock:
+                raise Remark(f"{name} can only be locked, so you come back with the password.")
+        return f"{name} can be locked and unlocked."
+
+    def idleness(self) -> str:
+        with closing(find_idleness()) as idleness:
+            if idleness.seconds() is None:
+                raise Remark("Input cannot be noticed here, so the camera watches in short bursts.")
+        return "Input is noticed."
+
+    def tray(self) -> str:
+        if not has_tray():
+            raise Remark(
+                "There is none, so a window stands in. On GNOME the AppIndicator extension adds one."
+            )
+        return "There is one."
+
+    def camera(self) -> str:
+        self._look = with_camera(self._options, {"command": "check-camera"})
+        rate = f"{self._look['fps']:.0f} frames a second"
+        if self._look["fps"] < FEWEST_FPS:
+            raise UserError(f"Only {rate}, too few for a gesture. Add light, or try another port or camera.")
+        return f"{rate}."
+
+    def light(self) -> str:
+        if self._look is None:
+            raise Remark("Not checked, since there is no picture.")
+        if self._look["advice"]:
+            raise UserError(self._look["advice"])
+        return "A face is found, and is well lit."
+
+    @cached_property
+    def _settings(self) -> Settings:
+        try:
+            return file.load(self._options.home, self._options.overrides)
+        except UserError:
+            return changed(DEFAULTS, self._options.overrides)
