@@ -31,9 +31,10 @@ EYEBLINK_FPS = 30
 TAG_SLACK_FRAMES = 3
 
 # Model-labelled, from the clips' descriptions and the traces of their eyes and lips.
-BLINK_AND_SPEECH = (
-    "bbaf2n brbk7n id2_vcd_swwp2s lbax4n pwij3p WDA_AlexandriaOcasioCortez_000 d13 d6 franck multi_face"
-).split()
+BLINK_AND_SPEECH = {
+    *("bbaf2n", "brbk7n", "id2_vcd_swwp2s", "lbax4n", "pwij3p"),
+    *("WDA_AlexandriaOcasioCortez_000", "d13", "d6", "franck", "multi_face"),
+}
 
 
 def each(function, items):

@@ -88,23 +88,16 @@ def textbook_blinks(openings):
     return [min(run, key=lambda pair: pair[1])[0] for run in runs if len(run) >= TEXTBOOK_FRAMES]
 
 
-def howdy(video, known, most_frames):
-    """Howdy's default work on each frame, on dlib itself. Returns how many frames it did."""
-    clahe = cv2.createCLAHE(2.0, (8, 8))
-    capture = cv2.VideoCapture(str(video), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
-    for count in range(most_frames):
-        read, frame = capture.read()
-        if not read:
-            return count
-        grey = clahe.apply(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY))
-        scale = HOWDY_HEIGHT_PX / len(frame)
-        frame, grey = (
-            cv2.resize(p, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for p in (frame, grey)
-        )
-        for box in models.hog()(grey, 1):
-            descriptor = dlib_resnet().compute_face_descriptor(frame, five_points()(frame, box), 1)
-            np.linalg.norm(known - np.array(descriptor), axis=1).min()
-    return most_frames
+def howdy(frame, known):
+    """Howdy's default work on one frame, on dlib itself. Returns the distance of each face."""
+    grey = cv2.createCLAHE(2.0, (8, 8)).apply(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY))
+    scale = HOWDY_HEIGHT_PX / len(frame)
+    frame, grey = (
+        cv2.resize(p, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for p in (frame, grey)
+    )
+    faces = (five_points()(frame, box) for box in models.hog()(grey, 1))
+    found = (np.array(dlib_resnet().compute_face_descriptor(frame, face, 1)) for face in faces)
+    return [np.linalg.norm(known - descriptor, axis=1).min() for descriptor in found]
 
 
 @cache

@@ -22,6 +22,9 @@ from bananalock.identity.store import Store
 from bananalock.settings.schema import DEFAULTS, KeyStorage
 from bananalock.vision import models
 
+TURN = [*range(69, 89), *footage.held(89, 0.5), *range(89, 68, -1), *footage.held(69, 0.3)]
+"""Frames of the owner turning to his left and back."""
+
 
 def astronaut():
     return np.ascontiguousarray(skimage.data.astronaut()[:, :, ::-1])

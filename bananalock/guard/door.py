@@ -36,6 +36,8 @@ class _Visit:
     holding: frozenset[Step] = frozenset()
     made: list[_Made] = field(default_factory=list)
     active_at: float = -math.inf
+    judged: tuple[Verdict, str | None] | None = None
+    """What the face has been taken for since before these two times."""
     blinked_at: float = -math.inf
     spoke_at: float = -math.inf
 
@@ -45,8 +47,6 @@ class _Visit:
         if self.confirmed != before:  # nothing done so far counts for whoever this now is
             self.poses = dict.fromkeys(self.poses, (None, False))
             self.made = [_Made(made.step, None) for made in self.made]
-            if before is not None:
-                self.blinked_at = self.spoke_at = -math.inf
         if not self.holding and t - self.active_at > BETWEEN_STEPS_S:
             self.made.clear()
         for step in face.signs.holding:
@@ -57,6 +57,9 @@ class _Visit:
             )
             self.poses[step] = (who, checked or face.checked)
         self.holding = face.signs.holding
+        judged = (face.match.verdict, face.match.person)
+        if judged != self.judged:
+            self.judged, self.blinked_at, self.spoke_at = judged, -math.inf, -math.inf
         if face.signs.blinked:
             self.blinked_at = t
         if face.signs.lips_moved:

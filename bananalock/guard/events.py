@@ -19,7 +19,7 @@ class Attention(Enum):
     LIFE = auto()
     """Also whether they blink or speak."""
     UNLOCK = auto()
-    """Every frame, and identity checked throughout."""
+    """Gestures too, with identity checked throughout."""
 
 
 @dataclass(frozen=True)

@@ -228,8 +228,6 @@ class Guard:
             return
         self._camera.got_picture(self._t)
         fresh = 0 <= self._t - seen.t <= STALE_S
-        if fresh and not seen.frozen and not self._lock:
-            self._answer_looks(seen)
         if self._guarding:
             self._desk.see(replace(seen, t=self._t))
             self._tie_camera(seen)
@@ -242,6 +240,8 @@ class Guard:
                 self._try_door(lock, seen)
             else:
                 lock.door.interrupt()
+        if fresh and not seen.frozen and not self._lock:
+            self._answer_looks(seen)
 
     def _try_door(self, lock: _Lock, seen: Observation) -> None:
         for decision in lock.door.see(seen, self._people, self.settings.unlock_mode):

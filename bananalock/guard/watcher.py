@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from bananalock.camera.devices import Device
 from bananalock.camera.frames import Frame, Pixels
+from bananalock.guard.door import BETWEEN_STEPS_S
 from bananalock.guard.events import Attention, Observation, Sighting
 from bananalock.identity.evidence import NEEDED, Evidence
 from bananalock.identity.matching import Gallery, Match, Verdict
 from bananalock.liveness.signals import Sample
-from bananalock.liveness.steps import Signs
+from bananalock.liveness.steps import Signs, Step
 from bananalock.liveness.track import TrackLiveness
-from bananalock.settings.schema import Settings
+from bananalock.settings.schema import Settings, UnlockMode
 from bananalock.vision.box import Box
 from bananalock.vision.embedding import embeddings
 from bananalock.vision.finder import MAX_GAP_S, FaceFinder
@@ -75,6 +76,7 @@ class Watcher:
         self._seat_unwatched = False
         self._owner_px = 0.0
         self._found = False
+        self._gesturing_until = -math.inf
         self._still: tuple[float, Pixels | None] = (0.0, None)
 
     def observe(self, frame: Frame, attention: Attention, camera: Device | None = None) -> Observation | None:
@@ -127,6 +129,8 @@ class Watcher:
             track.liveness.feed(sample, person.calibration if person else None) if sample else Signs()
         )
 
+        if signs.holding:
+            self._gesturing_until = picture.t + BETWEEN_STEPS_S
         turning_point = signs.step or signs.blinked or signs.lips_moved or signs.holding - earlier.holding
         checked = (
             track.checks < NEEDED
@@ -135,7 +139,8 @@ class Watcher:
         )
         if checked:
             embedding = embeddings(picture.bgr, face.shape, [track.checks])[0]
-            track.evidence.add(self.gallery, embedding, quality_of(face).overall, bool(signs.holding))
+            distorted = bool(signs.holding - {Step.EYES_SHUT})
+            track.evidence.add(self.gallery, embedding, quality_of(face).overall, distorted)
             track.checks, track.checked_at = track.checks + 1, picture.t
         match = track.evidence.match
         track.was_owner |= match.verdict.enrolled
@@ -180,10 +185,14 @@ class Watcher:
         return not picture.black and seat.occupied(picture)
 
     def _interval(self, attention: Attention, owner: bool, unjudged: bool, seated: bool) -> float:
-        if unjudged or (attention is Attention.UNLOCK and self.faces):
-            return EVERY_FRAME_S if attention is Attention.UNLOCK else LIFE_FRAME_S
+        if attention is Attention.UNLOCK and self.faces:
+            # A held pose is plain at half the rate. A blink, or a mouth on its way, is not.
+            brief = self._t < self._gesturing_until or self.settings.unlock_mode is UnlockMode.HANDS_FREE
+            return EVERY_FRAME_S if brief or unjudged else LIFE_FRAME_S
         if attention is Attention.UNLOCK:
             return SEARCH_FRAME_S
+        if unjudged:
+            return LIFE_FRAME_S
         if owner:
             return LIFE_FRAME_S if attention is Attention.LIFE else OWNER_FRAME_S
         return IDLE_FRAME_S if seated or not self.faces else SEARCH_FRAME_S

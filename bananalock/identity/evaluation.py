@@ -51,7 +51,9 @@ class Scores:
 
     def frr_at(self, far: float) -> float:
         """At the loosest threshold that accepts no more than that share of impostors."""
-        return float(np.mean(self.genuine >= self.impostor[int(far * len(self.impostor))]))
+        return float(
+            np.mean(self.genuine >= self.impostor[min(int(far * len(self.impostor)), len(self.impostor) - 1)])
+        )
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ NEEDED_WEIGHT = 0.6
 USABLE_QUALITY = 0.1
 CLEAR_QUALITY = 0.5
 """A poorer picture can show that a face is the owner's, but not that it is someone else's."""
-POSED_WEIGHT = 0.25
-"""Shut eyes and open mouths say less about who it is."""
+DISTORTED_DISTANCE = 0.44
+"""A mouth opened wide alone can put the owner 0.4 from their own look."""
 
 
 class Evidence:
@@ -33,25 +33,24 @@ class Evidence:
         self.embedding: Embedding | None = None
         self._kept: deque[tuple[Embedding, float]] = deque(maxlen=KEPT)
 
-    def add(self, gallery: Gallery, embedding: Embedding, quality: float, posed: bool = False) -> Match:
-        alone = gallery.match(Probe(embedding))
-        clear = quality >= CLEAR_QUALITY
-        if quality < USABLE_QUALITY or not (clear or alone.verdict.enrolled):
+    def add(self, gallery: Gallery, embedding: Embedding, quality: float, distorted: bool = False) -> Match:
+        """A face `distorted` by an open mouth or a turn can bear out who the track is, but adds nothing."""
+        apart = dict(zip(gallery.people, gallery.distances(Probe(embedding)).tolist(), strict=True))
+        if distorted and apart.get(self.match.person or "", np.inf) <= DISTORTED_DISTANCE:
+            return self.match
+        near = min(apart.values(), default=np.inf) <= KEEP_DISTANCE
+        if quality < (USABLE_QUALITY if near else CLEAR_QUALITY):
             if self.match.verdict is not Verdict.STRANGER:  # turning away does not undo that
                 self.match = Match()
             return self.match
         if self.embedding is not None and distances(embedding, self.embedding) > STRANGER_DISTANCE:
             self._kept.clear()  # averaging would make a third person of two
-        self._kept.append((embedding, quality * (POSED_WEIGHT if posed else 1.0)))
+        self._kept.append((embedding, quality))
         embeddings, weights = zip(*self._kept, strict=True)
         self.embedding = mean_of(np.array(embeddings), weights)
-        if len(self._kept) < NEEDED or sum(weights) < NEEDED_WEIGHT:
-            self.match = Match()
-            return self.match
-        self.match = gallery.match(Probe(self.embedding))
+        enough = len(weights) >= NEEDED and sum(weights) >= NEEDED_WEIGHT
+        self.match = gallery.match(Probe(self.embedding)) if enough else Match()
         # Good pictures a moment ago must not vouch for whoever is there now.
-        if self.match.verdict is Verdict.CONFIRMED:
-            now = gallery.distances(Probe(embedding))[list(gallery.people).index(str(self.match.person))]
-            if now > KEEP_DISTANCE:
-                self.match = replace(self.match, verdict=Verdict.RECOGNISED)
+        if self.match.verdict is Verdict.CONFIRMED and apart[self.match.person or ""] > KEEP_DISTANCE:
+            self.match = replace(self.match, verdict=Verdict.RECOGNISED)
         return self.match

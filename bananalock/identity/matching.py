@@ -85,6 +85,8 @@ class Gallery:
 
     def distances(self, probe: Probe) -> NDArray[np.float32]:
         """To each person, in order."""
+        if not self.people:
+            return np.empty(0, np.float32)
         apart = distances(self._looks, probe.embedding) * probe.scale
         nearest = np.minimum.reduceat(apart, self._starts)
         enrolled = np.minimum.reduceat(np.where(self._learned, np.inf, apart), self._starts)

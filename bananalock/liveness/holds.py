@@ -1,15 +1,22 @@
 """Finds gesture steps: a pose taken up from rest, held, and let go."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from statistics import median
 
 from bananalock.liveness import proofs
 from bananalock.liveness.signals import Sample
 from bananalock.liveness.steps import Calibration, Step
 
-ENOUGH = {Step.EYES_SHUT: 0.33, Step.MOUTH_OPEN: 0.05, Step.TURN_LEFT: 0.4, Step.TURN_RIGHT: 0.4}
+SIGNAL: dict[Step, Callable[[Sample], float]] = {
+    Step.EYES_SHUT: attrgetter("eyes"),
+    Step.MOUTH_OPEN: attrgetter("mouth"),
+    Step.TURN_LEFT: attrgetter("yaw"),
+    Step.TURN_RIGHT: attrgetter("yaw"),
+}
+ENOUGH = {Step.EYES_SHUT: 0.33, Step.MOUTH_OPEN: 0.05, Step.TURN_LEFT: 0.33, Step.TURN_RIGHT: 0.33}
 """The share of the eye's opening lost; face widths between the lips; change in `Shape.yaw`."""
 CALIBRATED_SHARE = 0.55
 CALIBRATED_RANGE = (0.75, 1.3)
@@ -37,13 +44,7 @@ def reach(step: Step, sample: Sample, rest: float) -> float:
         case Step.TURN_RIGHT:  # the camera sees a turn to one's right as one to the picture's left
             return rest - sample.yaw
         case _:
-            return _signal(step, sample) - rest
-
-
-def _signal(step: Step, sample: Sample) -> float:
-    if step is Step.EYES_SHUT:
-        return sample.eyes
-    return sample.mouth if step is Step.MOUTH_OPEN else sample.yaw
+            return SIGNAL[step](sample) - rest
 
 
 def enough(step: Step, sensitivity: float, calibration: Calibration | None) -> float:
@@ -78,7 +79,7 @@ class HoldFinder:
     def __init__(self, step: Step) -> None:
         self.step = step
         self.reach = 0.0
-        self._resting: deque[tuple[float, float]] = deque()
+        self._resting: deque[Sample] = deque()
         self._hold: _Hold | None = None
 
     @property
@@ -100,7 +101,7 @@ class HoldFinder:
                 hold.peak = max(hold.peak, self.reach)
                 if sample.t - hold.samples[0].t > LONGEST_HOLD_S[self.step]:  # it is the new rest
                     self._hold = None
-                    self._resting = deque((s.t, _signal(self.step, s)) for s in hold.samples)
+                    self._resting = deque(hold.samples)
                 return None
             hold.let_go_at = sample.t
         typical = sorted(hold.samples, key=lambda s: reach(self.step, s, hold.rest))[len(hold.samples) // 2]
@@ -114,14 +115,14 @@ class HoldFinder:
         return held if proven else None
 
     def _rest(self, sample: Sample, needed: float) -> None:
-        if self._resting and self._resting[-1][0] - self._resting[0][0] >= SHORTEST_REST_S:
-            rest = median(value for _, value in self._resting)
+        if self._resting and self._resting[-1].t - self._resting[0].t >= SHORTEST_REST_S:
+            rest = median(map(SIGNAL[self.step], self._resting))
             self.reach = reach(self.step, sample, rest)
             if self.reach >= needed:
                 self._hold = _Hold(rest, [sample], self.reach)
                 return
-        self._resting.append((sample.t, _signal(self.step, sample)))
-        while len(self._resting) > 1 and self._resting[1][0] < sample.t - REST_S:
+        self._resting.append(sample)
+        while len(self._resting) > 1 and self._resting[1].t < sample.t - REST_S:
             self._resting.popleft()
 
     def _proven(self, history: Sequence[Sample], hold: _Hold, held: Held, typical: Sample) -> bool:

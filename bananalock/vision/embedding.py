@@ -33,7 +33,7 @@ def descriptors(chips: Iterable[Pixels]) -> NDArray[np.float32]:
 
 
 def _exposure_curve(light: float) -> Pixels:
-    """Brings a face to the usual level with a gamma, which clips nothing. A dim one is first multiplied up."""
+    """Brings a face to the usual level by a gamma, which clips nothing. A dim one is multiplied first."""
     gain = max(1.0, DIM_LEVEL / max(light, 1.0))
     gamma = np.log(USUAL_LEVEL / 255) / np.log(np.clip(light, DIM_LEVEL, BRIGHTEST_LEVEL) / 255)
     return np.asarray(np.rint(255 * np.minimum(np.linspace(0, gain, 256), 1) ** gamma), np.uint8)

@@ -18,6 +18,7 @@ SMALLEST_FACE_PX = 32
 EAGER_S = 2.0
 """For this long after a still scene stirs, scans are frequent: someone is probably arriving."""
 EAGER_SCAN_EVERY_S = 0.12
+EAGER_DEEP_SCAN_EVERY_S = 0.3
 SCAN_EVERY_S = 0.5
 DEEP_SCAN_EVERY_S = 1.5
 SCAN_FOR_OTHERS_EVERY_S = 5.0
@@ -102,7 +103,7 @@ class FaceFinder:
         found = []
         if self._quick.take(picture, EAGER_SCAN_EVERY_S if eager else SCAN_EVERY_S):
             found = scan_hog(picture.grey, _smallest(picture, SEATED_SHARE))
-        if not found and self._deep.take(picture, DEEP_SCAN_EVERY_S):
+        if not found and self._deep.take(picture, EAGER_DEEP_SCAN_EVERY_S if eager else DEEP_SCAN_EVERY_S):
             found = scan_mmod(picture.bgr, _smallest(picture, SEATED_SHARE))
             found += self._scan_distant(picture, DEEP_SCAN_EVERY_S)
         return found

@@ -1,0 +1,156 @@
+"""Whatever happens, in whatever order, an unlock has its evidence behind it."""
+
+from dataclasses import dataclass, replace
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from bananalock.desktop.protocols import LockState, SessionEvent
+from bananalock.guard.counters import Counters
+from bananalock.guard.events import Act, Ask, CameraFault, Failure, Observation, Reason, Request
+from bananalock.identity.matching import Verdict
+from bananalock.identity.people import Role
+from bananalock.liveness.steps import DEFAULT_GESTURE, Step
+from bananalock.settings.schema import UnlockMode
+from tests.guard.bench import ANN, Bench, face
+
+HOUR_S = 3600
+PEOPLE = (ANN, replace(ANN, name="Bob"), replace(ANN, name="Guest", role=Role.PRESENCE))
+
+seeded = settings(
+    max_examples=300, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+
+flaws = st.sampled_from(
+    [
+        *({"verdict": verdict} for verdict in Verdict),
+        {"person": "Bob"},
+        {"person": "Guest"},
+        {"track": 2},
+        {"checked": False},
+        {"unbroken": False},
+        {"holding": frozenset()},
+        {"step": None},
+        {"blinked": False},
+        {"lips_moved": False},
+    ]
+)
+interruptions = st.sampled_from(
+    [*SessionEvent, *CameraFault, *Failure, *LockState, *map(Request, Ask), 0.7, 2.0, 600.0, 4.0 * HOUR_S]
+)
+
+
+@st.composite
+def visits(draw):
+    """A perfect performance, spoiled in a few places: random sightings would never come near to unlocking."""
+    steps = draw(st.just(DEFAULT_GESTURE) | st.lists(st.sampled_from(Step), max_size=3))
+    frames = [{}, {"blinked": True}]
+    for step in steps:
+        frames += [{"holding": frozenset({step})}, {"step": step}, {"lips_moved": True}]
+    throughout = draw(st.just({}) | flaws)
+    spoiled = draw(st.dictionaries(st.integers(0, len(frames) - 1), flaws, max_size=2))
+    script = [face(**frame | throughout | spoiled.get(n, {})) for n, frame in enumerate(frames)]
+    for place, event in draw(st.lists(st.tuples(st.integers(0, len(script)), interruptions), max_size=2)):
+        script.insert(place, event)
+    return script
+
+
+scripts = st.lists(visits(), max_size=8).map(lambda parts: [item for part in parts for item in part])
+
+
+@dataclass
+class Unlock:
+    person: str
+    sightings: list
+
+
+def play(bench, script):
+    """Each unlock, with the unbroken run of sightings that ended in it."""
+    run, unlocks = [], []
+    for item in script:
+        logged = len(bench.log)
+        if isinstance(item, float):
+            bench.skip(item)
+        elif hasattr(item, "track"):
+            bench.t += 0.1
+            run = [*run, item] if run and item.signs.unbroken and item.track == run[-1].track else [item]
+            bench.tell(Observation(bench.t, (item,)))
+        else:
+            bench.tell(item)
+        for _, decision in bench.log[logged:]:
+            if decision.act is Act.UNLOCK:
+                assert hasattr(item, "track")
+                unlocks.append(Unlock(decision.person, run))
+    return unlocks
+
+
+def is_confirmed(sighting, person):
+    return sighting.match.verdict is Verdict.CONFIRMED and sighting.match.person == person
+
+
+def test_no_gesture_unlocks_without_a_confirmed_face_making_each_step_on_one_track():
+    seen = []
+
+    @seeded
+    @given(scripts)
+    def check(script):
+        for unlock in play(Bench(locked=True, people=PEOPLE), script):
+            seen.append(unlock)
+            assert unlock.person != "Guest"
+            run = unlock.sightings
+            doubted = [n for n, sighting in enumerate(run) if not is_confirmed(sighting, unlock.person)]
+            run = run[doubted[-1] + 1 :] if doubted else run
+            assert run[-1].signs.step is Step.MOUTH_OPEN
+            assert run[-1].checked
+            for step in DEFAULT_GESTURE:
+                assert any(step in sighting.signs.holding and sighting.checked for sighting in run[1:])
+                assert any(sighting.signs.step is step and sighting.checked for sighting in run)
+
+    check()
+    assert len(seen) > 30
+
+
+def test_hands_free_never_unlocks_without_a_blink_and_lips_on_the_confirmed_track():
+    seen = []
+
+    @seeded
+    @given(scripts)
+    def check(script):
+        for unlock in play(Bench(locked=True, people=PEOPLE, unlock_mode=UnlockMode.HANDS_FREE), script):
+            seen.append(unlock)
+            assert unlock.person != "Guest"
+            assert is_confirmed(unlock.sightings[-1], unlock.person)
+            assert unlock.sightings[-1].checked
+            theirs = [s for s in unlock.sightings if is_confirmed(s, unlock.person)]
+            assert any(sighting.signs.blinked for sighting in theirs)
+            assert any(sighting.signs.lips_moved for sighting in theirs)
+
+    check()
+    assert len(seen) > 30
+
+
+@seeded
+@given(
+    scripts,
+    st.sampled_from(UnlockMode),
+    st.sampled_from(["failures", "doubts", "asked", "two days", "four hours", "started locked"]),
+)
+def test_nothing_unlocks_while_a_password_rule_holds(script, mode, rule):
+    counters = {
+        "failures": Counters(0.0, failures=5),
+        "doubts": Counters(0.0, doubts=15),
+        "asked": Counters(0.0, password_asked=True),
+        "two days": Counters(-48.0 * HOUR_S),
+    }
+    bench = Bench(locked=True, people=PEOPLE, counters=counters.get(rule), unlock_mode=mode)
+    if rule == "four hours":
+        bench.skip(4.0 * HOUR_S)
+    if rule == "started locked":
+        bench.guard.start_locked(Reason.STARTED_LOCKED)
+    assert not play(bench, [item for item in script if item is not LockState.UNLOCKED])
+
+
+@seeded
+@given(scripts)
+def test_lock_only_never_unlocks(script):
+    assert not play(Bench(people=PEOPLE, unlock_mode=UnlockMode.OFF), script)

@@ -1,0 +1,135 @@
+"""The rules, on made-up embeddings at known distances."""
+
+import numpy as np
+import pytest
+
+from bananalock.errors import UserError
+from bananalock.identity.enrolment import Shot, looks_in, with_person
+from bananalock.identity.evaluation import Scores, Trial
+from bananalock.identity.evidence import Evidence
+from bananalock.identity.learning import (
+    LIFETIME_S,
+    MAX_LEARNED,
+    with_learned,
+    without_expired,
+    without_learned,
+)
+from bananalock.identity.matching import Gallery, Probe, Verdict, distances
+from bananalock.identity.people import Look, Person
+from bananalock.settings.schema import DEFAULTS, SETTINGS
+
+THRESHOLD = DEFAULTS.match_threshold
+
+
+def away(distance, axis=1):
+    angle = 2 * np.arcsin(distance / 2)
+    return (np.cos(angle) * np.eye(128)[0] + np.sin(angle) * np.eye(128)[axis]).astype(np.float32)
+
+
+def person(name="Ann", embedding=None):
+    return Person(name, (Look("", away(0) if embedding is None else embedding, 0.0),))
+
+
+def verdict(people, embedding, threshold=THRESHOLD):
+    return Gallery(people, threshold).match(Probe(embedding)).verdict
+
+
+def shots(embedding, count, source="video", track=1, start=0):
+    noise = np.random.default_rng(count).normal(0, 0.006, (count, 128)) + embedding
+    rows = (noise / np.linalg.norm(noise, axis=1, keepdims=True)).astype(np.float32)
+    return [Shot(row, 1.0, source, start + n, track) for n, row in enumerate(rows)]
+
+
+def test_distance_decides_between_four_answers():
+    answers = [verdict([person()], away(distance)) for distance in (0.2, 0.3, 0.36, 0.45)]
+    assert answers == [Verdict.CONFIRMED, Verdict.RECOGNISED, Verdict.UNCERTAIN, Verdict.STRANGER]
+
+
+def test_no_allowed_threshold_lets_everyone_in():
+    assert verdict([person()], away(0.31), SETTINGS["match_threshold"].kind.high) is not Verdict.CONFIRMED
+
+
+def test_a_face_between_two_enrolled_people_unlocks_for_neither():
+    people = [person(), person("Bob", away(0.4))]
+    assert verdict(people, away(0.2)) is not Verdict.CONFIRMED
+    assert Gallery(people, THRESHOLD).match(Probe(away(0.35))).person == "Bob"
+
+
+def judged(*embeddings_and_qualities):
+    evidence, gallery = Evidence(), Gallery([person()], THRESHOLD)
+    return [evidence.add(gallery, *pair).verdict for pair in embeddings_and_qualities]
+
+
+def test_one_lucky_picture_confirms_nobody():
+    assert Verdict.CONFIRMED not in judged((away(0.1), 1), *[(away(0.35), 1)] * 5)
+
+
+def test_earlier_pictures_do_not_vouch_for_a_new_face():
+    assert judged(*[(away(0.05), 1)] * 12, (away(0.36), 1))[-2:] == [Verdict.CONFIRMED, Verdict.RECOGNISED]
+
+
+def test_poor_pictures_count_for_less_and_never_make_a_stranger():
+    assert judged((away(0.2), 1), (away(0.32), 0.15), (away(0.32), 0.15))[-1] is Verdict.CONFIRMED
+    assert set(judged(*[(away(0.6), 0.3)] * 6)) == {Verdict.UNSEEN}
+
+
+@pytest.mark.parametrize("apart", [0.28, 0.5])
+def test_enrolment_drops_someone_who_passes_through(apart):
+    (look,) = looks_in(shots(away(0), 30) + shots(away(apart), 10, track=2, start=30), "it")
+    assert distances(look, away(0)) < 0.03
+
+
+def test_enrolment_keeps_glasses_as_a_look_of_their_own():
+    looks = looks_in(shots(away(0), 30) + shots(away(0.27), 10, source="glasses"), "it")
+    assert distances(np.array(looks), away(0.27)).min() < 0.05
+
+
+def test_enrolment_needs_a_clear_main_person():
+    with pytest.raises(UserError, match="no clear main person in it"):
+        looks_in(shots(away(0), 20) + shots(away(0.6), 19, track=2), "it")
+
+
+def test_one_name_is_one_face():
+    with pytest.raises(UserError, match="not the face enrolled as Ann"):
+        with_person([person()], person("Ann", away(0.6)))
+    with pytest.raises(UserError, match="already enrolled as Ann"):
+        with_person([person()], person("Bob", away(0.05)))
+    assert len(with_person([person()], person("Ann", away(0.3)))[0].looks) == 2
+
+
+def test_a_learned_look_unlocks_until_it_expires_or_is_cleared():
+    near_miss = away(0.28)
+    ann = with_learned(person(), near_miss, THRESHOLD, now=0)
+    assert verdict([ann], near_miss) is Verdict.CONFIRMED
+    assert verdict(without_expired([ann], LIFETIME_S), near_miss) is not Verdict.CONFIRMED
+    assert verdict([without_learned(ann)], near_miss) is not Verdict.CONFIRMED
+
+
+def test_a_stranger_cannot_be_drifted_in():
+    ann = person()
+    for distance in np.arange(0.25, 0.6, 0.005):
+        ann = with_learned(ann, away(distance), THRESHOLD, now=0)
+        assert len(ann.looks) <= 1 + MAX_LEARNED
+        assert all(verdict([ann], away(further)) is not Verdict.CONFIRMED for further in (0.31, 0.4, 0.6))
+
+
+def test_evaluation_enrols_from_five_and_probes_with_twenty():
+    trial = Trial({"a": [0.0] * 5 + [None] + [0.1] * 30, "b": [1.0] * 9, "c": [2.0, None]})
+    scores = trial.scores(lambda own: abs(np.array(trial.found) - np.mean(own)))
+    assert (scores.genuine.tolist(), scores.impostor.tolist()) == ([0.1] * 19, [1.0] * 9 + [2.0])
+
+
+def test_error_rates():
+    scores = Scores(np.array([0.1, 0.25, 0.35, 0.5]), np.arange(2, 12) / 10)
+    assert (scores.far(0.3), scores.frr(0.3), scores.frr_at(0.1), scores.frr_at(0.01)) == (
+        0.2,
+        0.5,
+        0.5,
+        0.75,
+    )
+
+
+def test_an_open_mouth_is_allowed_for_but_a_clearly_different_face_is_not():
+    known = [(away(0.05), 1)] * 3
+    assert judged(*known, (away(0.41), 1, True))[-1] is Verdict.CONFIRMED
+    assert judged(*known, (away(0.5), 1, True))[-1] is not Verdict.CONFIRMED

@@ -1,0 +1,71 @@
+import subprocess
+import sys
+import warnings
+
+import cv2
+import dlib
+import numpy as np
+import pytest
+
+from bananalock.demo import footage
+from bananalock.vision import models
+from bananalock.vision.detection import HOG_SMALLEST_PX, scan_hog, scan_mmod
+from bananalock.vision.embedding import chip, descriptors
+from bananalock.vision.landmarks import landmarks_in
+from tests.footage_fixtures import astronaut
+
+
+@pytest.fixture(scope="module")
+def reference():
+    with warnings.catch_warnings(action="ignore"):  # about pkg_resources
+        import face_recognition
+    return face_recognition
+
+
+@pytest.mark.parametrize("picture", [astronaut, lambda: footage.seated(footage.carphone()[60])])
+def test_boxes_landmarks_and_embeddings_equal_face_recognitions(reference, picture):
+    bgr = picture()
+    rgb, grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+    location = top, right, bottom, left = reference.face_locations(grey, 0)[0]
+    box = scan_hog(grey, HOG_SMALLEST_PX)[0].box
+    assert abs(box.centre - complex(left + right, top + bottom) / 2) < 1
+    assert box.size == right - left + 1
+
+    points = landmarks_in(rgb, dlib.rectangle(left, top, right, bottom))
+    assert [(p.real, p.imag) for p in points[:17]] == reference.face_landmarks(rgb, [location])[0]["chin"]
+
+    expected = reference.face_encodings(rgb, [location], model="large")[0]
+    assert abs(descriptors([chip(bgr, points)])[0] - expected).max() < 1e-4
+
+
+def test_mmod_finds_the_face_that_dlibs_own_does(reference):
+    bgr = astronaut()[:256, 96:352]
+    ((top, right, bottom, left),) = reference.face_locations(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), 0, "cnn")
+    (found,) = scan_mmod(bgr, 64)
+    assert abs(found.box.centre - complex(left + right, top + bottom) / 2) < 0.25 * (right - left)
+    assert not scan_mmod(footage.room(), 100)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:1000], lambda b: b[:5000] + b"1234" + b[5004:]]
+)
+def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
+    graph = models.cached_graph("mmod", tmp_path)
+    path = models.cached_graph("mmod", tmp_path)
+    path.write_bytes(damage(graph))
+    assert models.cached_graph("mmod", tmp_path) == graph
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [graph]
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
+    (tmp_path / "file").touch()
+    assert models.cached_graph("mmod", tmp_path / "file") == models.cached_graph("mmod", tmp_path / "folder")
+
+
+def test_models_load_without_importing_their_package():
+    code = "import sys; from bananalock.vision import models; models.load_all(); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert "dlib" in loaded
+    assert not {"face_recognition_models", "pkg_resources"} & set(loaded)
