@@ -7,10 +7,12 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from shiboken6 import isValid
 
 from bananalock.errors import UserError
+
+BREATH_MS = 5
 
 T = TypeVar("T")
 
@@ -35,6 +37,11 @@ def post(owner: QObject, call: Callable[[], object]) -> None:
     """From any thread: run `call` on the interface's thread, unless `owner` has been deleted by then."""
     with suppress(RuntimeError):  # Python is shutting down, and the mailbox has gone
         _mailbox.posted.emit(lambda: isValid(owner) and call())
+
+
+def after_a_breath(owner: QObject, call: Callable[[], object]) -> None:
+    """Like `post`, from the interface's thread, but input, drawing and timers get their turn first."""
+    QTimer.singleShot(BREATH_MS, owner, call)
 
 
 def in_background(

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QTableView
 from bananalock.app.access_log import AccessLog, Entry
 from bananalock.guard.events import Act
 from bananalock.ui import log_words, theme
-from bananalock.ui.background import in_background, post
+from bananalock.ui.background import after_a_breath, in_background
 from bananalock.ui.choice_words import day_words
 from bananalock.ui.link import Link
 from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, roomy, row
@@ -100,7 +100,7 @@ class LogWindow(QDialog):
         self._soon = QTimer(self, interval=WRITTEN_WITHIN_MS, singleShot=True)
         self._soon.timeout.connect(self._read)
         link.decided.connect(self._read_soon)
-        post(self, self._read)  # once it is shown, so that parsing does not hold up the drawing
+        after_a_breath(self, self._read)  # once it is shown, so that parsing does not hold up the drawing
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow():

@@ -98,6 +98,7 @@ class Dial(QWidget):
         ring = self.rect().adjusted(DIAL_LINE_PX, DIAL_LINE_PX, -DIAL_LINE_PX, -DIAL_LINE_PX)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(colours.text)
             painter.drawText(ring, Qt.AlignmentFlag.AlignCenter, str(max(1, math.ceil(self.left_s))))
             for colour, share in ((colours.line, 1.0), (colours.urgent, self.left_s / COUNTDOWN_S)):
                 painter.setPen(QPen(colour, DIAL_LINE_PX, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))

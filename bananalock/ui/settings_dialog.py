@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QFrame, QLayout, QScrollArea, QTabWidget
 from bananalock.errors import UserError
 from bananalock.settings.schema import PRESETS, SETTINGS
 from bananalock.ui import entries
-from bananalock.ui.background import in_background, post
+from bananalock.ui.background import after_a_breath, in_background
 from bananalock.ui.fields import Field, field_for
 from bananalock.ui.link import Link
 from bananalock.ui.live_check import LiveCheck
@@ -46,7 +46,7 @@ class SettingsDialog(QDialog):
         named(self.tabs.tabBar(), self.tabs.accessibleName())
         recognition = self._column(RECOGNITION, row(*self.presets.values()))
         self._add_tab(self.tr("Recognition"), row(self.live, recognition, gap_px=MARGIN_PX))
-        post(self, self._add_other_tabs)  # all four at once would take twice as long to appear
+        after_a_breath(self, self._add_other_tabs)  # all four at once would take twice as long to appear
         self.restore = button(self.tr("Restore defaults"), self._restore)
         self._close = close = button(self.tr("Close"), self.reject)
         self.setLayout(

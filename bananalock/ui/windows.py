@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog
 
-from bananalock.ui.background import post
+from bananalock.ui.background import after_a_breath
 from bananalock.ui.link import Link
 from bananalock.ui.widgets import bring_forward
 
@@ -57,8 +57,8 @@ class Windows(QObject):
             window.done(QDialog.DialogCode.Rejected)
 
     def _show(self, name: str, make: Callable[[], QDialog]) -> None:
-        """In the next turn of the event loop, since importing and building take tens of milliseconds each."""
-        post(self, lambda: self._build(name, make))
+        """Not at once, since importing and building take tens of milliseconds each."""
+        after_a_breath(self, lambda: self._build(name, make))
 
     def _build(self, name: str, make: Callable[[], QDialog]) -> None:
         if name not in self.open:

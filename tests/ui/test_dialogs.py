@@ -27,7 +27,7 @@ from tests.ui.parts import MARKUP, child_dialog, click, on, opened, people_in, p
 
 def settings_of(app):
     dialog = opened(app, "settings")
-    until(lambda: dialog.settled)
+    until(lambda: dialog.settled and dialog.tabs.count() > 1)
     return dialog
 
 

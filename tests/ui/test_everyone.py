@@ -39,7 +39,7 @@ def every_window(app):
         yield wizard
     wizard.close()
     settings = opened(app, "settings")
-    until(lambda: settings.settled)
+    until(lambda: settings.tabs.count() > 1)
     for tab in range(settings.tabs.count()):
         settings.tabs.setCurrentIndex(tab)
         yield settings
