@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bananalock.desktop.detect import find_locker
+from bananalock.desktop.detect import find_idleness, find_locker
 from bananalock.desktop.protocols import DesktopError
 from tests import lab
 from tests.desktop.parts import LOCKED, UNKNOWN, UNLOCKED, hung, last_report, reports
@@ -21,6 +21,15 @@ def test_locks_and_unlocks(mate_screensaver, watched):
     locker.unlock()
     assert not lab.mate_is_active(mate_screensaver)
     reports(seen, LOCKED, UNLOCKED)
+
+
+def test_unlocking_types_nothing(mate_screensaver, watched, closed):
+    locker, _ = watched()
+    touches = []
+    closed(find_idleness()).on_next_input(lambda: touches.append(None))
+    locker.lock("")
+    locker.unlock()
+    assert touches == []
 
 
 def test_follows_the_user_and_leaves_the_screen_locked_on_closing(mate_screensaver, watched):

@@ -26,11 +26,7 @@ class Webcam:
     def __init__(self, root):
         self.root = root
         self.env = {"WEBCAM_MODEL": str(root), "PYTHONPATH": str(Path(__file__).with_name("driver"))}
-        interface = root / "usb/1-1/1-1:1.0"
-        interface.mkdir(parents=True)
-        (root / "dev").mkdir()
-        (interface / "bInterfaceNumber").write_text("00")
-        (interface.parent / "serial").write_text(SERIAL)
+        (root / "dev").mkdir(parents=True)
         np.save(root / "stranger.npy", stranger())
         self.show("owner")
         self.plug(0)
@@ -39,16 +35,21 @@ class Webcam:
         (self.root / "next").write_text(f"{scene} {time.monotonic()}")
         (self.root / "next").replace(self.root / "scene")
 
-    def plug(self, number):
+    def plug(self, number, serial=SERIAL):
+        """Each number has a port of its own. The other methods are about the camera plugged in last."""
+        interface = self.root / f"usb/1-{number}/1-{number}:1.0"
+        interface.mkdir(parents=True, exist_ok=True)
+        (interface / "bInterfaceNumber").write_text("00")
+        (interface.parent / "serial").write_text(serial)
         entry = self.root / f"class/video{number}"
         entry.mkdir(parents=True)
         (entry / "name").write_text("Webcam")
-        (entry / "device").symlink_to(self.root / "usb/1-1/1-1:1.0")
+        (entry / "device").symlink_to(interface)
         self.node = self.root / "dev" / entry.name
         self.node.touch()
 
     def unplug(self):
-        shutil.rmtree(self.root / "class")
+        shutil.rmtree(self.root / "class" / self.node.name)
         self.node.unlink()
 
     def held(self):

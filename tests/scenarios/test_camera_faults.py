@@ -33,6 +33,19 @@ def test_a_useless_camera_locks_once_and_is_taken_up_again(app, webcam, mate_scr
     unlocks_by_gesture(app, webcam)
 
 
+def test_the_enrolled_camera_is_used_whatever_else_is_connected(app, webcam):
+    app.logs("tie-camera", "seen")
+    app.run("lock")
+    webcam.unplug()
+    webcam.plug(1, serial="built-in")
+    app.complains("is not connected")
+    webcam.show("gesture")
+    app.stays("locked", seconds=5)
+    webcam.plug(2)
+    unlocks_by_gesture(app, webcam)
+    assert webcam.held()
+
+
 def test_a_camera_too_slow_to_show_a_gesture_unlocks_nothing(app, webcam):
     app.run("lock")
     webcam.show("slow")

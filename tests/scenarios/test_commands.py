@@ -23,6 +23,7 @@ def names(home):
 
 
 def test_the_owner_commands_the_app(app, mate_screensaver):
+    child = app.camera_process()
     second = app.run()
     assert (second.returncode, second.stderr) == (0, "BananaLock is already running.\n")
     assert said(app.run("status", "--json"))["state"] == "guarding"
@@ -36,7 +37,7 @@ def test_the_owner_commands_the_app(app, mate_screensaver):
     assert app.run("verify").returncode == 1
     lab.unlock_mate(mate_screensaver)
     app.is_well()
-    child = app.camera_process()
+    assert app.camera_process() == child, "the models stay loaded while the camera is off"
     assert app.run("quit").returncode == 0
     assert app.process.wait(lab.PATIENCE_S) == 0
     assert not command_of(child)

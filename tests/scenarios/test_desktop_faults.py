@@ -2,12 +2,16 @@
 
 import os
 import signal
+import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from bananalock import clock
+from bananalock.app.options import Options
+from bananalock.app.service import Service
+from bananalock.desktop.screensavers import ScreensaverDriver
 from bananalock.guard import counters
 from tests import lab
 from tests.desktop.parts import hung, needs_root
@@ -126,14 +130,40 @@ def test_what_asks_for_the_password_outlasts_a_restart(
     lab.wait_until(lambda: counters.load(enrolled_home).password_asked)
 
 
+@pytest.fixture
+def at_sleep(system, mate_screensaver, webcam):
+    """For each sleep, whether the screen was locked and whether the camera was held."""
+    found = []
+    system.suspends = SimpleNamespace(
+        put=lambda unit: found.append((lab.mate_is_active(mate_screensaver), webcam.held()))
+    )
+    return found
+
+
 @needs_root
-def test_it_locks_and_frees_the_camera_before_sleep(system, app, webcam, mate_screensaver, monkeypatch):
-    at_sleep = []
+def test_a_sleep_that_overtakes_an_unlock_finds_the_screen_locked(
+    system, at_sleep, webcam, enrolled_home, monkeypatch
+):
+    unlocking, unlock = threading.Event(), ScreensaverDriver.request_unlock
 
-    def look(unit):
-        at_sleep.append((lab.mate_is_active(mate_screensaver), webcam.held()))
+    def unlock_as_sleep_begins(driver):
+        unlocking.set()
+        system.ask("Suspend", "b", False)
+        lab.wait_until(lambda: not service.status.camera_on)
+        unlock(driver)
 
-    monkeypatch.setattr(system, "suspends", SimpleNamespace(put=look))
+    monkeypatch.setattr(ScreensaverDriver, "request_unlock", unlock_as_sleep_begins)
+    with Service(Options(enrolled_home, camera="0")) as service:
+        lab.wait_until(system.inhibitors)
+        service.lock()
+        webcam.show("gesture")
+        lab.wait_until(unlocking.is_set)
+        webcam.show("empty")
+        assert lab.wait_until(lambda: at_sleep) == [(True, False)]
+
+
+@needs_root
+def test_it_locks_and_frees_the_camera_before_sleep(system, at_sleep, app, webcam):
     for sleeps, _ in enumerate(("while guarding", "while locked"), 1):
         lab.wait_until(lambda: system.inhibitors() and webcam.held())
         system.ask("Suspend", "b", False)
