@@ -99,7 +99,7 @@ def command_ms(home, video, *arguments):
 
 
 def latencies(folder):
-    """Recorded time from a face being wholly in view until it is confirmed, and CPU on the unlocking frame."""
+    """Recorded time from a face appearing until it is confirmed, and CPU on the frame that unlocks."""
     waits, works = [], []
     for offset in range(4):  # frames are sampled, so it matters on which the face appears
         frames = [*footage.empty(3 + offset / footage.FPS), *footage.owner(footage.gesture())]
@@ -145,7 +145,7 @@ def main(folder, source):
         whole = command_ms(folder, video, "replay", *itertools.compress(["--locked"], [locked]))
         print(f"{name:<26}{ms:6.2f} ms {baseline / ms:5.0f}x less; as a command {baseline / whole:.0f}x")
     print(
-        "Face in view until confirmed: {:.2f} s. Work on the frame that unlocks: {:.3f} s".format(
+        "Face in view until confirmed: {:.2f} s. Work on the unlocking frame: {:.3f} s".format(
             *latencies(folder)
         )
     )

@@ -10,7 +10,7 @@ from bananalock.settings.schema import Settings
 COUNTDOWN_S = 3.0
 TURNED_AWAY_S = 120.0
 LIFELESS_S = 90.0
-SEEK_LIFE_AFTER_S = 20.0
+SEEK_LIFE_AFTER_S = 30.0
 """Looking for blinks takes every frame, so after seeing one the camera rests for this long."""
 LIFE_BY_CLOCK_S = 300.0
 BLIND_IDLE_S = 300.0

@@ -110,7 +110,9 @@ class Watcher:
         self._attention = attention
         if gap > MAX_GAP_S:
             self._found, self._seat_unwatched, self._still = False, True, (t, None)
-            if self._seat and gap < SEAT_REMEMBERED_S:
+            if gap > SEAT_REMEMBERED_S:
+                self._seat = None
+            elif self._seat:
                 self._seat.resume(t)
 
     def _sight(self, picture: Picture, face: Face, attention: Attention) -> Sighting:
@@ -179,10 +181,10 @@ class Watcher:
             ):
                 self._seat = None
                 return False
-        if seat.abandoned(picture.t):
+        occupied = seat.occupied(picture)
+        if seat.abandoned:
             self._seat = None
-            return False
-        return not picture.black and seat.occupied(picture)
+        return occupied and not picture.black
 
     def _interval(self, attention: Attention, owner: bool, unjudged: bool, seated: bool) -> float:
         if attention is Attention.UNLOCK and self.faces:

@@ -1,9 +1,11 @@
 """Faces in a stream of frames, or in one photo, for as little searching as will do."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bananalock.camera.frames import Frame, Pixels
+from bananalock.vision.box import Box
 from bananalock.vision.detection import Detection, distinct, scan_hog, scan_mmod
 from bananalock.vision.picture import Picture
 from bananalock.vision.tracking import Face, Tracker
@@ -22,7 +24,7 @@ EAGER_DEEP_SCAN_EVERY_S = 0.3
 SCAN_EVERY_S = 0.5
 DEEP_SCAN_EVERY_S = 1.5
 SCAN_FOR_OTHERS_EVERY_S = 5.0
-STILL_SCAN_EVERY_S = 15.0
+STILL_SCAN_EVERY_S = 30.0
 CHANGE_SHARE = 0.1
 """Of the mean level, so that movement in a dim room counts too."""
 CHANGE_LEVELS = 3
@@ -40,13 +42,16 @@ class _Scan:
     at: float = -math.inf
     thumbnail: Pixels | None = None
 
-    def take(self, picture: Picture, every_s: float) -> bool:
+    def take(self, picture: Picture, every_s: float, known: Sequence[Box] = ()) -> bool:
         """Whether to scan now. A scene that has not changed holds no new face."""
         waited = picture.t - self.at
         if waited < every_s:
             return False
         levels = max(CHANGE_LEVELS, CHANGE_SHARE * picture.level)
-        if waited < STILL_SCAN_EVERY_S and picture.changed_cells(self.thumbnail, levels) < CHANGE_CELLS:
+        if (
+            waited < STILL_SCAN_EVERY_S
+            and picture.changed_cells(self.thumbnail, levels, known) < CHANGE_CELLS
+        ):
             return False
         self.at, self.thumbnail = picture.t, picture.thumbnail
         return True
@@ -109,10 +114,10 @@ class FaceFinder:
         return found
 
     def _glance(self, picture: Picture) -> list[Detection]:
-        return self._scan_distant(picture, SCAN_FOR_OTHERS_EVERY_S)
+        return self._scan_distant(picture, SCAN_FOR_OTHERS_EVERY_S, self._tracker.boxes)
 
-    def _scan_distant(self, picture: Picture, every_s: float) -> list[Detection]:
-        if not self._distant.take(picture, every_s):
+    def _scan_distant(self, picture: Picture, every_s: float, known: Sequence[Box] = ()) -> list[Detection]:
+        if not self._distant.take(picture, every_s, known):
             return []
         return scan_hog(picture.grey, _smallest(picture, DISTANT_SHARE))
 

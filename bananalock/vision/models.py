@@ -1,6 +1,6 @@
 """The four models, each loaded on first use."""
 
-import zlib
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
 from bananalock.errors import UserError
-from bananalock.home import APP_NAME, write_private
+from bananalock.home import APP_NAME
+from bananalock.vision.cache import cached
 
 NetworkName = Literal["resnet", "mmod"]
 Network = Callable[[Pixels], NDArray[np.float32]]
@@ -40,9 +41,25 @@ def model_file(name: str) -> Path:
     return path
 
 
+def _cache_folder() -> Path:
+    return platformdirs.user_cache_path(APP_NAME, appauthor=False)
+
+
 @cache
 def hog() -> Any:
-    return dlib.get_frontal_face_detector()
+    """dlib takes 0.4 s to unpack its built-in detector, and a millisecond to read it from a file."""
+    built_in = cache(dlib.get_frontal_face_detector)
+
+    def saved() -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "hog")
+            built_in().save(str(path))
+            return path.read_bytes()
+
+    with suppress(OSError, RuntimeError):  # no room for even a temporary file
+        if isinstance(path := cached(f"hog-{dlib.__version__}", _cache_folder(), saved), Path):
+            return dlib.fhog_object_detector(str(path))
+    return built_in()
 
 
 @cache
@@ -57,35 +74,20 @@ def network(name: NetworkName) -> Network:
     options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
     onnxruntime.disable_telemetry_events()
-    graph = cached_graph(name, platformdirs.user_cache_path(APP_NAME, appauthor=False))
+    graph = cached(f"{name}-{GRAPH_VERSION}-onnx", _cache_folder(), lambda: _converted(name))
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     return lambda rgb: session.run(None, {"rgb": rgb})[0]
 
 
-def cached_graph(name: NetworkName, folder: Path) -> Path | bytes:
-    """The ONNX graph: an intact file in `folder`, or else freshly converted and left there for next time.
-
-    A file's name carries its checksum, since damaged weights would still load and give wrong answers.
-    """
-
-    def path_for(graph: bytes) -> Path:
-        return folder / f"{name}-{GRAPH_VERSION}-{zlib.crc32(graph):08x}.onnx"
-
-    for path in folder.glob(f"{name}-{GRAPH_VERSION}-*.onnx"):
-        with suppress(OSError):
-            if path == path_for(path.read_bytes()):
-                return path
-            path.unlink()
-
+def _converted(name: NetworkName) -> bytes:
     from bananalock.vision import graphs  # `onnx` is slow to import and rarely needed
 
     graph: bytes = getattr(graphs, name)(model_file(_NETWORK_FILES[name]).read_bytes())
-    with suppress(UserError):  # a full disk only makes the next start slower
-        write_private(path_for(graph), graph)
     return graph
 
 
 def load_all() -> None:
     """Pay for loading now rather than at the first face, and keep OpenCV to one thread."""
     cv2.setNumThreads(1)
-    hog(), shape_predictor(), network("resnet"), network("mmod")
+    # In this order, the predictor fills the 50 MB that ONNX Runtime frees after loading.
+    network("resnet"), network("mmod"), hog(), shape_predictor()

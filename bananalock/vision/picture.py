@@ -1,14 +1,19 @@
 """One frame in the forms that the rest of `vision` works on."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from bananalock.camera.frames import Frame, Pixels
+from bananalock.vision.box import Box
 
 WORKING_SIDE_PX = 480
 THUMBNAIL_SIDE_PX = 60
+HEAD_WIDTHS = (1.1, -1.4)
+SHOULDERS_WIDTHS = (2.0, 0.5)
+"""Half the width and the top of each, from the middle of the face."""
 BLACK_LEVEL = 24
 """A picture with no part brighter than this shows nothing."""
 
@@ -43,8 +48,15 @@ class Picture:
     def black(self) -> bool:
         return bool(self.thumbnail.max() < BLACK_LEVEL)
 
-    def changed_cells(self, earlier: Pixels | None, by_levels: float) -> int:
-        """How many of the thumbnail's pixels differ from an `earlier` one's by more than `by_levels`."""
+    def changed_cells(self, earlier: Pixels | None, by_levels: float, apart_from: Iterable[Box] = ()) -> int:
+        """How many of the thumbnail's pixels differ from an `earlier` one's, leaving out those people."""
         if earlier is None or earlier.shape != self.thumbnail.shape:
             return self.thumbnail.size
-        return int(np.count_nonzero(cv2.absdiff(self.thumbnail, earlier) > by_levels))
+        changed = cv2.absdiff(self.thumbnail, earlier) > by_levels
+        scale = len(changed) / len(self.grey)
+        for face in apart_from:
+            x, y, size = face.centre.real * scale, face.centre.imag * scale, face.size * scale
+            for half_width, top in (HEAD_WIDTHS, SHOULDERS_WIDTHS):
+                left, right = max(0, round(x - half_width * size)), max(0, round(x + half_width * size))
+                changed[max(0, round(y + top * size)) :, left:right] = False
+        return int(np.count_nonzero(changed))

@@ -50,6 +50,8 @@ class Seat:
 
     def __init__(self, picture: Picture, face: Box) -> None:
         self.box = Box(face.centre, face.size)
+        self.abandoned = False
+        """It has been seen empty, so whoever sits there next is someone new."""
         self._anchor = picture
         self._there_at = self._alive_until = picture.t
         self._resting: Pixels | None = None
@@ -58,14 +60,12 @@ class Seat:
         """The camera was off until `t`, so the time since says nothing."""
         self._there_at = t
 
-    def abandoned(self, t: float) -> bool:
-        return t - self._there_at > GONE_AFTER_S
-
     def occupied(self, picture: Picture) -> bool:
         """About 0.5 ms."""
         view = self._view(picture)
         head = self._contrast_in(view) >= max(MIN_CONTRAST, STAYS_SHARE * self._first_contrast)
         if not head and not self._same_shoulders(view):
+            self.abandoned = picture.t - self._there_at > GONE_AFTER_S
             return False
         self._there_at = picture.t
         if self._stirred(view):  # the first stir may have been their leaving, so it earns little time

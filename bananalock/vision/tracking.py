@@ -101,6 +101,10 @@ class Tracker:
         """The tracks that may yet be continued."""
         return {track.face.track for track in self._tracks}
 
+    @property
+    def boxes(self) -> list[Box]:
+        return [track.face.shape.box for track in self._tracks]
+
     def clear(self) -> None:
         self._tracks.clear()
 

@@ -19,7 +19,7 @@ ENROLL = ("--set", "key_storage=file", "enroll", "--name", "Alex", "--from")
 
 @pytest.fixture
 def run(home, capfd):
-    """In this process, where the models are loaded already. Gives the status, JSON lines and standard error."""
+    """In this process, which has the models loaded. Gives the status, JSON lines and standard error."""
 
     def run(*arguments):
         try:

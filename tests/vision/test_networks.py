@@ -9,6 +9,7 @@ import pytest
 
 from bananalock.demo import footage
 from bananalock.vision import models
+from bananalock.vision.cache import cached
 from bananalock.vision.detection import HOG_SMALLEST_PX, scan_hog, scan_mmod
 from bananalock.vision.embedding import chip, descriptors
 from bananalock.vision.landmarks import landmarks_in
@@ -49,17 +50,28 @@ def test_mmod_finds_the_face_that_dlibs_own_does(reference):
 @pytest.mark.parametrize(
     "damage", [lambda b: b"", lambda b: b[:1000], lambda b: b[:5000] + b"1234" + b[5004:]]
 )
-def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
-    graph = models.cached_graph("mmod", tmp_path)
-    path = models.cached_graph("mmod", tmp_path)
-    path.write_bytes(damage(graph))
-    assert models.cached_graph("mmod", tmp_path) == graph
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [graph]
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, damage):
+    chips = np.zeros((1, 150, 150, 3), np.uint8)
+    expected = descriptors(chips)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    models.network.__wrapped__("resnet")
+    (path,) = (tmp_path / "bananalock").iterdir()
+    intact = path.read_bytes()
+    path.write_bytes(damage(intact))
+    assert np.array_equal(models.network.__wrapped__("resnet")(chips), expected)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [intact]
+
+
+def test_the_cached_hog_detector_equals_the_built_in_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    built_in, from_file = (models.hog.__wrapped__().run(astronaut()) for _ in range(2))
+    assert len(list((tmp_path / "bananalock").iterdir())) == 1
+    assert (list(built_in[0]), built_in[1]) == (list(from_file[0]), from_file[1])
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
     (tmp_path / "file").touch()
-    assert models.cached_graph("mmod", tmp_path / "file") == models.cached_graph("mmod", tmp_path / "folder")
+    assert cached("name", tmp_path / "file", lambda: b"made") == b"made"
 
 
 def test_models_load_without_importing_their_package():
