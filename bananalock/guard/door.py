@@ -3,9 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from random import Random
 
 from bananalock.camera.devices import same_camera
+from bananalock.guard.challenge import Challenge, Outcome
 from bananalock.guard.events import Act, Decision, Observation, Reason, Sighting
+from bananalock.guard.status import Progress
 from bananalock.identity.matching import Verdict
 from bananalock.identity.people import Person, Role
 from bananalock.liveness.steps import DEFAULT_GESTURE, Step
@@ -41,13 +44,13 @@ class _Visit:
     blinked_at: float = -math.inf
     spoke_at: float = -math.inf
 
-    def follow(self, t: float, face: Sighting) -> None:
+    def follow(self, t: float, face: Sighting, between_steps_s: float) -> None:
         before = self.confirmed
         self.confirmed = face.match.person if face.match.verdict is Verdict.CONFIRMED else None
         if self.confirmed != before:  # nothing done so far counts for whoever this now is
             self.poses = dict.fromkeys(self.poses, (None, False))
             self.made = [_Made(made.step, None) for made in self.made]
-        if not self.holding and t - self.active_at > BETWEEN_STEPS_S:
+        if not self.holding and t - self.active_at > between_steps_s:
             self.made.clear()
         for step in face.signs.holding:
             who, checked = (
@@ -75,6 +78,14 @@ class _Visit:
 
 
 @dataclass(frozen=True)
+class _Trial:
+    """There is one screen to prompt on, so one visit is challenged at a time."""
+
+    visit: _Visit
+    challenge: Challenge
+
+
+@dataclass(frozen=True)
 class _NearMiss:
     t: float
     face: Sighting
@@ -89,13 +100,24 @@ class Door:
         self._empty_since: float | None = None
         self._visits: dict[int, _Visit] = {}
         self._near_miss: _NearMiss | None = None
+        self._trial: _Trial | None = None
+
+    @property
+    def progress(self) -> Progress | None:
+        """None while there is no face."""
+        if (trial := self._trial) and self._visits:
+            return Progress(trial.challenge.steps[: trial.challenge.landed], trial.challenge.prompt)
+        visit = max(self._visits.values(), key=lambda visit: visit.active_at, default=None)
+        return Progress(tuple(made.step for made in visit.made)) if visit else None
 
     def interrupt(self) -> None:
         """Drop every attempt under way."""
         self._visits.clear()
         self._empty_since = None
 
-    def see(self, seen: Observation, people: Mapping[str, Person], mode: UnlockMode) -> list[Decision]:
+    def see(
+        self, seen: Observation, people: Mapping[str, Person], mode: UnlockMode, rng: Random
+    ) -> list[Decision]:
         """At most an UNLOCK or a REFUSE for each face."""
         self._note_leaving(seen)
         self._note_who_stays(seen)
@@ -104,7 +126,7 @@ class Door:
         for face in seen.faces:
             visit = earlier.get(face.track) if face.signs.unbroken else None
             visit = self._visits[face.track] = visit or _Visit()
-            visit.follow(seen.t, face)
+            visit.follow(seen.t, face, math.inf if mode is UnlockMode.CHALLENGE else BETWEEN_STEPS_S)
             person = people.get(face.match.person or "")
             decision = None
             if mode is UnlockMode.GESTURE:
@@ -113,6 +135,10 @@ class Door:
                 decision = self._hands_free(seen, face, visit, person)
             if decision:
                 decisions.append(decision)
+        if mode is not UnlockMode.CHALLENGE:
+            self._trial = None
+        elif decision := self._challenge(seen, people, rng):
+            decisions.append(decision)
         return decisions
 
     def near_miss(self, t: float) -> Decision | None:
@@ -139,9 +165,44 @@ class Door:
         if person and not right and face.match.verdict is Verdict.CONFIRMED:
             return Decision(Act.REFUSE, Reason.WRONG_GESTURE, person.name)
         visit.made.clear()
-        if person and right and all(made.by == person.name for made in attempt):
-            return admit(seen, person, Act.UNLOCK, Reason.GESTURE)
-        if person and right:
+        return self._judge(seen, face, person if right else None, attempt, Reason.GESTURE)
+
+    def _challenge(self, seen: Observation, people: Mapping[str, Person], rng: Random) -> Decision | None:
+        trial = self._trial
+        faces = [face for face in seen.faces if face.at_desk or face.match.verdict.enrolled]
+        if trial and trial.challenge.landed:
+            face = next((face for face in seen.faces if self._visits[face.track] is trial.visit), None)
+            if face is None:  # were this free, hiding from an awkward prompt would draw another
+                self._trial = None
+                return Decision(Act.REFUSE, Reason.UNCERTAIN)
+        elif (face := max(faces, key=lambda face: face.match.verdict.enrolled, default=None)) is None:
+            self._trial = None
+            return None
+        visit = self._visits[face.track]
+        if trial is None or trial.visit is not visit:
+            trial = self._trial = _Trial(visit, Challenge(seen.t, rng))
+            visit.made.clear()
+        if face.signs.step:
+            visit.finish(seen.t, face.signs.step, face.checked)
+        if (outcome := trial.challenge.see(seen.t, face.signs)) is None:
+            return None
+        self._trial, attempt, visit.made = None, visit.made, []
+        person = people.get(face.match.person or "")
+        if outcome is Outcome.IGNORED:
+            return None
+        if outcome is not Outcome.PASSED and person and visit.confirmed:
+            reason = Reason.WRONG_GESTURE if outcome is Outcome.WRONG else Reason.MISTIMED
+            return Decision(Act.REFUSE, reason, person.name)
+        right = outcome is Outcome.PASSED and tuple(made.step for made in attempt) == trial.challenge.steps
+        return self._judge(seen, face, person if right else None, attempt, Reason.CHALLENGE)
+
+    def _judge(
+        self, seen: Observation, face: Sighting, person: Person | None, attempt: list[_Made], reason: Reason
+    ) -> Decision:
+        """`person` is who the face is taken for, if the steps were the right ones."""
+        if person and all(made.by == person.name for made in attempt):
+            return admit(seen, person, Act.UNLOCK, reason)
+        if person:
             self._note_near_miss(seen, face, person)
         return Decision(
             Act.REFUSE, Reason.STRANGER if face.match.verdict is Verdict.STRANGER else Reason.UNCERTAIN

@@ -116,10 +116,12 @@ class Reason(StrEnum):
     LOCKER_LOST = "locker-lost"
 
     GESTURE = "gesture"
+    CHALLENGE = "challenge"
     HANDS_FREE = "hands-free"
     FACE = "face"
     PASSWORD = "password"
     WRONG_GESTURE = "wrong-gesture"
+    MISTIMED = "mistimed"
     UNCERTAIN = "uncertain"
     NOT_ALLOWED = "not-allowed"
     WRONG_CAMERA = "wrong-camera"
@@ -129,6 +131,7 @@ class Reason(StrEnum):
     PASSWORD_DUE = "password-due"
     STARTED_LOCKED = "started-locked"
     UNLOCK_OFF = "unlock-off"
+    CANNOT_PROMPT = "cannot-prompt"
 
     SEEN = "seen"
     INPUT = "input"

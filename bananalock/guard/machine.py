@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from random import Random, SystemRandom
 
 from bananalock.desktop.protocols import LockState, SessionEvent
 from bananalock.guard.counters import Counters
@@ -21,7 +22,7 @@ from bananalock.guard.events import (
     Request,
 )
 from bananalock.guard.sharing import NOBODY_S, Sharing, in_use
-from bananalock.guard.status import State, Status
+from bananalock.guard.status import Progress, State, Status
 from bananalock.identity.matching import Verdict
 from bananalock.identity.people import Person
 from bananalock.settings.schema import Settings, UnlockMode
@@ -81,10 +82,13 @@ class Guard:
         counters: Counters,
         *,
         can_unlock: bool = True,
+        rng: Random | None = None,
     ) -> None:
         self.settings = settings
         self.counters = counters
         self.can_unlock = can_unlock
+        self.can_prompt = False
+        self._rng = rng or SystemRandom()
         self.attention = Attention.OFF
         self._people = {person.name: person for person in people}
         self._t = t
@@ -178,6 +182,10 @@ class Guard:
             state = State.BLIND
         return Status(state, reason, until, self._camera.on)
 
+    @property
+    def progress(self) -> Progress | None:
+        return self._lock.door.progress if self._lock and self._door_open else None
+
     def next_tick(self) -> float:
         """When `handle` must be called if nothing happens before. Infinity if never."""
         t, lock = self._t, self._lock
@@ -208,6 +216,8 @@ class Guard:
         assert self._lock
         if self.settings.unlock_mode is UnlockMode.OFF or not self.can_unlock:
             return Reason.UNLOCK_OFF
+        if self.settings.unlock_mode is UnlockMode.CHALLENGE and not self.can_prompt:
+            return Reason.CANNOT_PROMPT
         if self._lock.reason is Reason.STARTED_LOCKED:
             return Reason.STARTED_LOCKED
         if self._t - self._lock.since >= LONGEST_LOCK_S:
@@ -244,7 +254,7 @@ class Guard:
             self._answer_looks(seen)
 
     def _try_door(self, lock: _Lock, seen: Observation) -> None:
-        for decision in lock.door.see(seen, self._people, self.settings.unlock_mode):
+        for decision in lock.door.see(seen, self._people, self.settings.unlock_mode, self._rng):
             if not self._door_open or lock.unlocking:
                 break
             self._decisions.append(decision)

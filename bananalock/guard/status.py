@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from bananalock.guard.events import Reason
+from bananalock.liveness.steps import Step
 
 
 class State(StrEnum):
@@ -20,6 +21,14 @@ class State(StrEnum):
     LOCK_FAILED = "lock-failed"
     LOCKED = "locked"
     PASSWORD_NEEDED = "password-needed"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the face at the locked desk has come. It tells nothing about whose face that is."""
+
+    landed: tuple[Step, ...] = ()
+    prompt: Step | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from bananalock.settings.kinds import Choice, Command, Kind, Number, Switch, Tex
 
 
 class UnlockMode(StrEnum):
+    CHALLENGE = "challenge"
+    """An enrolled face follows random prompts, which only the built-in lock screen can show."""
     GESTURE = "gesture"
     """An enrolled face makes its gesture."""
     HANDS_FREE = "hands-free"
@@ -66,10 +68,12 @@ class Settings:
     unlock_mode: Annotated[
         UnlockMode,
         Setting(
-            Choice((UnlockMode.OFF, UnlockMode.GESTURE, UnlockMode.HANDS_FREE)),
+            Choice((UnlockMode.OFF, UnlockMode.CHALLENGE, UnlockMode.GESTURE, UnlockMode.HANDS_FREE)),
             Weaker.HIGHER,
             "Unlock with",
             "With gesture, you unlock by making your gesture, which stops photos and ordinary videos of you. "
+            "With challenge, you follow random prompts, which also stops a recording of your gesture; "
+            "it needs the built-in lock screen, and with any other only the password unlocks. "
             "With hands-free, you only blink and move your lips, which stops photos but not videos. "
             "With off, only the password unlocks.",
         ),

@@ -39,11 +39,13 @@ def choice_words(choice: str) -> str:
     """The names of lockers stay as their makers spell them."""
     words: dict[str, str] = {
         UnlockMode.GESTURE: translate("Choice", "A face gesture"),
+        UnlockMode.CHALLENGE: translate("Choice", "Random prompts"),
         UnlockMode.HANDS_FREE: translate("Choice", "Hands-free"),
         UnlockMode.OFF: translate("Choice", "The password only"),
         KeyStorage.KEYRING: translate("Choice", "The system keyring"),
         KeyStorage.FILE: translate("Choice", "A file"),
         "auto": translate("Choice", "Automatic"),
+        "builtin": translate("Choice", "BananaLock's own lock screen"),
         "command": translate("Choice", "My own command"),
     }
     return words.get(choice, choice)

@@ -51,7 +51,7 @@ def test_text_is_parsed(key, text, value):
         *[("lock_after", bad, "from 4 to 120 s") for bad in ("3.9", "121", "nan", "inf", "", "8,5", 10**400)],
         ("blink_sensitivity", True, "from 0.7 to 1.3"),
         ("always_watch", "maybe", "true or false"),
-        ("unlock_mode", "gestures", "one of off, gesture, hands-free.*Did you mean gesture"),
+        ("unlock_mode", "gestures", "one of off, challenge, gesture, hands-free.*Did you mean gesture"),
         ("camera", "a\nb", "one line"),
         *[("lock_command", bad, "a program") for bad in ("say 'hi", ["a", 1], [""], ["a\0"], 7)],
         ("lock-after", "8", "Did you mean lock_after"),

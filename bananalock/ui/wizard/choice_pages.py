@@ -26,6 +26,11 @@ class ModePage(Page):
                     recommended=True,
                 ),
                 Option(
+                    UnlockMode.CHALLENGE,
+                    choice_words(UnlockMode.CHALLENGE),
+                    self.tr("Follow four prompts on BananaLock's own lock screen. Stops recordings too."),
+                ),
+                Option(
                     UnlockMode.HANDS_FREE,
                     choice_words(UnlockMode.HANDS_FREE),
                     self.tr("Blink and move your lips, as you would anyway. Stops photos."),

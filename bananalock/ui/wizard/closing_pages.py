@@ -40,6 +40,10 @@ class TrialPage(Page):
                 "Your face is saved. The screen will really lock: look at the camera and make your gesture. "
                 "Your password works too."
             ),
+            UnlockMode.CHALLENGE: self.tr(
+                "Your face is saved. The screen will really lock: look at the camera and follow the prompts. "
+                "Your password works too."
+            ),
             UnlockMode.HANDS_FREE: self.tr(
                 "Your face is saved. The screen will really lock: step out of view, come back, blink and "
                 "say a few words. Your password works too."
