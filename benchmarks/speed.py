@@ -144,11 +144,7 @@ def main(folder, source):
         ms = replay_ms(video, people, locked)
         whole = command_ms(folder, video, "replay", *itertools.compress(["--locked"], [locked]))
         print(f"{name:<26}{ms:6.2f} ms {baseline / ms:5.0f}x less; as a command {baseline / whole:.0f}x")
-    print(
-        "Face in view until confirmed: {:.2f} s. Work on the unlocking frame: {:.3f} s".format(
-            *latencies(folder)
-        )
-    )
+    print("Face in view until confirmed: {:.2f} s. The unlocking frame: {:.3f} s".format(*latencies(folder)))
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ class _Track:
     liveness: TrackLiveness
     evidence: Evidence = field(default_factory=Evidence)
     checks: int = 0
-    checked_at: float = -math.inf
+    check_at: float = -math.inf
     was_owner: bool = False
     moved: bool = False
     signs: Signs = field(default_factory=Signs)
@@ -85,7 +85,8 @@ class Watcher:
         if self._finder.unlit(picture):
             return None
         self._catch_up(picture.t, attention)
-        self.picture, self.faces = picture, self._finder.faces(picture, searching=not self._found)
+        rough = attention is Attention.PRESENCE and all(picture.t < t.check_at for t in self._tracks.values())
+        self.picture, self.faces = picture, self._finder.faces(picture, not self._found, rough)
         self._tracks = {
             number: track for number, track in self._tracks.items() if number in self._finder.tracks
         }
@@ -134,16 +135,13 @@ class Watcher:
         if signs.holding:
             self._gesturing_until = picture.t + BETWEEN_STEPS_S
         turning_point = signs.step or signs.blinked or signs.lips_moved or signs.holding - earlier.holding
-        checked = (
-            track.checks < NEEDED
-            or bool(attention is Attention.UNLOCK and turning_point)
-            or picture.t - track.checked_at >= self._check_every(track, attention, at_desk)
-        )
+        checked = picture.t >= track.check_at or bool(attention is Attention.UNLOCK and turning_point)
         if checked:
             embedding = embeddings(picture.bgr, face.shape, [track.checks])[0]
             distorted = bool(signs.holding - {Step.EYES_SHUT})
             track.evidence.add(self.gallery, embedding, quality_of(face).overall, distorted)
-            track.checks, track.checked_at = track.checks + 1, picture.t
+            track.checks += 1
+            track.check_at = picture.t + self._check_every(track, attention, at_desk)
         match = track.evidence.match
         track.was_owner |= match.verdict.enrolled
         if (
@@ -157,6 +155,8 @@ class Watcher:
 
     @staticmethod
     def _check_every(track: _Track, attention: Attention, at_desk: bool) -> float:
+        if track.checks < NEEDED:
+            return 0.0
         verdict = track.evidence.match.verdict
         if attention is Attention.UNLOCK and (at_desk or verdict.enrolled):
             sure = verdict in (Verdict.CONFIRMED, Verdict.STRANGER) and not track.signs.holding

@@ -84,7 +84,7 @@ class FaceFinder:
                 self._lit_at = picture.t
         return self._after_unlit
 
-    def faces(self, picture: Picture, searching: bool) -> list[Face]:
+    def faces(self, picture: Picture, searching: bool, rough: bool = False) -> list[Face]:
         """Largest first. `searching` means that the face that matters is not among those known."""
         if picture.t - self._asked_at > MAX_GAP_S:
             self.restart()
@@ -93,7 +93,7 @@ class FaceFinder:
             self._tracker.clear()
             return []
         scanned = self._search(picture) if searching else self._glance(picture)
-        faces = self._tracker.update(picture.t, picture.grey, picture.bgr, scanned)
+        faces = self._tracker.update(picture.t, picture.grey, picture.bgr, scanned, rough=rough)
         return sorted(faces, key=lambda face: -face.shape.box.size)
 
     def restart(self) -> None:

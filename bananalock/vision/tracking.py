@@ -108,12 +108,21 @@ class Tracker:
     def clear(self) -> None:
         self._tracks.clear()
 
-    def update(self, t: float, grey: Pixels, bgr: Pixels, scanned: Sequence[Detection] = ()) -> list[Face]:
-        """The faces in this picture: those near known ones, and those of `scanned`, a search of all of it."""
+    def update(
+        self, t: float, grey: Pixels, bgr: Pixels, scanned: Sequence[Detection] = (), *, rough: bool = False
+    ) -> list[Face]:
+        """The faces in this picture: those near known ones, and those of `scanned`, a search of all of it.
+
+        With `rough`, a face that has hardly changed is returned as it was, for a tenth of the cost.
+        """
         faces: list[Face] = []
         missing: list[_Track] = []
         for track in self._tracks:
-            face = self._follow(track, t, grey) if t - track.detected_at < DETECT_EVERY_S else None
+            known, face = track.face.shape, None
+            if rough and likeness(known, replace(known, grey=grey)) >= FOLLOWED_LIKENESS:
+                face = track.face
+            elif t - track.detected_at < DETECT_EVERY_S:
+                face = self._follow(track, t, grey)
             if face and not _among(face.shape.box, faces):
                 faces.append(self._continue(track, t, face))
             else:
