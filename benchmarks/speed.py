@@ -5,7 +5,6 @@ python -m benchmarks.speed [VIDEO]
 VIDEO shows one person who blinks or talks; by default the demo's clip. Needs ffmpeg, to encode as H.264.
 """
 
-import itertools
 import resource
 import subprocess
 import sys
@@ -75,7 +74,7 @@ def replay_ms(video, people, locked):
     return ms
 
 
-def command_ms(home, video, *arguments):
+def command_s(home, *arguments):
     """The whole command, Python's start and the loading of models included."""
 
     def children_s():
@@ -83,19 +82,13 @@ def command_ms(home, video, *arguments):
         return usage.ru_utime + usage.ru_stime
 
     began = children_s()
-    command = [
-        sys.executable,
-        "-m",
-        "bananalock",
-        "--home",
-        home,
-        "--set",
-        "key_storage=file",
-        *arguments,
-        video,
-    ]
+    command = [sys.executable, "-m", "bananalock", "--home", home, "--set", "key_storage=file", *arguments]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return 1000 * (children_s() - began) / (SECONDS * footage.FPS)
+    return children_s() - began
+
+
+def owner_video(folder):
+    return footage.write(folder / "talk.mp4", footage.owner([*range(4, 100), *range(100, 4, -1)]))
 
 
 def latencies(folder):
@@ -125,24 +118,21 @@ def latencies(folder):
 
 def main(folder, source):
     cv2.setNumThreads(1)
-    source = source or footage.write(folder / "talk.mp4", footage.owner([*range(4, 100), *range(100, 4, -1)]))
-    owner = encode(folder / "owner.mp4", source)
+    owner = encode(folder / "owner.mp4", source or owner_video(folder))
     empty = encode(folder / "empty.mp4", footage.write(folder / "room.mp4", footage.empty(1)))
     people = [enrolled(owner)]
     baseline, baseline_empty = howdy_ms(owner), howdy_ms(empty)
     with Recording(owner) as recording:
         decoding = cpu_ms(lambda: recording.skip_to(np.inf), SECONDS * footage.FPS)
-    print(
-        f"Howdy's recipe: {baseline:.1f} ms a frame, {baseline_empty:.1f} with no face. Decoding: {decoding:.2f}"
-    )
-    command_ms(folder, owner, "enroll", "--name", "owner", "--from")
+    print(f"Howdy's recipe: {baseline:.1f} ms, {baseline_empty:.1f} with no face. Decoding: {decoding:.2f}")
+    command_s(folder, "enroll", "--name", "owner", "--from", owner)
     for name, video, locked in (
         ("Locked, owner in view", owner, True),
         ("Guarding, owner in view", owner, False),
         ("Locked, empty still room", empty, True),
     ):
         ms = replay_ms(video, people, locked)
-        whole = command_ms(folder, video, "replay", *itertools.compress(["--locked"], [locked]))
+        whole = 1000 * command_s(folder, "replay", video, *["--locked"] * locked) / (SECONDS * footage.FPS)
         print(f"{name:<26}{ms:6.2f} ms {baseline / ms:5.0f}x less; as a command {baseline / whole:.0f}x")
     print("Face in view until confirmed: {:.2f} s. The unlocking frame: {:.3f} s".format(*latencies(folder)))
 

@@ -2,6 +2,7 @@
 <component type="desktop-application">
   <id>org.bananalock.BananaLock</id>
   <metadata_license>CC0-1.0</metadata_license>
+  <project_license>MIT</project_license>
   <name>BananaLock</name>
   <summary>Locks your desktop when you leave and unlocks it when you come back</summary>
   <description>

@@ -148,4 +148,7 @@ def parser() -> argparse.ArgumentParser:
     _command(
         commands, "demo", "windows:demo", "watch it work on a built-in recording, with no camera"
     ).add_argument("--text", action="store_true", help="no window, even where there is a display")
+    _command(
+        commands, "completion", "completion:script", "print a script that completes commands"
+    ).add_argument("shell", choices=("bash", "zsh"))
     return root

@@ -1,6 +1,7 @@
 """The command line as scripts use it."""
 
 import json
+import subprocess
 
 import cv2
 import pytest
@@ -162,3 +163,10 @@ def test_with_no_camera_and_no_display_the_app_points_to_the_demo(home, monkeypa
     monkeypatch.setattr("bananalock.camera.devices.list_devices", list)
     with pytest.raises(UserError, match=r"No camera.*demo.*--camera"):
         windows.app(Options(home), None)
+
+
+def test_bash_completes_commands(home):
+    script = bananalock(home, "completion", "bash").stdout
+    ask = 'COMP_WORDS=(bananalock people ren); COMP_CWORD=2; _shtab_bananalock; echo "${COMPREPLY[@]}"'
+    done = subprocess.run(["bash", "-c", f"{script}\n{ask}"], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["rename"]

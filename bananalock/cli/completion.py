@@ -1,0 +1,14 @@
+"""`completion`."""
+
+from argparse import Namespace
+
+import shtab
+
+from bananalock.app.options import Options
+from bananalock.cli.arguments import parser
+
+
+def script(options: Options, given: Namespace) -> None:
+    print(shtab.complete(parser(), given.shell))
+    if given.shell == "bash":  # fall back to file names, which is what most arguments are
+        print("compopt -o default bananalock")
