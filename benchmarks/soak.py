@@ -38,10 +38,12 @@ CYCLES = 500
 CYCLE_S = HOURS * 3600 / CYCLES
 TYPING_S = (0.5, 36.0)
 """Into each cycle, so that the camera is also released and taken back."""
-APP_CYCLES = 60
-APP_KILL_EVERY = 4
+APP_CYCLES = 300
+APP_KILL_EVERY = 25
 KEY_PRESSES = 8
 READINGS = 10
+WARM_UP_READINGS = 2
+"""Bounded caches, such as Qt's of pixmaps, fill during these."""
 AWAY_S = 12.0
 GROWTH_ALLOWED_MB = 5.0
 
@@ -64,6 +66,7 @@ class Usage:
 
 def flat(readings: list[Usage]) -> bool:
     """The least of each half, since a reading may catch a passing thread or connection."""
+    readings = readings[WARM_UP_READINGS:]
     early, late = (
         Usage(*map(min, zip(*map(astuple, half), strict=True)))
         for half in (readings[: len(readings) // 2], readings[len(readings) // 2 :])
