@@ -1,0 +1,68 @@
+"""The round preview, in a ring that fills as the steps land."""
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+
+from bananalock.guard.challenge import STEPS
+from bananalock.guard.status import State
+from bananalock.liveness.steps import DEFAULT_GESTURE
+from bananalock.lockscreen.wire import Cue, Scene
+from bananalock.ui import icons, theme
+from bananalock.ui.mirror import Mirror
+
+SIDE_PX = 208
+RING_PX = 6
+RIM_PX = 14
+EMBLEM_PX = 88
+GAP_DEGREES = 9
+NOON_DEGREES = 90
+TICKS_PER_DEGREE = 16
+BLIND_CUES = (Cue.PASSWORD, Cue.ASLEEP, Cue.NO_CAMERA)
+
+
+class Dial(Mirror):
+    def __init__(self) -> None:
+        super().__init__(SIDE_PX, SIDE_PX)
+        self._scene = Scene()
+        self._emblem = icons.state_icon(State.LOCKED)
+
+    def set_scene(self, scene: Scene) -> None:
+        self._scene = scene
+        if scene.cue in BLIND_CUES:
+            self.clear()
+        self.update()
+
+    def set_jpeg(self, jpeg: bytes) -> None:
+        if self._scene.cue not in BLIND_CUES:
+            self.image = QImage.fromData(jpeg)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        whole = QRectF(self.rect())
+        inside = whole.adjusted(RIM_PX, RIM_PX, -RIM_PX, -RIM_PX)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.image.isNull():
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.colours().card)
+                painter.drawEllipse(inside)
+                place = QRect(0, 0, EMBLEM_PX, EMBLEM_PX)
+                place.moveCenter(self.rect().center())
+                self._emblem.paint(painter, place)
+            else:
+                self._paint(painter, inside, inside.width() / 2)
+            ring, arcs = whole.adjusted(RING_PX / 2, RING_PX / 2, -RING_PX / 2, -RING_PX / 2), self._arcs()
+            span, gap = 360 / len(arcs), GAP_DEGREES if len(arcs) > 1 else 0
+            for number, colour in enumerate(arcs):
+                painter.setPen(QPen(colour, RING_PX, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+                start = NOON_DEGREES - number * span - gap / 2
+                painter.drawArc(ring, round(start * TICKS_PER_DEGREE), round((gap - span) * TICKS_PER_DEGREE))
+
+    def _arcs(self) -> list[QColor]:
+        """A gesture's own length is a secret, so its ring starts as the default's and grows."""
+        scene, colours = self._scene, theme.colours()
+        if scene.cue not in (Cue.GESTURE, Cue.CHALLENGE):
+            return [{Cue.REFUSED: colours.bad, Cue.HANDS_FREE: colours.accent}.get(scene.cue, colours.line)]
+        arcs = [colours.good] * len(scene.landed) + [colours.accent] * bool(scene.prompt)
+        steps = STEPS if scene.cue is Cue.CHALLENGE else len(DEFAULT_GESTURE)
+        return arcs + [colours.faint] * (steps - len(arcs))

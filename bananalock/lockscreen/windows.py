@@ -1,0 +1,142 @@
+"""What is drawn: a clock on every monitor, and on the main one the preview and the password."""
+
+from PySide6.QtCore import QDateTime, QLocale, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QColor,
+    QFont,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QRadialGradient,
+)
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from bananalock.liveness.steps import MAX_STEPS, Step
+from bananalock.lockscreen.dial import Dial
+from bananalock.lockscreen.wire import Glimpse, Scene
+from bananalock.lockscreen.words import scene_words
+from bananalock.ui import theme
+from bananalock.ui.choice_words import step_words
+from bananalock.ui.widgets import STRETCH, Text, W, button, centred, column, named, set_tone
+
+NIGHT, DUSK, INK = "#0d0f17", "#262a3f", "#f4f1e8"
+GLOW_SHARE = 0.75
+"""Of the longer side."""
+CLOCK_PX, DATE_PX, HEADLINE_PX, BODY_PX = 88, 19, 28, 15
+FIELD_PX = (300, 42)
+
+
+def dress(qt: QApplication) -> None:
+    """Dark whatever the desktop is: it may be on all night."""
+    palette = QPalette(QColor(DUSK), QColor(NIGHT))
+    for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
+        palette.setColor(role, QColor(INK))
+    palette.setColor(QPalette.ColorRole.PlaceholderText, theme.mixed(QColor(NIGHT), QColor(INK), 0.6))
+    qt.setPalette(palette)
+    theme.apply(qt)
+
+
+def _sized(widget: W, size_px: int, weight: QFont.Weight = QFont.Weight.Normal) -> W:
+    font = widget.font()
+    font.setPixelSize(size_px)
+    font.setWeight(weight)
+    widget.setFont(font)
+    return widget
+
+
+def _line(size_px: int, weight: QFont.Weight = QFont.Weight.Normal) -> Text:
+    return _sized(Text(centred=True, wrap=False), size_px, weight)
+
+
+class Cover(QWidget):
+    """No window manager can move, hide or close it."""
+
+    def __init__(self) -> None:
+        kind = Qt.WindowType
+        super().__init__(
+            None, kind.FramelessWindowHint | kind.WindowStaysOnTopHint | kind.X11BypassWindowManagerHint
+        )
+        self._time, self._date = _line(CLOCK_PX, QFont.Weight.Light), _line(DATE_PX)
+        set_tone(self._date, "quiet")
+        self._middle = column(self._time, self._date, gap_px=0)
+        self.setLayout(column(STRETCH, self._middle, STRETCH))
+        self.show_time()
+
+    def show_time(self) -> None:
+        now, locale = QDateTime.currentDateTime(), QLocale()
+        short = locale.timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
+        self._time.setText(locale.toString(now.time(), short))
+        self._date.setText(locale.toString(now.date(), self.tr("dddd d MMMM")))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        glow = QRadialGradient(QPointF(self.width() / 2, 0), GLOW_SHARE * max(self.width(), self.height()))
+        glow.setColorAt(0, QColor(DUSK))
+        glow.setColorAt(1, QColor(NIGHT))
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), glow)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
+
+
+class Front(Cover):
+    typed = Signal(str)
+    password_wanted = Signal()
+
+    def __init__(self, *, takes_password: bool) -> None:
+        super().__init__()
+        self._scene, self._dark = Scene(), False
+        self._dial = Dial()
+        self._headline = _line(HEADLINE_PX, QFont.Weight.DemiBold)
+        self._detail, self._landed, self._answer = (_line(BODY_PX) for _ in range(3))
+        set_tone(self._detail, "quiet")
+        set_tone(self._landed, "good")
+        self._field = named(QLineEdit(), self.tr("Password"))
+        self._field.setEchoMode(QLineEdit.EchoMode.Password)
+        self._field.setPlaceholderText(self.tr("Password"))
+        self._field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._field.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # a menu would take the grab
+        self._field.returnPressed.connect(self._submit)
+        self._field.textEdited.connect(lambda: self._answer.say(""))
+        hand_over = button(self.tr("Use password"), self.password_wanted.emit, "primary")
+        hand_over.setAutoDefault(True)  # so that Enter presses it
+        way_in = _sized(self._field if takes_password else hand_over, BODY_PX)
+        way_in.setFixedSize(*FIELD_PX)
+        said = column(self._headline, self._detail, self._landed, gap_px=6)
+        self._middle.addLayout(column(26, centred(self._dial), 10, said, 6, centred(way_in), self._answer))
+        way_in.setFocus()
+        self.show_scene(self._scene)
+
+    def show_scene(self, scene: Scene) -> None:
+        self._scene = scene
+        self._dial.set_scene(scene)
+        headline, detail = scene_words(scene, dark=self._dark)
+        self._headline.say(headline)
+        self._detail.say(detail)
+        self._landed.say("     ".join(f"✓ {step_words(Step(step))}" for step in scene.landed[-MAX_STEPS:]))
+
+    def show_glimpse(self, glimpse: Glimpse) -> None:
+        self._dial.set_jpeg(glimpse.jpeg)
+        if glimpse.dark != self._dark:
+            self._dark = glimpse.dark
+            self.show_scene(self._scene)
+
+    def refuse(self, words: str) -> None:
+        self._field.setReadOnly(False)
+        set_tone(self._answer, "bad")
+        self._answer.say(words)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._field.setText("")
+
+    def _submit(self) -> None:
+        # Enter alone only wakes the monitor, and must not count towards PAM's own limit.
+        if password := self._field.text():
+            self._field.setText("")  # which, unlike `clear`, leaves nothing to undo
+            self._field.setReadOnly(True)
+            set_tone(self._answer, "quiet")
+            self._answer.say(self.tr("Checking…"))
+            self.typed.emit(password)

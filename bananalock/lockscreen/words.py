@@ -1,0 +1,44 @@
+"""What the lock screen says: a headline, and a line beneath it."""
+
+from PySide6.QtCore import QCoreApplication
+
+from bananalock.guard.events import Reason
+from bananalock.liveness.steps import Step
+from bananalock.lockscreen.wire import Cue, Scene
+from bananalock.ui.choice_words import step_words
+from bananalock.ui.status_words import why
+
+translate = QCoreApplication.translate
+
+
+def scene_words(scene: Scene, *, dark: bool) -> tuple[str, str]:
+    reason = f"{why(Reason(scene.reason))}." if scene.reason else ""
+    if scene.prompt:
+        return step_words(Step(scene.prompt)), translate("Lock", "Hold it for half a second, then let go.")
+    if dark and scene.cue is Cue.LOOKING:
+        return translate("Lock", "Too dark to see you"), translate("Lock", "Turn on a light.")
+    return {
+        Cue.PASSWORD: (translate("Lock", "Password needed"), reason),
+        Cue.ASLEEP: (
+            translate("Lock", "The camera is resting"),
+            translate("Lock", "Touch a key to wake it."),
+        ),
+        Cue.NO_CAMERA: (
+            translate("Lock", "No picture from the camera"),
+            translate("Lock", "Use your password."),
+        ),
+        Cue.LOOKING: (translate("Lock", "Looking for you"), translate("Lock", "Face the camera.")),
+        Cue.GESTURE: (
+            translate("Lock", "Make your gesture"),
+            translate("Lock", "Hold each step for half a second."),
+        ),
+        Cue.HANDS_FREE: (
+            translate("Lock", "Blink and say a few words"),
+            translate("Lock", "If you locked it yourself, step away first."),
+        ),
+        Cue.CHALLENGE: (
+            translate("Lock", "Wait for the prompt"),
+            translate("Lock", "Keep facing the camera."),
+        ),
+        Cue.REFUSED: (translate("Lock", "Not unlocked"), reason),
+    }[scene.cue]
