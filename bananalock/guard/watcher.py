@@ -10,7 +10,7 @@ from bananalock.guard.events import Attention, Observation, Sighting
 from bananalock.identity.evidence import NEEDED, Evidence
 from bananalock.identity.matching import Gallery, Match, Verdict
 from bananalock.liveness.signals import Sample
-from bananalock.liveness.steps import Signs, Step
+from bananalock.liveness.steps import DEFAULT_GESTURE, Signs, Step
 from bananalock.liveness.track import TrackLiveness
 from bananalock.settings.schema import Settings, UnlockMode
 from bananalock.vision.box import Box
@@ -132,7 +132,8 @@ class Watcher:
             track.liveness.feed(sample, person.calibration if person else None) if sample else Signs()
         )
 
-        if signs.holding:
+        gesture = person.gesture if person else DEFAULT_GESTURE
+        if signs.step in gesture[:-1] or (signs.holding and picture.t < self._gesturing_until):
             self._gesturing_until = picture.t + BETWEEN_STEPS_S
         turning_point = signs.step or signs.blinked or signs.lips_moved or signs.holding - earlier.holding
         checked = picture.t >= track.check_at or bool(attention is Attention.UNLOCK and turning_point)
