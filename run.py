@@ -170,6 +170,8 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         prepare(TEST_PROGRAMS)
         linters = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]]
+        for system in sorted({"linux", "win32", "darwin"} - {sys.platform}):
+            linters.append(["mypy", "--platform", system, "--cache-dir", f".mypy_cache/{system}"])
         if b"[[tool.importlinter.contracts]]" in PYPROJECT.read_bytes():
             linters.append(["lint-imports"])
         return check([*linters, ["pytest", "-n", "2", *arguments[1:]]])

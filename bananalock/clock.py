@@ -10,4 +10,4 @@ def now() -> float:
         return time.clock_gettime(time.CLOCK_BOOTTIME)
     if sys.platform == "darwin":
         return time.clock_gettime(time.CLOCK_MONOTONIC)
-    return time.monotonic()
+    return time.perf_counter()  # before Python 3.13, Windows' monotonic clock moves in steps of 16 ms

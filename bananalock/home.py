@@ -15,6 +15,7 @@ import platformdirs
 from bananalock.errors import UserError
 
 APP_NAME = "bananalock"
+APP_ID = "org.bananalock.BananaLock"
 LOCK_WAIT_S = 20.0
 """Long enough for another writer to wait out a silent keyring."""
 DRAFT_SUFFIX = ".draft"

@@ -9,7 +9,7 @@ from typing import Protocol
 from bananalock import clock
 from bananalock.app.access_log import AccessLog
 from bananalock.app.options import Options
-from bananalock.desktop.notify import notify
+from bananalock.desktop.detect import notify
 from bananalock.errors import UserError
 from bananalock.guard import counters
 from bananalock.home import exclusive, remove

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from bananalock.app.channel_socket import AlreadyRunning, connected, is_own_user, listening
+from bananalock.app.channel_socket import connected, is_own_user, listening
 from bananalock.errors import Refused, UserError
 from bananalock.home import Home
 
@@ -25,6 +25,10 @@ LAST_REPLIES_WAIT_S = 1.0
 ACCEPT_RETRY_S = 0.1
 
 
+class AlreadyRunning(UserError):
+    """Another instance holds this home."""
+
+
 class NotRunning(UserError):
     """No app holds this home."""
 
@@ -32,11 +36,14 @@ class NotRunning(UserError):
 class Server:
     def __init__(self, home: Home, handle: Callable[[Message], Message]) -> None:
         """Answer requests until closed, calling `handle` on a new thread for each. Raises AlreadyRunning."""
+        self._home = home
         self._handle = handle
         self._answering: list[threading.Thread] = []
         self._resources = ExitStack()
         try:
             self._listener = self._resources.enter_context(listening(home))
+        except BlockingIOError:
+            raise AlreadyRunning("BananaLock is already running. `bananalock quit` ends it.") from None
         except OSError as error:
             raise UserError(f"Cannot listen for commands in {home.data}: {error.strerror}.") from error
         self._listener.setblocking(False)
@@ -67,7 +74,7 @@ class Server:
 
     def _answer(self, connection: socket.socket) -> None:
         with connection, suppress(OSError, EOFError, ValueError):
-            if is_own_user(connection):
+            if is_own_user(connection, self._home):
                 reply = self._reply(_receive(connection, time.monotonic() + CLIENT_WAIT_S))
                 connection.settimeout(CLIENT_WAIT_S)
                 connection.sendall(reply)
@@ -88,7 +95,7 @@ def request(home: Home, message: Message, timeout: float) -> Message:
     deadline = time.monotonic() + timeout
     try:
         with connected(home, timeout) as connection:
-            if not is_own_user(connection):
+            if not is_own_user(connection, home):
                 raise UserError(f"The BananaLock running in {home.data} is another user's.")
             connection.sendall(line)
             answer = _receive(connection, deadline)

@@ -10,28 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bananalock.errors import UserError
 from bananalock.home import APP_NAME, Home
 
-
-class AlreadyRunning(UserError):
-    """Another instance holds this home."""
-
+__all__ = ["connected", "is_own_user", "listening"]
 
 if sys.platform == "win32":
-    UNSUPPORTED = "BananaLock cannot yet run in the background on Windows."
-
-    @contextmanager
-    def listening(home: Home) -> Iterator[socket.socket]:
-        raise UserError(UNSUPPORTED)
-
-    @contextmanager
-    def connected(home: Home, timeout: float) -> Iterator[socket.socket]:
-        raise FileNotFoundError(UNSUPPORTED)
-
-    def is_own_user(connection: socket.socket) -> bool:
-        return False
-
+    from bananalock.app.channel_loopback import connected, is_own_user, listening
 else:
     import fcntl
 
@@ -44,13 +28,10 @@ else:
 
     @contextmanager
     def listening(home: Home) -> Iterator[socket.socket]:
-        """Hold the home. The lock decides who does, so a socket found under it is a dead instance's."""
+        """Hold the home, or raise BlockingIOError. A socket found under the lock is a dead instance's."""
         home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         with _descriptor(home.data / LOCK_NAME, os.O_RDWR | os.O_CREAT) as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise AlreadyRunning("BananaLock is already running. `bananalock quit` ends it.") from None
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             with _address(home) as address, socket.socket(socket.AF_UNIX) as listener:
                 address.unlink(missing_ok=True)
                 listener.bind(str(address))
@@ -68,7 +49,7 @@ else:
             connection.connect(str(address))
             yield connection
 
-    def is_own_user(connection: socket.socket) -> bool:
+    def is_own_user(connection: socket.socket, home: Home) -> bool:
         if sys.platform == "linux":
             level, option, layout = socket.SOL_SOCKET, socket.SO_PEERCRED, LINUX_UCRED
         else:

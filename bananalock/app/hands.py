@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from bananalock import clock
-from bananalock.desktop.awake import KeepAwake
-from bananalock.desktop.detect import find_idleness, find_locker, find_session
+from bananalock.desktop.builtin import BuiltinLocker
+from bananalock.desktop.detect import KeepAwake, find_idleness, find_locker, find_session
 from bananalock.desktop.protocols import DesktopError, Locker, LockState
 from bananalock.errors import UserError
 from bananalock.guard.events import Event, Failure
@@ -47,6 +47,10 @@ class Hands:
         """Whether there is a locker, and it answers."""
         return self._state is not LockState.UNKNOWN
 
+    @property
+    def builtin(self) -> BuiltinLocker | None:
+        return locker if isinstance(locker := self.locker, BuiltinLocker) else None
+
     def find_locker(self, settings: Settings) -> LockState:
         """Blocks. Changes are posted from then on."""
         self._chosen = _choice(settings)
@@ -74,6 +78,11 @@ class Hands:
             self._locker().unlock()
 
         self._thread.submit(self._attempt, unlock, LockState.UNLOCKED, Failure.UNLOCK)
+
+    def before_sleep(self) -> None:
+        """Comes ahead of the guard's own lock, which still follows if this fails."""
+        if builtin := self.builtin:
+            self._thread.submit(builtin.before_sleep)
 
     def allow_sleep(self, first: Callable[[], object]) -> None:
         """After whatever has been asked so far, and then `first`."""

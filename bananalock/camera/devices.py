@@ -4,61 +4,45 @@ An id reads `what@where`. `what` comes from the hardware and never from a name, 
 copy. `where` is the port, and only settles which of two identical cameras is meant.
 """
 
-import re
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from bananalock.camera import v4l2
+from bananalock.camera.device import INFRARED_NAME, VIRTUAL, Device
 from bananalock.camera.frames import CameraMissing
+
+if sys.platform == "win32":
+    from bananalock.camera import windows_cameras as system
+elif sys.platform == "darwin":
+    from bananalock.camera import macos_cameras as system
+
+__all__ = ["Device", "find_device", "list_devices", "same_camera"]
 
 SYSFS = Path("/sys/class/video4linux")
 DEV = Path("/dev")
 GREY_FORMATS = frozenset({"GREY", "Y10 ", "Y12 ", "Y16 "})
 DEPTH_FORMATS = frozenset({"Z16 ", "INZI"})
-INFRARED_NAME = re.compile(r"\b(IR|infrared)\b", re.IGNORECASE)
-VIRTUAL = "virtual:"
-NUMBERED = "index:"
 
 _probed: dict[Path, tuple[tuple[int, int], list[str]]] = {}
 
 
-@dataclass(frozen=True)
-class Device:
-    id: str
-    name: str
-    path: str
-    """The device node; on Windows and macOS, the camera's number. Good until it is unplugged."""
-    infrared: bool
-
-
 def list_devices() -> list[Device]:
-    """The cameras, best first: real before virtual, and colour before infrared.
-
-    Windows and macOS are not asked, so there the list is their default camera, whether or not there is one.
-    """
-    if sys.platform != "linux":
-        return [_numbered(0)]
-    entries = sorted(SYSFS.glob("video*"), key=lambda entry: (len(entry.name), entry.name))
-    devices = filter(None, map(_device, entries))
+    """The cameras, best first: real before virtual, and colour before infrared."""
+    if sys.platform == "linux":
+        entries = sorted(SYSFS.glob("video*"), key=lambda entry: (len(entry.name), entry.name))
+        devices = filter(None, map(_device, entries))
+    else:
+        devices = system.cameras()
     return sorted(devices, key=lambda device: (device.id.startswith(VIRTUAL), device.infrared))
 
 
 def find_device(wanted: str) -> Device:
     """The camera with that id, node or number; the best one for "". Raises CameraMissing."""
-    number = wanted.removeprefix(NUMBERED)
-    if sys.platform != "linux" and number.isdecimal():
-        return _numbered(int(number))
     devices = list_devices()
     if not devices:
         raise CameraMissing("No camera was found. Plug one in, or check its privacy switch.")
-    node = DEV / f"video{wanted}" if wanted.isdecimal() else Path(wanted)
-    matches = [
-        device
-        for device in devices
-        if not wanted or same_camera(wanted, device) or node.resolve() == Path(device.path).resolve()
-    ]
+    matches = [one for one in devices if not wanted or same_camera(wanted, one) or _is_at(wanted, one)]
     if not matches:
         connected = ", ".join(f"{device.name} ({device.path})" for device in devices)
         raise CameraMissing(f"The camera {wanted} is not connected. Plug it in, or choose from: {connected}.")
@@ -70,10 +54,11 @@ def same_camera(stored_id: str, device: Device) -> bool:
     return stored_id.partition("@")[0] == device.id.partition("@")[0]
 
 
-def _numbered(number: int) -> Device:
-    return Device(
-        f"{NUMBERED}{number}", f"Camera {number}" if number else "Default camera", str(number), False
-    )
+def _is_at(place: str, device: Device) -> bool:
+    if sys.platform != "linux":
+        return place == device.path
+    node = DEV / f"video{place}" if place.isdecimal() else Path(place)
+    return node.resolve() == Path(device.path).resolve()
 
 
 def _device(entry: Path) -> Device | None:

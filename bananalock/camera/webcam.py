@@ -19,6 +19,11 @@ from bananalock.camera.contention import own_opens
 from bananalock.camera.devices import Device
 from bananalock.camera.frames import CameraBusy, CameraError, CameraForbidden, CameraMissing, Frame
 
+if sys.platform == "win32":
+    from bananalock.camera import windows_cameras as system
+elif sys.platform == "darwin":
+    from bananalock.camera import macos_cameras as system
+
 BUFFERS = 4
 """OpenCV's default, and the most frames that can be waiting."""
 FRESH_S = 0.1
@@ -45,12 +50,13 @@ class Webcam:
         opencv.configure()
         self.device = device
         self._linux = sys.platform == "linux"
-        with own_opens():
-            self._capture = (
-                cv2.VideoCapture(device.path, cv2.CAP_V4L2)
-                if self._linux
-                else cv2.VideoCapture(int(device.path))
-            )
+        if sys.platform == "linux":
+            with own_opens():
+                self._capture = cv2.VideoCapture(device.path, cv2.CAP_V4L2)
+        else:
+            if sys.platform == "darwin":  # or OpenCV would ask again at every try
+                system.check_allowed()
+            self._capture = cv2.VideoCapture(int(device.path), system.BACKEND)
         self._opened_monotonic = time.monotonic()
         self._last_grab = self._last_t = clock.now()
         self._streaming = False
@@ -134,14 +140,15 @@ class Webcam:
         return now - stamp if self._linux and self._opened_monotonic <= stamp <= now else None
 
     def _failure(self) -> CameraError:
-        """OpenCV says only that it failed, so ask the node why."""
+        """OpenCV says only that it failed, so ask the system why. May raise the answer."""
         self.close()
         name = self.device.name
-        if not self._linux:
-            return CameraError(
-                f"{name} gives no picture. Close other programs that use it, "
-                "and allow camera access in the system's privacy settings."
-            )
+        busy = CameraBusy(f"Another program is using {name}. Close that program to free it.")
+        if sys.platform != "linux":
+            system.check_allowed()
+            if not self._streaming and system.used_by_others():
+                return busy
+            return CameraError(f"{name} gives no picture. Close programs that use it, or plug it in again.")
         try:
             v4l2.check_free(Path(self.device.path))
         except PermissionError:
@@ -153,7 +160,7 @@ class Webcam:
                 return CameraMissing(f"{name} has been unplugged. Plug it in again.")
             # A camera that froze in our hands is a fault, whoever has taken it since.
             if error.errno == errno.EBUSY and not self._streaming:
-                return CameraBusy(f"Another program is using {name}. Close that program to free it.")
+                return busy
         return CameraError(f"{name} gives no picture that can be read. Plug it in again, or choose another.")
 
 

@@ -44,12 +44,14 @@ def _camera(source: str | None) -> str | Path | None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # our arrays are tiny, and idle pool threads spin
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # or opening takes Windows seconds
     given = parser().parse_args(arguments)
     try:
         options = Options(Home.at(given.home), _overrides(given.set), _camera(given.camera))
         module, _, function = given.run.partition(":")
         status = getattr(importlib.import_module(f"bananalock.cli.{module}"), function)(options, given)
-        sys.stdout.flush()
+        if sys.stdout:  # pythonw has none
+            sys.stdout.flush()
         return int(status or 0)
     except UserError as error:
         print(f"bananalock: {error}", file=sys.stderr)

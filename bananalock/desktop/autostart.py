@@ -49,17 +49,17 @@ def _launcher_path() -> Path:
     return platformdirs.user_data_path() / "applications" / ENTRY_NAME
 
 
+def start_command(python: str) -> list[str]:
+    """-P keeps a folder called bananalock, in the home folder where sessions start, from being imported."""
+    return [python, "-P", "-m", APP_NAME]
+
+
 def _write(path: Path) -> None:
-    if sys.platform != "linux":
-        raise DesktopError(
-            "BananaLock cannot add itself on this operating system. Use the system's settings."
-        )
     icon = str(files("bananalock.resources") / f"{APP_NAME}.svg")
-    # -P keeps a folder called bananalock, in the home folder where sessions start, from being imported.
-    write_private(path, entry([sys.executable, "-P", "-m", APP_NAME], icon).encode(errors="surrogateescape"))
+    write_private(path, entry(start_command(sys.executable), icon).encode(errors="surrogateescape"))
 
 
-def _remove(path: Path) -> None:
+def remove_entry(path: Path) -> None:
     try:
         path.unlink(missing_ok=True)
     except OSError as error:
@@ -82,7 +82,7 @@ def set_enabled(enabled: bool) -> None:
     if enabled:
         _write(_autostart_path())
     else:
-        _remove(_autostart_path())
+        remove_entry(_autostart_path())
 
 
 def has_launcher() -> bool:
@@ -94,4 +94,4 @@ def install_launcher() -> None:
 
 
 def remove_launcher() -> None:
-    _remove(_launcher_path())
+    remove_entry(_launcher_path())

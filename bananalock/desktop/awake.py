@@ -3,6 +3,10 @@
 Each inhibitor ends with its connection, so a crash of ours leaves none behind.
 """
 
+import sys
+
+assert sys.platform == "linux"
+
 from contextlib import nullcontext, suppress
 
 from jeepney import DBusAddress

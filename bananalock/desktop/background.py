@@ -3,6 +3,7 @@
 import logging
 import select
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,6 +31,8 @@ class _Closed(BaseException):
 
 
 def readable(*sources: Readable, timeout: float | None = 0) -> list[Readable]:
+    if sys.platform != "linux":  # Windows has no poll, and that of macOS fails on some kinds of file
+        return select.select(sources, [], [], None if timeout is None else max(timeout, 0))[0]
     poll = select.poll()
     for source in sources:
         poll.register(source, select.POLLIN)

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from bananalock.desktop.protocols import DesktopError
 
 COMMAND_TIMEOUT_S = 3.0
 INHERITED_FD = 3
+NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""Windows would open a console for each command."""
 OWN_SCOPE = ("systemd-run", "--user", "--scope", "--quiet", "--collect", "--")
 
 
@@ -20,11 +23,24 @@ def locate(program: str) -> str:
     return path
 
 
-def run(command: Sequence[str]) -> str:
+def passable(text: str) -> str:
+    """As much of the text as an argument, a variable or D-Bus can hold: UTF-8 with no NUL."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def run(
+    command: Sequence[str], variables: Mapping[str, str] | None = None, timeout_s: float = COMMAND_TIMEOUT_S
+) -> str:
     """What the command printed. Raises DesktopError unless it succeeds in time."""
     try:
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=COMMAND_TIMEOUT_S, check=False
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=timeout_s,
+            check=False,
+            env={**os.environ, **(variables or {})},
+            creationflags=NO_CONSOLE,
         )
     except subprocess.TimeoutExpired as error:
         raise DesktopError(f"{command[0]} did not finish. Check that it works in a terminal.") from error
@@ -38,7 +54,7 @@ def run(command: Sequence[str]) -> str:
     return done.stdout.decode(errors="replace")
 
 
-def _scope_prefix() -> tuple[str, ...]:
+def scope_prefix() -> tuple[str, ...]:
     """When our service stops, systemd sends SIGTERM to all that is in it, and that unlocks i3lock."""
     if not Path(os.environ.get("XDG_RUNTIME_DIR", "/nonexistent"), "systemd", "private").exists():
         return ()
@@ -51,7 +67,9 @@ def _scope_prefix() -> tuple[str, ...]:
 
 def start_detached(command: Sequence[str], variables: Mapping[str, str], inherit: int) -> int:
     """Start a program that outlives us, with `inherit` as INHERITED_FD. The caller collects it."""
-    arguments = [*_scope_prefix(), *command]
+    if sys.platform == "win32":
+        raise DesktopError(f"Cannot start {command[0]} apart from BananaLock on Windows.")
+    arguments = [*scope_prefix(), *command]
     silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
     try:
         # Not Popen, which warns when it is dropped while its child lives.

@@ -1,5 +1,9 @@
 """Lockers for X11 that run all the time and have no D-Bus interface: xss-lock and xscreensaver."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 import subprocess
 from collections.abc import Generator

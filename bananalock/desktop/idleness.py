@@ -10,9 +10,22 @@ from bananalock.desktop.background import Background, Wait
 REST_S = 0.5
 """Input is ignored for this long after each one, since a mouse reports up to 1000 times a second."""
 FIRST_READING_TIMEOUT_S = 2.0
+POLL_EVERY_S = 0.25
 
 Inputs = Callable[[Wait], Generator[float | None, None, None]]
 """Yields the idle seconds so far, then 0 at the next input whenever resumed. None: it cannot tell."""
+
+
+def polled_inputs(idle_seconds: Callable[[], float], wait: Wait) -> Generator[float | None, None, None]:
+    """Inputs for a system that tells the idle time, but tells of input only those who may read the keys."""
+    asked_at = now()
+    yield idle_seconds()
+    while True:
+        asked_before, asked_at = asked_at, now()
+        if (idle_s := idle_seconds()) < now() - asked_before:
+            yield idle_s
+        else:
+            wait(timeout=POLL_EVERY_S)
 
 
 class InputClock:

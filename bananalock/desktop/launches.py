@@ -1,5 +1,9 @@
 """Hears when a program is started, so that nothing has to poll the process table."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import ctypes
 import os
 from contextlib import suppress

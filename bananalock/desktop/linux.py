@@ -1,11 +1,17 @@
 """Works out which of Linux's many desktops this is."""
 
+import sys
+
+assert sys.platform == "linux"
+
+import ctypes.util
 import os
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from bananalock.desktop import mutter, processes, wayland, x11
+from bananalock.desktop import commands, mutter, processes, wayland, x11
+from bananalock.desktop.builtin import BuiltinLocker
 from bananalock.desktop.bus import Bus, BusKind, NoAnswer
 from bananalock.desktop.daemons import XscreensaverDriver, XssLockDriver
 from bananalock.desktop.idleness import InputClock
@@ -14,6 +20,7 @@ from bananalock.desktop.programs import PROGRAMS, WAYLAND, X11, ProgramDriver, o
 from bananalock.desktop.protocols import DesktopError, Idleness, Locker, Session
 from bananalock.desktop.screensavers import SCREENSAVERS, ScreensaverDriver
 from bananalock.desktop.session import LogindSession
+from bananalock.desktop.wake import wake_display
 
 DAEMONS: dict[str, Callable[[], Driver]] = {"xscreensaver": XscreensaverDriver, "xss-lock": XssLockDriver}
 
@@ -70,8 +77,37 @@ def _driver(choice: str, lock_command: Sequence[str], unlock_command: Sequence[s
     return ProgramDriver(program)
 
 
+def _own_locker() -> str | None:
+    return _running_locker() or _expected_locker() or _installed_locker()
+
+
+def _builtin(*, stand_in: bool) -> Locker:
+    if os.environ.get("WAYLAND_DISPLAY"):
+        raise DesktopError(
+            "The built-in lock screen cannot lock a Wayland desktop, where a window cannot hold the screen. "
+            "Choose another locker."
+        )
+    if not x11.in_use():
+        raise DesktopError("The built-in lock screen needs DISPLAY, which is not set. Choose another locker.")
+    if not ctypes.util.find_library("pam"):
+        raise DesktopError("The built-in lock screen needs PAM to check the password. Install libpam.")
+    return BuiltinLocker(
+        find_system_locker, stand_in=stand_in, prefix=commands.scope_prefix, wake=wake_display
+    )
+
+
 def find_locker(choice: str, lock_command: Sequence[str], unlock_command: Sequence[str]) -> Locker:
-    found = _running_locker() or _expected_locker() or _installed_locker() if choice == "auto" else choice
+    found = _own_locker() if choice == "auto" else choice
+    if found == "builtin" or (found is None and x11.in_use()):
+        return _builtin(stand_in=found is None)
+    return _confirmed(found, lock_command, unlock_command)
+
+
+def find_system_locker() -> Locker:
+    return _confirmed(_own_locker(), (), ())
+
+
+def _confirmed(found: str | None, lock_command: Sequence[str], unlock_command: Sequence[str]) -> Locker:
     if found is None:
         raise DesktopError(
             "No screen locker was found. Start BananaLock from your desktop session, "

@@ -1,5 +1,6 @@
 """What holds for every locker: requests are confirmed, and a lost lock is never taken for an unlock."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -9,10 +10,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bananalock.clock import now
-from bananalock.desktop import logind
 from bananalock.desktop.background import RETRY_S, Background, Readable, Wait
 from bananalock.desktop.protocols import DesktopError, LockState
-from bananalock.desktop.wake import wake_display
+
+if sys.platform == "linux":
+    from bananalock.desktop import logind
+    from bananalock.desktop.wake import wake_display
 
 CONFIRM_TIMEOUT_S = 5.0
 CONFIRM_INTERVAL_S = 0.03
@@ -59,7 +62,8 @@ class ConfirmedLocker:
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
-        self._session = logind.our_session()
+        if sys.platform == "linux":
+            self._session = logind.our_session()
         self._mutex = threading.Lock()
         self._state: LockState | None = None
         self._last_locked: Reading | None = None
@@ -98,12 +102,11 @@ class ConfirmedLocker:
             # A hung locker would obey when it recovers, whoever is at the desk by then.
             raise DesktopError(f"{self.name} has gone or does not answer. Type your password.")
         if state is LockState.LOCKED:
-            self._session = self._session or logind.our_session()
-            if self._session is not None and not logind.flag(self._session, "Active"):
-                raise DesktopError("Another session has the screen. Switch back to yours to unlock it.")
+            self._check_has_screen()
             self._driver.request_unlock()
             self._confirm(LockState.UNLOCKED, f"{self.name} did not unlock the screen. Type your password.")
-        wake_display()
+        if sys.platform == "linux":
+            wake_display()
 
     def watch(self, changed: Callable[[LockState], None]) -> None:
         self.state()
@@ -115,6 +118,12 @@ class ConfirmedLocker:
         self._background.close()
         with self._mutex:
             self._driver.close()
+
+    def _check_has_screen(self) -> None:
+        if sys.platform == "linux":
+            self._session = self._session or logind.our_session()
+            if self._session is not None and not logind.flag(self._session, "Active"):
+                raise DesktopError("Another session has the screen. Switch back to yours to unlock it.")
 
     def _read(self) -> LockState:
         try:

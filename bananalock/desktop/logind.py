@@ -1,5 +1,9 @@
 """Our session, as systemd-logind or elogind sees it."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 from typing import BinaryIO
 

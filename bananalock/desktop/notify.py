@@ -1,4 +1,4 @@
-"""Desktop notifications."""
+"""Desktop notifications on Linux."""
 
 import atexit
 import html
@@ -10,6 +10,7 @@ from importlib.resources import files
 from jeepney import DBusAddress
 
 from bananalock.desktop.bus import Bus, BusKind
+from bananalock.desktop.commands import passable
 from bananalock.desktop.protocols import DesktopError
 from bananalock.home import APP_NAME
 
@@ -62,11 +63,6 @@ def withdraw(notification: int) -> None:
         bus.tell(NOTIFICATIONS, "CloseNotification", "u", notification)
 
 
-def sendable(text: str) -> str:
-    """The bus drops a client that sends a NUL or anything but UTF-8."""
-    return text.replace("\0", "").encode(errors="replace").decode()
-
-
 def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | None:
     icon = str(files("bananalock.resources") / f"{APP_NAME}.svg")
     try:
@@ -75,7 +71,7 @@ def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | Non
             if "body-markup" in bus.call(NOTIFICATIONS, "GetCapabilities", start=True):
                 body = html.escape(body, quote=False)
             actions: list[str] = []
-            content = (sendable(icon), sendable(title), sendable(body))
+            content = map(passable, (icon, title, body))  # the bus drops a client that sends anything else
             arguments = ("BananaLock", NEW_NOTIFICATION, *content, actions, hints, DEFAULT_EXPIRY)
             return int(bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments))
     except DesktopError:

@@ -1,5 +1,9 @@
 """This user's processes on this display, whether or not we started them."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import fcntl
 import os
 import select

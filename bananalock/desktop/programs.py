@@ -1,5 +1,9 @@
 """Lockers that are one program, which runs for as long as the screen is locked."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 import threading
 from collections.abc import Generator, Sequence

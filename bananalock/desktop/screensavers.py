@@ -1,5 +1,9 @@
 """The lockers of the big desktops, which share one D-Bus interface and differ in the details."""
 
+import sys
+
+assert sys.platform == "linux"
+
 from collections.abc import Generator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -7,7 +11,7 @@ from enum import Enum, auto
 
 from jeepney import DBusAddress
 
-from bananalock.desktop import logind, notify
+from bananalock.desktop import commands, logind, notify
 from bananalock.desktop.background import Wait
 from bananalock.desktop.bus import Bus, BusKind, NoAnswer
 from bananalock.desktop.locker import Reading
@@ -205,7 +209,7 @@ class ScreensaverDriver:
 
     def _send_lock(self, bus: Bus) -> None:
         if self._screensaver.hint is Hint.LOCK_ARGUMENT:
-            bus.tell(self._screensaver.address, "Lock", "s", notify.sendable(self._hint))
+            bus.tell(self._screensaver.address, "Lock", "s", commands.passable(self._hint))
         else:
             bus.tell(self._screensaver.address, "Lock")
 

@@ -1,5 +1,9 @@
 """Sleep and user switching."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import threading
 from collections.abc import Callable
 from typing import BinaryIO

@@ -1,5 +1,9 @@
 """Input as a Wayland compositor reports it, spoken on the wire since it takes just five requests."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 import socket
 import struct

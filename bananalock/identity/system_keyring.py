@@ -101,9 +101,12 @@ def _backend() -> "KeyringBackend":
 
     names = {"win32": "Windows.WinVaultKeyring", "darwin": "macOS.Keyring"}
     try:
-        return load_keyring(f"keyring.backends.{names.get(sys.platform, 'SecretService.Keyring')}")
+        keyring = load_keyring(f"keyring.backends.{names.get(sys.platform, 'SecretService.Keyring')}")
     except (RuntimeError, OSError) as error:
         raise NoKeyring from error
+    if sys.platform == "win32":  # by default the key would roam to a domain's other machines
+        keyring.persist = "local machine"  # type: ignore[attr-defined]
+    return keyring
 
 
 if sys.platform == "linux":

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from bananalock.desktop import autostart
+from bananalock.desktop.detect import entries as autostart
 from bananalock.ui.widgets import column
 
 

@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import QObject, Signal
 
 from bananalock import clock
-from bananalock.desktop.notify import notify
+from bananalock.desktop.detect import notify
 from bananalock.guard.events import Act, Decision
 from bananalock.guard.status import State, Status
 from bananalock.ui import status_words

@@ -1,0 +1,16 @@
+"""A camera that has been found."""
+
+import re
+from dataclasses import dataclass
+
+INFRARED_NAME = re.compile(r"\b(IR|infrared)\b", re.IGNORECASE)
+VIRTUAL = "virtual:"
+
+
+@dataclass(frozen=True)
+class Device:
+    id: str
+    name: str
+    path: str
+    """The device node; on Windows and macOS, the camera's number. Good until it is unplugged."""
+    infrared: bool

@@ -1,0 +1,125 @@
+"""The calls to macOS: through PyObjC where it has them, and otherwise ctypes. Each may raise DesktopError."""
+
+import ctypes
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ctypes import POINTER, byref, c_char_p, c_int32, c_ssize_t, c_uint32, c_void_p
+
+import Foundation
+import objc
+import Quartz
+
+from bananalock.desktop.foreign import declare
+from bananalock.desktop.protocols import DesktopError
+
+assert sys.platform == "darwin"
+
+
+LOGIN = "/System/Library/PrivateFrameworks/login.framework/Versions/Current/login"
+SCREEN_IS_LOCKED = "CGSSessionScreenIsLocked"
+"""Undocumented, and absent while the screen is unlocked."""
+ON_CONSOLE = "kCGSSessionOnConsoleKey"
+CAN_SYSTEM_SLEEP = 0xE0000270
+SYSTEM_WILL_SLEEP = 0xE0000280
+SYSTEM_HAS_POWERED_ON = 0xE0000300
+
+PowerCallback = ctypes.CFUNCTYPE(None, c_void_p, c_uint32, c_uint32, c_ssize_t)
+
+_iokit = ctypes.CDLL("/System/Library/Frameworks/IOKit.framework/IOKit")
+_system = ctypes.CDLL("/usr/lib/libSystem.B.dylib")
+_register = declare(
+    _iokit,
+    "IORegisterForSystemPower",
+    c_uint32,
+    c_void_p,
+    POINTER(c_void_p),
+    PowerCallback,
+    POINTER(c_uint32),
+)
+_deliver_on = declare(_iokit, "IONotificationPortSetDispatchQueue", None, c_void_p, c_void_p)
+_allow = declare(_iokit, "IOAllowPowerChange", c_int32, c_uint32, c_ssize_t)
+_deregister = declare(_iokit, "IODeregisterForSystemPower", c_int32, POINTER(c_uint32))
+_close_service = declare(_iokit, "IOServiceClose", c_int32, c_uint32)
+_destroy_port = declare(_iokit, "IONotificationPortDestroy", None, c_void_p)
+_create_queue = declare(_system, "dispatch_queue_create", c_void_p, c_char_p, c_void_p)
+_release_queue = declare(_system, "dispatch_release", None, c_void_p)
+
+_callbacks: list[object] = []
+"""Never freed: a message that is queued already may be delivered after its port is destroyed."""
+
+
+def _session_flag(key: str) -> bool:
+    with objc.autorelease_pool():  # our threads have none, and would leak at every call
+        session = Quartz.CGSessionCopyCurrentDictionary()
+        if session is None or ON_CONSOLE not in session:
+            raise DesktopError("This is no macOS desktop session. Start BananaLock from your desktop.")
+        return bool(session.get(key))
+
+
+def is_locked() -> bool:
+    return _session_flag(SCREEN_IS_LOCKED)
+
+
+def has_screen() -> bool:
+    return _session_flag(ON_CONSOLE)
+
+
+def start_locking() -> None:
+    """Apple has no public call that locks. A display put to sleep can look locked and be open."""
+    try:
+        lock = declare(ctypes.CDLL(LOGIN), "SACLockScreenImmediate", None)
+    except (OSError, AttributeError) as error:
+        raise DesktopError("This macOS lets no program lock it. Look for a newer BananaLock.") from error
+    lock()
+
+
+def idle_seconds() -> float:
+    hardware = Quartz.kCGEventSourceStateHIDSystemState
+    return float(Quartz.CGEventSourceSecondsSinceLastEventType(hardware, Quartz.kCGAnyInputEventType))
+
+
+@contextmanager
+def _activity(options: int, reason: str) -> Iterator[None]:
+    with objc.autorelease_pool():
+        process = Foundation.NSProcessInfo.processInfo()
+        token = process.beginActivityWithOptions_reason_(options, reason)
+    try:
+        yield
+    finally:
+        process.endActivity_(token)
+
+
+@contextmanager
+def staying_awake() -> Iterator[None]:
+    options = Foundation.NSActivityIdleDisplaySleepDisabled | Foundation.NSActivityIdleSystemSleepDisabled
+    with _activity(options, "You are at your desk"):
+        yield
+
+
+@contextmanager
+def sleep_reports(sleeping: Callable[[bool], None]) -> Iterator[None]:
+    """Also keeps App Nap, which delays the timers of an app with no window, from delaying a lock."""
+
+    def heard(_context: int | None, _service: int, message: int, question: int) -> None:
+        try:
+            if message in (SYSTEM_WILL_SLEEP, SYSTEM_HAS_POWERED_ON):
+                sleeping(message == SYSTEM_WILL_SLEEP)
+        finally:
+            if message in (CAN_SYSTEM_SLEEP, SYSTEM_WILL_SLEEP):  # unanswered, each holds sleep up for 30 s
+                _allow(power, question)
+
+    callback, port, notifier = PowerCallback(heard), c_void_p(), c_uint32()
+    _callbacks.append(callback)
+    if not (power := _register(None, byref(port), callback, byref(notifier))):
+        raise DesktopError("macOS would not announce sleep. Start BananaLock again.")
+    queue = _create_queue(b"org.bananalock.sleep", None)
+    _deliver_on(port, queue)
+    try:
+        with _activity(Foundation.NSActivityUserInitiatedAllowingIdleSystemSleep, "Guards the desk"):
+            yield
+    finally:
+        _deregister(byref(notifier))
+        _close_service(power)
+        _destroy_port(port)
+        _release_queue(queue)

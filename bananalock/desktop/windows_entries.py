@@ -1,0 +1,54 @@
+"""Starting at login, and the Start menu, on Windows."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from bananalock.desktop import autostart, windows_registry, windows_shell
+from bananalock.desktop.protocols import DesktopError
+
+assert sys.platform == "win32"
+
+NAME = "BananaLock"
+RUN = rf"{windows_registry.CURRENT_VERSION}\Run"
+APPROVED = rf"{windows_registry.CURRENT_VERSION}\Explorer\StartupApproved\Run"
+"""Where Task Manager switches an entry off, by making the first byte odd. Undocumented."""
+LONGEST_RUN_CHARS = 260
+
+
+def _command() -> list[str]:
+    """pythonw opens no console, the closing of which would end the app."""
+    quiet = Path(sys.executable).with_name("pythonw.exe")
+    return autostart.start_command(str(quiet) if quiet.exists() else sys.executable)
+
+
+def _launcher_path() -> Path:
+    roaming = os.environ.get("APPDATA") or Path.home() / "AppData/Roaming"
+    return Path(roaming, "Microsoft/Windows/Start Menu/Programs", f"{NAME}.lnk")
+
+
+def is_enabled() -> bool:
+    approval = windows_registry.read(APPROVED, NAME)
+    switched_off = isinstance(approval, bytes) and any(byte & 1 for byte in approval[:1])
+    return windows_registry.read(RUN, NAME) is not None and not switched_off
+
+
+def set_enabled(enabled: bool) -> None:
+    line = subprocess.list2cmdline(_command())
+    if enabled and len(line) > LONGEST_RUN_CHARS:
+        raise DesktopError("BananaLock's path is too long to start at login. Install it in a shorter one.")
+    windows_registry.write(RUN, NAME, line if enabled else None)
+    windows_registry.write(APPROVED, NAME, None)
+
+
+def has_launcher() -> bool:
+    return _launcher_path().exists()
+
+
+def install_launcher() -> None:
+    windows_shell.make_shortcut(_launcher_path(), _command())
+
+
+def remove_launcher() -> None:
+    autostart.remove_entry(_launcher_path())
