@@ -52,7 +52,7 @@ def _anonymous(text: str, options: Options) -> str:
     for path in sorted(private.keys() - {"/"}, key=len, reverse=True):
         text = text.replace(path, private[path])
     with suppress(KeyError, OSError):  # a user with no name
-        text = re.sub(rf"(?<=/){re.escape(getpass.getuser())}\b", "<user>", text)
+        text = re.sub(rf"(?<=[/\\]){re.escape(getpass.getuser())}\b", "<user>", text)
     return CAMERA_ID.sub("<id>", text)
 
 

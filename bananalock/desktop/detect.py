@@ -47,7 +47,9 @@ def find_system_locker() -> Locker:
 
 
 def builtin_possible() -> bool:
-    return x11.in_use() if sys.platform == "linux" else True
+    if sys.platform == "linux":
+        return x11.in_use()
+    return True
 
 
 def find_idleness() -> Idleness:

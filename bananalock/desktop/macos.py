@@ -20,6 +20,7 @@ LOCK = SystemLock(
     "Check that Control+Command+Q locks it, and that Lock Screen in System Settings requires a password.",
     calls.is_locked,
     calls.start_locking,
+    may_be_only_blank=True,
 )
 
 KeepAwake = partial(SystemAwake, calls.staying_awake)

@@ -1,7 +1,7 @@
 """The lock of Windows or macOS, which a program can start but never end."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bananalock.desktop.background import Wait
 from bananalock.desktop.locker import ConfirmedLocker, Reading
@@ -11,23 +11,31 @@ READ_EVERY_S = 0.5
 """Both systems announce a lock only to a window's or the main thread's event loop, so they are asked."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class SystemLock:
     name: str
     remedy: str
     is_locked: Callable[[], bool]
     """Raises DesktopError unless the system says one or the other."""
     start_locking: Callable[[], None]
+    may_be_only_blank: bool = False
+    """Whether a blank screen that needs no password yet reads as locked too."""
     can_unlock = False
+    _was_locked = False
 
     def locker(self, choice: str) -> Locker:
         if choice != "auto":
             raise DesktopError(f"The locker {choice!r} needs Linux. Set locker to auto or builtin.")
-        self.read()
-        return ConfirmedLocker(self)
+        driver = replace(self)
+        driver.read()
+        return ConfirmedLocker(driver)
 
     def read(self) -> Reading:
-        return Reading(self.is_locked(), run=None)  # the session does not outlive this locker
+        locked = self.is_locked()
+        if locked and self.may_be_only_blank and not self._was_locked:
+            self.start_locking()  # or a touch of the mouse would pass for the password
+        self._was_locked = locked
+        return Reading(locked, run=None)  # the session does not outlive this locker
 
     def request_lock(self, hint: str) -> None:
         self.start_locking()
