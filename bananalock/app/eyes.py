@@ -11,7 +11,6 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from bananalock import clock
-from bananalock.app.cpu import check_cpu
 from bananalock.app.messages import Opened, Orders, Released, Report, Roster, Trouble
 from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
@@ -33,7 +32,6 @@ def _run_child(pipe: Connection) -> None:
     """Its last word, if it cannot work at all, is the bare error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the app, which then ends us
     try:
-        check_cpu()
         from bananalock.app.camera_process import CameraProcess  # the parent never loads the vision libraries
 
         CameraProcess(pipe).run()

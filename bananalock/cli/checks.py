@@ -6,9 +6,9 @@ from contextlib import closing
 from functools import cached_property
 
 from bananalock.app.channel import Message
-from bananalock.app.cpu import check_cpu
 from bananalock.app.options import Options
 from bananalock.cli.running import with_camera
+from bananalock.cpu import check_cpu
 from bananalock.desktop.detect import find_idleness, find_locker, has_tray
 from bananalock.desktop.protocols import LockState
 from bananalock.errors import UserError

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random, SystemRandom
 
 from bananalock.desktop.protocols import LockState, SessionEvent
 from bananalock.guard.counters import Counters
 from bananalock.guard.desk import Desk
-from bananalock.guard.door import Door, admit
+from bananalock.guard.door import Door
 from bananalock.guard.events import (
     Act,
     Ask,
@@ -21,6 +21,8 @@ from bananalock.guard.events import (
     Reason,
     Request,
 )
+from bananalock.guard.lock import Lock
+from bananalock.guard.petitions import Petition
 from bananalock.guard.sharing import NOBODY_S, Sharing, in_use
 from bananalock.guard.status import Progress, State, Status
 from bananalock.identity.matching import Verdict
@@ -30,47 +32,7 @@ from bananalock.settings.schema import Settings, UnlockMode
 STALE_S = 0.5
 LONGEST_LOCK_S = 4 * 3600
 RECENT_PASSWORD_S = 300.0
-OUR_UNLOCK_WITHIN_S = 15.0
-"""An unlock this soon after we asked for one is never taken for the password."""
-RETRY_LOCK_S = 3.0
-LOCK_TRIES = 3
-LOOK_FOR_OWNER_S = 3.0
-VERIFY_S = 12.0
-LONGEST_WAIT_S = 6.0
-"""Beyond those two, for the camera to open."""
 TICK_S = 0.5
-
-
-@dataclass
-class _Lock:
-    """From the decision to lock until the desktop is open again."""
-
-    since: float
-    reason: Reason
-    door: Door
-    somebody_at: float
-    confirmed: bool = False
-    failures: int = 0
-    retry_at: float = math.inf
-    unlocking: bool = False
-    unlock_asked_at: float = -math.inf
-    lock_again: Reason | None = None
-    """A reason to lock that came while an unlock was on its way."""
-    password_only: Reason | None = None
-    owner_seen_at: float = -math.inf
-
-
-@dataclass
-class _Look:
-    """A request that waits for the owner to be seen."""
-
-    request: Request
-    asked_at: float
-    watched_s: float = 0.0
-
-    @property
-    def needs_life(self) -> bool:
-        return self.request.ask in (Ask.VERIFY, Ask.PROVE)
 
 
 class Guard:
@@ -94,8 +56,8 @@ class Guard:
         self._t = t
         self._input_at: float | None = None
         self._desk = Desk(t, recognised=False)
-        self._lock: _Lock | None = None
-        self._looks: list[_Look] = []
+        self._lock: Lock | None = None
+        self._petitions: list[Petition] = []
         self._camera = Sharing(-math.inf)
         self._released = False
         """The camera is off only because the keyboard or mouse is in use."""
@@ -105,7 +67,7 @@ class Guard:
         self._decisions: list[Decision] = []
 
     def start_locked(self, reason: Reason) -> None:
-        self._lock = _Lock(self._t, reason, Door(must_leave=False), self._t, confirmed=True)
+        self._lock = Lock(self._t, reason, Door(must_leave=False), self._t, confirmed=True)
 
     def start_paused(self) -> None:
         self._paused_until = math.inf
@@ -190,7 +152,7 @@ class Guard:
         """When `handle` must be called if nothing happens before. Infinity if never."""
         t, lock = self._t, self._lock
         times = [self._paused_until or math.inf, lock.retry_at if lock else math.inf]
-        if self._camera.on or self._looks:
+        if self._camera.on or self._petitions:
             times.append(t + TICK_S)
         elif self._guarding:
             times.append(self._camera.next_look(self._input_at))
@@ -209,17 +171,21 @@ class Guard:
     @property
     def _door_open(self) -> bool:
         """Whether a face may unlock just now."""
-        usable = self.locked and bool(self._people) and not self._away and self._paused_until is None
+        usable = self.locked and bool(self._people) and not self._away
         return usable and self._password_needed() is None
 
     def _password_needed(self) -> Reason | None:
         assert self._lock
-        if self.settings.unlock_mode is UnlockMode.OFF or not self.can_unlock:
+        if (
+            self.settings.unlock_mode is UnlockMode.OFF
+            or not self.can_unlock
+            or self._paused_until is not None
+        ):
             return Reason.UNLOCK_OFF
-        if self.settings.unlock_mode is UnlockMode.CHALLENGE and not self.can_prompt:
-            return Reason.CANNOT_PROMPT
         if self._lock.reason is Reason.STARTED_LOCKED:
             return Reason.STARTED_LOCKED
+        if self.settings.unlock_mode is UnlockMode.CHALLENGE and not self.can_prompt:
+            return Reason.CANNOT_PROMPT
         if self._t - self._lock.since >= LONGEST_LOCK_S:
             return Reason.LOCKED_TOO_LONG
         return self.counters.password_needed(self._t)
@@ -230,8 +196,8 @@ class Guard:
         watched_s, self._t = self._camera.watched_s(self._t, t), t
         if self._guarding and watched_s:
             self._desk.watched(t, watched_s)
-        for look in self._looks:
-            look.watched_s += watched_s
+        for petition in self._petitions:
+            petition.watched_s += watched_s
 
     def _see(self, seen: Observation) -> None:
         if not self._camera.on or seen.t < self._camera.changed_at - STALE_S:
@@ -242,18 +208,15 @@ class Guard:
             self._desk.see(replace(seen, t=self._t))
             self._tie_camera(seen)
         elif lock := self._lock:
-            if seen.faces:
-                lock.somebody_at = self._t
-            if any(face.match.verdict.enrolled for face in seen.faces) and not seen.frozen:
-                lock.owner_seen_at = self._t
+            lock.saw(self._t, seen)
             if self._door_open and fresh and seen.t >= lock.since and not lock.unlocking:
                 self._try_door(lock, seen)
             else:
                 lock.door.interrupt()
         if fresh and not seen.frozen and not self._lock:
-            self._answer_looks(seen)
+            self._answer_petitions(seen)
 
-    def _try_door(self, lock: _Lock, seen: Observation) -> None:
+    def _try_door(self, lock: Lock, seen: Observation) -> None:
         for decision in lock.door.see(seen, self._people, self.settings.unlock_mode, self._rng):
             if not self._door_open or lock.unlocking:
                 break
@@ -283,15 +246,14 @@ class Guard:
     def _desktop(self, state: LockState) -> None:
         lock = self._lock
         if state is LockState.LOCKED:
-            lock = self._lock = lock or _Lock(self._t, Reason.ASKED, Door(must_leave=True), self._t)
-            lock.confirmed, lock.failures, lock.retry_at = True, 0, math.inf
+            lock = self._lock = lock or Lock(self._t, Reason.ASKED, Door(must_leave=True), self._t)
+            lock.took_effect()
         elif lock and lock.confirmed and state is LockState.UNKNOWN:
-            lock.confirmed = lock.unlocking = False
-            lock.door.interrupt()
+            lock.lost()
             self._decide(Act.LOCK, Reason.LOCKER_LOST)
         elif lock and lock.confirmed:
             self._lock = None
-            by_face = self._t - lock.unlock_asked_at <= OUR_UNLOCK_WITHIN_S
+            by_face = lock.opened_by_us(self._t)
             self._open_desk(recognised=by_face)
             if by_face:
                 self.counters = replace(self.counters, failures=0, doubts=0)
@@ -321,11 +283,11 @@ class Guard:
         if (lock := self._lock) and failure is Failure.UNLOCK:
             lock.unlocking, lock.lock_again = False, None
         elif lock and not lock.confirmed:
-            lock.failures += 1
-            lock.retry_at = self._t + RETRY_LOCK_S * min(lock.failures, LOCK_TRIES**2)
+            lock.failed(self._t)
 
     def _asked(self, request: Request) -> None:
         vouched = self._t - self._password_at <= RECENT_PASSWORD_S
+        locking = self._lock is not None and not self._lock.confirmed and not self._lock.failures
         match request.ask:
             case Ask.LOCK | Ask.LOCK_UNTIL_PASSWORD:
                 if request.ask is Ask.LOCK_UNTIL_PASSWORD:
@@ -333,12 +295,12 @@ class Guard:
                 self._begin_lock(Reason.ASKED)
             case Ask.RESUME:
                 self._resume(Reason.ASKED)
-            case Ask.PAUSE | Ask.QUIT if vouched or not self._guarding:
+            case Ask.PAUSE | Ask.QUIT if vouched or not (self._guarding or locking):
                 self._grant(request, Reason.PASSWORD if vouched else Reason.ASKED)
             case Ask.PROVE if vouched and not self._lock:
                 self._grant(request, Reason.PASSWORD)
             case _:
-                self._looks.append(_Look(request, self._t))
+                self._petitions.append(Petition(request, self._t))
 
     # Consequences
 
@@ -353,7 +315,7 @@ class Guard:
             self._lock.lock_again = reason if self._lock.unlocking else None
         else:
             door = Door(must_leave=reason in (Reason.ASKED, Reason.OWNER_NOT_SEEN))
-            self._lock = self._lock or _Lock(self._t, reason, door, self._t)
+            self._lock = self._lock or Lock(self._t, reason, door, self._t)
             self._decide(Act.LOCK, reason)
 
     def _resume(self, reason: Reason) -> None:
@@ -371,33 +333,24 @@ class Guard:
             {Ask.PAUSE: Act.PAUSE, Ask.QUIT: Act.QUIT}.get(request.ask, Act.VERIFIED), reason, person
         )
 
-    def _answer_looks(self, seen: Observation) -> None:
-        for look in list(self._looks):
-            for face in seen.faces:
-                if not (person := self._people.get(face.match.person or "")):
-                    continue
-                proven = face.match.verdict is Verdict.CONFIRMED and face.checked and face.signs.alive
-                person = replace(person, camera=person.camera or (seen.camera.id if seen.camera else None))
-                if not look.needs_life or (
-                    proven and admit(seen, person, Act.VERIFIED, Reason.FACE).act is Act.VERIFIED
-                ):
-                    self._looks.remove(look)
-                    self._grant(look.request, Reason.FACE, person.name)
-                    break
+    def _answer_petitions(self, seen: Observation) -> None:
+        for petition in list(self._petitions):
+            if name := petition.granted_by(seen, self._people):
+                self._petitions.remove(petition)
+                self._grant(petition.request, Reason.FACE, name)
 
     def _follow_up(self) -> None:
         t = self._t
         if self._paused_until is not None and t >= self._paused_until:
             self._resume(Reason.TIME_UP)
-        for look in list(self._looks):
-            limit_s = VERIFY_S if look.needs_life else LOOK_FOR_OWNER_S
-            hopeless = self._lock or self._away or self._camera.yielding(t) or not self._people
-            if hopeless or look.watched_s >= limit_s or t - look.asked_at >= limit_s + LONGEST_WAIT_S:
-                self._looks.remove(look)
+        hopeless = self._lock or self._away or self._camera.yielding(t) or not self._people
+        for petition in list(self._petitions):
+            if hopeless or petition.overdue(t):
+                self._petitions.remove(petition)
                 self._decide(
                     Act.NOT_VERIFIED, Reason.CAMERA_BUSY if self._camera.busy else Reason.OWNER_NOT_SEEN
                 )
-                if not look.needs_life and not self._lock:
+                if not petition.needs_life and not self._lock:
                     self._begin_lock(Reason.OWNER_NOT_SEEN)
         if self._guarding:
             for decision in self._desk.decide(t, self.settings, self._input_at, busy=self._camera.busy):
@@ -408,12 +361,11 @@ class Guard:
         if lock := self._lock:
             self._follow_up_lock(lock)
 
-    def _follow_up_lock(self, lock: _Lock) -> None:
+    def _follow_up_lock(self, lock: Lock) -> None:
         if self._t >= lock.retry_at:
             lock.retry_at = math.inf
-            meant = lock.reason in (Reason.ASKED, Reason.SLEEP) and lock.failures < LOCK_TRIES
-            if not meant and self._t - lock.owner_seen_at <= RETRY_LOCK_S:
-                self._lock = None  # it would now shut out the owner, who is back
+            if not lock.worth_retrying(self._t):
+                self._lock = None
                 self._open_desk(recognised=True)
                 return
             self._decide(Act.LOCK, lock.reason)
@@ -441,7 +393,7 @@ class Guard:
             return Attention.OFF, Reason.NOT_NEEDED
         if self._camera.yielding(t):
             return Attention.OFF, Reason.CAMERA_BUSY
-        if any(look.needs_life for look in self._looks):
+        if any(petition.needs_life for petition in self._petitions):
             return Attention.UNLOCK, Reason.ASKED
         if lock and self._door_open:
             stirred_at = max(lock.somebody_at, t if self._input_at is None else self._input_at)
@@ -458,11 +410,7 @@ class Guard:
         wanted = self._camera.wanted_at_desk(
             t, self._input_at, satisfied=desk.satisfied(t), blind=not desk.recognised
         )
-        if (
-            wanted
-            or self._looks
-            or self.settings.always_watch
-            or (not self._camera.on and not self._released)
-        ):
+        starting = not self._camera.on and not self._released
+        if wanted or starting or self._petitions or self.settings.always_watch:
             return Attention.LIFE if desk.wants_life(t) else Attention.PRESENCE, Reason.WATCHING
         return Attention.OFF, Reason.INPUT

@@ -35,7 +35,7 @@ class Sharing:
     def fault(self, t: float, fault: CameraFault, *, may_yield: bool) -> None:
         if fault is CameraFault.BUSY and may_yield:
             self.busy, self._away_until = True, t + STAY_AWAY_S
-        else:
+        elif self.on:
             self.got_picture(t)  # and it is blank
 
     def yielding(self, t: float) -> bool:

@@ -19,6 +19,7 @@ def app_icon() -> QIcon:
     return _icon(APP_NAME)
 
 
+@cache
 def state_icon(state: State) -> QIcon:
     return _icon(f"states/{state}")
 

@@ -142,6 +142,16 @@ def test_pause_and_quit_take_a_look_first(ask, act):
     assert refused.password().tell(Request(ask)).times(act)
 
 
+def test_asking_again_while_it_locks_is_refused_too():
+    bench = Bench(obeys=False).show(1, OWNER).tell(Request(Ask.PAUSE)).show(4).tell(Request(Ask.PAUSE))
+    assert (bench.times(Act.PAUSE), bench.guard.status.state) == ([], State.LOCKING)
+
+
+def test_locked_while_paused_it_says_that_the_password_is_needed():
+    bench = Bench().tell(Request(Ask.PAUSE)).show(1, OWNER).tell(LockState.LOCKED)
+    assert (bench.guard.status.state, bench.watching) == (State.PASSWORD_NEEDED, False)
+
+
 def test_a_pause_ends_by_itself():
     bench = Bench().tell(Request(Ask.PAUSE, 60)).show(1, OWNER).show(80)
     assert bench.times(Act.RESUME) == at(60)

@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from bananalock.app import cpu
+from bananalock import cpu
 from bananalock.camera import devices, v4l2
 
 ROOT = Path(os.environ["WEBCAM_MODEL"])
