@@ -75,6 +75,7 @@ SLOW_TEST_PROGRAMS = {
     "swaylock": "swaylock",
     "systemd": "systemd-analyze",
     "wtype": "wtype",
+    "x11-xserver-utils": "xrandr",
     "xscreensaver": "xscreensaver",
     "xsecurelock": "xsecurelock",
     "xss-lock": "xss-lock",

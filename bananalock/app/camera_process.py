@@ -109,6 +109,9 @@ class CameraProcess:
         self._due = 0.0 if orders.preview or not seen else self._watcher.next_due
         if seen:
             self._send(seen)
-        if seen and orders.preview and (picture := self._watcher.picture):
+        picture = self._watcher.picture if seen else None
+        if picture and orders.glimpses and (glimpse := self._previewer.glimpse(picture, self._watcher.faces)):
+            self._send(glimpse)
+        if seen and picture and orders.preview:
             camera_id = self._device.id if self._device else None
             self._send(self._previewer.view(picture, self._watcher.faces, seen, camera_id))

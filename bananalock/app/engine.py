@@ -10,6 +10,7 @@ from bananalock.app.eyes import Eyes
 from bananalock.app.hands import Hands
 from bananalock.app.messages import Orders, Report, Roster, Trouble, View, Wanted
 from bananalock.app.options import Options
+from bananalock.app.prompter import Prompter
 from bananalock.app.records import Records
 from bananalock.app.stored import Stored
 from bananalock.camera.frames import CameraBusy
@@ -19,6 +20,7 @@ from bananalock.guard.events import Act, Attention, CameraFault, Decision, Event
 from bananalock.guard.machine import Guard
 from bananalock.guard.status import State, Status
 from bananalock.identity.people import Person
+from bananalock.lockscreen.wire import Glimpse
 from bananalock.settings.schema import UnlockMode, weakened
 
 UPKEEP_EVERY_S = 2.0
@@ -62,6 +64,7 @@ class Engine:
         self._latest: Event = None
         self._showing: Preview | None = None
         self._awaiting_input = False
+        self._prompter = Prompter()
 
     def post(self, event: Event | Job) -> None:
         """From any thread. A job is run on the loop's thread, and what it returns is the event."""
@@ -123,11 +126,14 @@ class Engine:
         if self.hands and self._guard.counters != self._kept:
             self._kept = self._guard.counters
             self.records.keep(self._kept)
+        if self.hands and self._latest is SessionEvent.SLEEPING and self._guard.status.state in LOCK_STATES:
+            self.hands.before_sleep()
         for decision in decisions:
             self._act(t, decision)
         self._point_camera(attention)
         if self.hands:
             self._tend_desktop(self.hands)
+            self._prompt(t, self.hands)
         if (status := self._current_status()) != self._status:
             self._status = status
             self._publish(status)
@@ -140,6 +146,13 @@ class Engine:
         elif self.hands and decision.act is Act.UNLOCK:
             self.hands.unlock(t)
         self.records.note(decision)
+        self._prompter.note(t, decision)
+
+    def _prompt(self, t: float, hands: Hands) -> None:
+        if builtin := hands.builtin:
+            guard, blind = self._guard, self._eyes.problem is not None
+            mode = guard.settings.unlock_mode
+            builtin.show(self._prompter.scene(t, guard.status, guard.progress, mode, blind=blind))
 
     def _hint(self) -> str:
         guard = self._guard
@@ -153,7 +166,9 @@ class Engine:
         )
         self._showing = preview
         camera = self._options.camera or (preview and preview.camera) or self._usual_camera()
-        self._eyes.order(Orders(attention, camera, bool(self._options.camera), preview=preview is not None))
+        orders = Orders(attention, camera, bool(self._options.camera), preview=preview is not None)
+        builtin = self.hands.builtin if self.hands else None
+        self._eyes.order(replace(orders, glimpses=bool(builtin and builtin.showing)))
 
     def _usual_camera(self) -> str:
         tied = (person.camera for person in self._roster.people if person.camera)
@@ -162,6 +177,7 @@ class Engine:
     def _tend_desktop(self, hands: Hands) -> None:
         guard = self._guard
         guard.can_unlock = hands.locker is not None and hands.locker.can_unlock
+        guard.can_prompt = hands.builtin is not None and hands.builtin.can_prompt
         watched = guard.owner is not None and guard.status.state is State.GUARDING
         hands.keep_awake(guard.settings.keep_awake and watched)
         if self._latest is SessionEvent.SLEEPING:
@@ -195,7 +211,9 @@ class Engine:
     def _reported(self, report: Report) -> None:
         if isinstance(report, View | Trouble) and (preview := self._showing):
             preview.show(report)
-        if not isinstance(report, View):
+        if isinstance(report, Glimpse) and self.hands and (builtin := self.hands.builtin):
+            builtin.show(report)
+        if not isinstance(report, View | Glimpse):
             self.post(lambda: self._translate(report))
 
     def _translate(self, report: Report) -> Event:

@@ -8,6 +8,7 @@ from bananalock.camera.frames import Pixels
 from bananalock.guard.events import Attention, Observation, Sighting
 from bananalock.identity.enrolment import Shot
 from bananalock.identity.people import Person
+from bananalock.lockscreen.wire import Glimpse
 from bananalock.settings.schema import Settings
 
 
@@ -22,6 +23,8 @@ class Orders:
     """It was named with `--camera`, so it need not be the enrolled one."""
     playback_started: float | None = None
     preview: bool = False
+    glimpses: bool = False
+    """For the built-in lock screen. They never turn the camera on."""
     serial: int = 0
 
     @property
@@ -93,4 +96,4 @@ class Released:
     """Of the orders that it answers."""
 
 
-Report = Observation | View | Trouble | Wanted | Opened | Released
+Report = Observation | View | Glimpse | Trouble | Wanted | Opened | Released

@@ -3,9 +3,12 @@
 import itertools
 import math
 
+import cv2
+
 from bananalock.app.messages import Advice, Subject, View
 from bananalock.guard.events import Observation
 from bananalock.identity.footage import foreground, shots_of
+from bananalock.lockscreen.wire import Glimpse
 from bananalock.vision.picture import Picture
 from bananalock.vision.quality import quality_of
 from bananalock.vision.tracking import Face
@@ -15,6 +18,8 @@ DARK_FACE_LEVEL = 35
 BACKLIT_FACE_LEVEL = 75
 BACKLIT_RATIO = 2.0
 GOOD_ENOUGH = 0.5
+GLIMPSE_EVERY_S = 0.06
+GLIMPSE_SIDE_PX = 240
 
 
 def advice_for(picture: Picture, faces: list[Face]) -> Advice | None:
@@ -37,8 +42,19 @@ def advice_for(picture: Picture, faces: list[Face]) -> Advice | None:
 
 class Previewer:
     def __init__(self) -> None:
-        self._shot_at = -math.inf
+        self._shot_at = self._glimpse_at = -math.inf
         self._views = itertools.count()
+
+    def glimpse(self, picture: Picture, faces: list[Face]) -> Glimpse | None:
+        """The middle of the picture, unless one has only just been given."""
+        if 0 <= picture.t - self._glimpse_at < GLIMPSE_EVERY_S:
+            return None
+        self._glimpse_at, side = picture.t, picture.side_px
+        top, left = ((length - side) // 2 for length in picture.grey.shape)
+        square = picture.bgr[top : top + side, left : left + side]
+        small = cv2.resize(square, (GLIMPSE_SIDE_PX, GLIMPSE_SIDE_PX), interpolation=cv2.INTER_AREA)
+        light = faces[0].shape.light if faces else picture.level
+        return Glimpse(cv2.imencode(".jpg", small)[1].tobytes(), bool(light < DARK_FACE_LEVEL))
 
     def view(self, picture: Picture, faces: list[Face], seen: Observation, camera_id: str | None) -> View:
         advice, subject, shot = advice_for(picture, faces), None, None

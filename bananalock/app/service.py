@@ -52,6 +52,11 @@ class Service:
         return hands.locker.can_unlock if hands and hands.locker else None
 
     @property
+    def can_prompt(self) -> bool:
+        hands = self._engine.hands
+        return bool(hands and hands.builtin and hands.builtin.can_prompt)
+
+    @property
     def guarding(self) -> bool:
         return bool(self.stored.people)
 

@@ -88,7 +88,8 @@ class BuiltinLocker:
                 COVER_WITHIN_S,
             )
             if self._state is not LockState.LOCKED:
-                raise DesktopError(f"{NAME} could not take the screen. Close any open menu.")
+                remedy = "Close any open menu." if self._screen else "Run `bananalock doctor`."
+                raise DesktopError(f"{NAME} could not take the screen. {remedy}")
 
     def unlock(self) -> None:
         if self._screen is None and (system := self._in_charge):
@@ -102,9 +103,13 @@ class BuiltinLocker:
 
     def before_sleep(self) -> None:
         """Blocks. Raises DesktopError."""
-        if self._guest_s is not None and self._system:
+        if self._guest_s is None or self._system is None:
+            return
+        if isinstance(screen := self._screen, Started):
+            screen.send(HandOver())
+        else:
             self._system.lock("")
-            self._await_system()
+        self._await_system()
 
     def show(self, sight: Scene | Glimpse) -> None:
         """Never waits."""

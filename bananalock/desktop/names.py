@@ -14,5 +14,6 @@ LOCKERS = (
     "xsecurelock",
     "swaylock",
     "hyprlock",
+    "builtin",
     "command",
 )

@@ -1,4 +1,4 @@
-"""A random sequence of steps, each due shortly after its prompt. It judges order and timing, never identity."""
+"""A random sequence of steps, each due shortly after its prompt. It judges order and timing alone."""
 
 import math
 from enum import Enum, auto
@@ -37,6 +37,7 @@ class Challenge:
         self._held: dict[Step, tuple[float, float]] = {}
         """When each pose was last taken up, and last seen."""
         self._holding: frozenset[Step] = frozenset()
+        self._prompted_at = self._prompt_due = math.inf
         self._wait(t)
 
     @property

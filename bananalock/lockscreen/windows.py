@@ -96,7 +96,6 @@ class Front(Cover):
         self._field = named(QLineEdit(), self.tr("Password"))
         self._field.setEchoMode(QLineEdit.EchoMode.Password)
         self._field.setPlaceholderText(self.tr("Password"))
-        self._field.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._field.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # a menu would take the grab
         self._field.returnPressed.connect(self._submit)
         self._field.textEdited.connect(lambda: self._answer.say(""))

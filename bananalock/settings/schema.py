@@ -160,6 +160,7 @@ class Settings:
             Weaker.ANY_CHANGE,
             "Screen locker",
             "What locks the screen. With auto, it is the desktop's own locker. "
+            "With builtin, it is BananaLock's own lock screen, which auto uses on X11 if there is no other. "
             "With command, it is the lock command.",
         ),
     ] = "auto"

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 
@@ -32,9 +33,11 @@ STRANGER = face(Verdict.STRANGER, track=2)
 
 
 class Bench:
-    def __init__(self, *, locked=False, people=(ANN,), counters=None, obeys=True, **settings):
+    def __init__(self, *, locked=False, people=(ANN,), counters=None, obeys=True, seed=0, **settings):
         self.t = 0.0
-        self.guard = Guard(0.0, replace(DEFAULTS, **settings), people, counters or Counters(password_at=0.0))
+        counters = counters or Counters(password_at=0.0)
+        self.guard = Guard(0.0, replace(DEFAULTS, **settings), people, counters, rng=Random(seed))
+        self.guard.can_prompt = True
         if locked:
             self.guard.start_locked(Reason.ABSENT)
         self.input_at = -math.inf

@@ -1,11 +1,13 @@
 """Whatever happens, in whatever order, an unlock has its evidence behind it."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bananalock.desktop.protocols import LockState, SessionEvent
+from bananalock.guard.challenge import STEPS
 from bananalock.guard.counters import Counters
 from bananalock.guard.events import Act, Ask, CameraFault, Failure, Observation, Reason, Request
 from bananalock.identity.matching import Verdict
@@ -64,6 +66,37 @@ class Unlock:
     sightings: list
 
 
+PROMPTED = "whatever is prompted"
+
+
+@st.composite
+def prompted_visits(draw):
+    """Like `visits`, by someone who follows the prompts. Their frames are made as they are played."""
+    step = [{}] * 16 + [{"holding": PROMPTED}, {"step": PROMPTED}]
+    throughout = draw(st.just({}) | flaws)
+    script = [frame | throughout for frame in step * STEPS]
+    places = st.integers(0, len(script) - 1) | st.sampled_from([16, 17, len(script) - 2, len(script) - 1])
+    for place, flaw in draw(st.dictionaries(places, flaws, max_size=2)).items():
+        script[place] |= flaw
+    for place, event in draw(st.lists(st.tuples(places, interruptions), max_size=1)):
+        script.insert(place, event)
+    return script
+
+
+prompted_scripts = st.lists(prompted_visits(), max_size=2).map(
+    lambda parts: [i for part in parts for i in part]
+)
+
+
+def following(bench, script):
+    for item in script:
+        if isinstance(item, dict):
+            prompt = bench.guard.progress and bench.guard.progress.prompt
+            filled = {"holding": frozenset({prompt} - {None}), "step": prompt}
+            item = face(**{key: filled[key] if value is PROMPTED else value for key, value in item.items()})
+        yield item
+
+
 def play(bench, script):
     """Each unlock, with the unbroken run of sightings that ended in it."""
     run, unlocks = [], []
@@ -108,6 +141,37 @@ def test_no_gesture_unlocks_without_a_confirmed_face_making_each_step_on_one_tra
 
     check()
     assert len(seen) > 30
+
+
+def test_no_challenge_unlocks_without_a_confirmed_face_making_each_step_on_one_track():
+    seen = []
+
+    @seeded
+    @given(prompted_scripts, st.integers(0, 1000))
+    def check(script, seed):
+        bench = Bench(locked=True, people=PEOPLE, seed=seed, unlock_mode=UnlockMode.CHALLENGE)
+        for unlock in play(bench, following(bench, script)):
+            seen.append(unlock)
+            assert unlock.person != "Guest"
+            run = unlock.sightings
+            doubted = [n for n, sighting in enumerate(run) if not is_confirmed(sighting, unlock.person)]
+            run = run[doubted[-1] + 1 :] if doubted else run
+            ends = [n for n, sighting in enumerate(run) if sighting.signs.step][-STEPS:]
+            assert len(ends) == STEPS
+            for start, end in pairwise([0, *ends]):
+                assert run[end].checked
+                assert any(run[end].signs.step in s.signs.holding and s.checked for s in run[start + 1 : end])
+
+    check()
+    assert len(seen) > 30
+
+
+@seeded
+@given(prompted_scripts, st.sampled_from([None, Counters(0.0, failures=5), Counters(0.0, doubts=15)]))
+def test_no_challenge_unlocks_without_a_screen_to_prompt_on_or_past_the_limits(script, counters):
+    bench = Bench(locked=True, people=PEOPLE, counters=counters, unlock_mode=UnlockMode.CHALLENGE)
+    bench.guard.can_prompt = counters is not None
+    assert not play(bench, following(bench, [item for item in script if item is not LockState.UNLOCKED]))
 
 
 def test_hands_free_never_unlocks_without_a_blink_and_lips_on_the_confirmed_track():

@@ -1,7 +1,11 @@
 """The two choices: how to unlock, and whether to share the camera."""
 
-from PySide6.QtWidgets import QSizePolicy
+import sys
 
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
+
+from bananalock.desktop.builtin import GUEST_S
+from bananalock.desktop.detect import builtin_possible
 from bananalock.settings.schema import UnlockMode
 from bananalock.ui.background import in_background
 from bananalock.ui.choice_words import choice_words
@@ -49,20 +53,34 @@ class ModePage(Page):
         self.retry = button(self.tr("Check again"), self._check_again)
         self._limited = panel(row(self.limit, self.retry))
         self.limit.setSizePolicy(QSizePolicy.Policy.Expanding, self.limit.sizePolicy().verticalPolicy())
-        self.lay_out(self.modes, self._limited, STRETCH)
+        self.builtin = QCheckBox(self.tr("Use BananaLock's own lock screen, with face unlock and prompts"))
+        self.builtin.setChecked(self.draft.settings.locker == "builtin")
+        self.builtin.toggled.connect(self._chose_locker)
+        self.lay_out(self.modes, self.builtin, self._limited, STRETCH)
         self._follow_locker()
 
     def _chose(self, mode: UnlockMode) -> None:
         self.draft.choose("unlock_mode", mode)
         self.changed.emit()
 
+    def _chose_locker(self, builtin: bool) -> None:
+        usual = self.draft.in_force.locker
+        self.draft.choose("locker", "builtin" if builtin else "auto" if usual == "builtin" else usual)
+        self._follow_locker()
+        if builtin and self.draft.settings.unlock_mode is UnlockMode.OFF:
+            self.modes.choose(UnlockMode.GESTURE)
+
     def _check_again(self) -> None:
         in_background(self, self.sitting.link.service.reload, lambda _: self._follow_locker())
 
     def _follow_locker(self) -> None:
         service = self.sitting.link.service
-        can_unlock = service.can_unlock
-        if can_unlock is False:
+        builtin = self.builtin.isChecked()
+        can_unlock = builtin or service.can_unlock
+        can_prompt = builtin or (service.can_prompt and self.draft.in_force.locker != "builtin")
+        if builtin:
+            self.limit.say(self._weakness())
+        elif can_unlock is False:
             self.modes.choose(UnlockMode.OFF)
             self.limit.say(
                 self.tr(
@@ -74,7 +92,20 @@ class ModePage(Page):
             self.limit.say(service.status.problem or self.tr("No screen locker was found."))
         for mode, card in self.modes.cards.items():
             card.setEnabled(can_unlock is not False or mode is UnlockMode.OFF)
-        self._limited.setVisible(not can_unlock)
+        if not can_prompt and self.draft.settings.unlock_mode is UnlockMode.CHALLENGE:
+            self.modes.choose(UnlockMode.GESTURE)
+        self.modes.cards[UnlockMode.CHALLENGE].setHidden(not can_prompt)
+        self.builtin.setHidden(not builtin_possible() or (can_prompt and not builtin))
+        self.retry.setVisible(not builtin)
+        self._limited.setVisible(builtin or not can_unlock)
+
+    def _weakness(self) -> str:
+        if sys.platform == "linux":
+            return self.tr("It is weaker than the system's lock, which takes over if it fails.")
+        return self.tr(
+            "It is weaker than the system's lock: it is only a window, and the system's own shortcuts can "
+            "get past it. The system's lock takes over after {minutes} minutes, and before sleep."
+        ).format(minutes=round(GUEST_S / 60))
 
 
 class SharingPage(Page):

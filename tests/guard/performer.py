@@ -1,0 +1,193 @@
+"""People at the locked desk, made of real frames and seen through the real Watcher."""
+
+import copy
+import itertools
+from collections import deque
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache
+from random import Random
+from unittest import mock
+
+import cv2
+import numpy as np
+
+from bananalock.camera.frames import Frame
+from bananalock.demo import footage
+from bananalock.guard import watcher
+from bananalock.guard.counters import Counters
+from bananalock.guard.events import Act, Reason
+from bananalock.guard.machine import Guard
+from bananalock.identity.matching import Gallery
+from bananalock.liveness import proofs
+from bananalock.liveness.signals import Part, Sample
+from bananalock.liveness.steps import DEFAULT_GESTURE, Step
+from bananalock.settings.schema import DEFAULTS, UnlockMode
+from bananalock.vision import finder, tracking
+from bananalock.vision.box import Box
+from bananalock.vision.embedding import VIEWS
+from bananalock.vision.finder import faces_in_photo
+from bananalock.vision.landmarks import Shape
+from bananalock.vision.picture import Picture
+from bananalock.vision.tracking import Face
+from tests.footage_fixtures import TURN, owner_person
+
+SETTINGS = replace(DEFAULTS, unlock_mode=UnlockMode.CHALLENGE)
+LONGEST_TRY_S = 25.0
+REACTION_S = (0.25, 0.8)
+HOLD_S = (0.5, 0.9)
+PAUSE_S = (0.5, 2.0)
+AHEAD = 73
+"""The frame in which he faces the camera most squarely."""
+JOIN_FRAMES = 7
+MIRROR_SHIFT_PX = -60
+SAME_BOX_PX = 3
+
+
+@cache
+def picture(number):
+    """A frame of the clip, mirrored if `number` is negative, or a (from, to, share) on the way between two."""
+    if isinstance(number, tuple):
+        return _between(*number)
+    frame = footage.seated(footage.carphone()[abs(number)])
+    return np.ascontiguousarray(np.roll(frame[:, ::-1], MIRROR_SHIFT_PX, axis=1)) if number < 0 else frame
+
+
+@cache
+def _box(number):
+    return faces_in_photo(picture(number))[1][0].shape.box
+
+
+def _between(first, last, share):
+    """A dissolve, with both faces moved to the same place."""
+    start, end = _box(first), _box(last)
+    centre, axis = (a + share * (b - a) for a, b in ((start.centre, end.centre), (start.axis, end.axis)))
+
+    def moved(number):
+        turn = axis / _box(number).axis
+        shift = centre - turn * _box(number).centre
+        place = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+        size = (footage.WIDTH_PX, footage.HEIGHT_PX)
+        return cv2.warpAffine(picture(number), place, size, borderMode=cv2.BORDER_REPLICATE)
+
+    return cv2.addWeighted(moved(first), 1 - share, moved(last), share, 0)
+
+
+def _from_rest(frames):
+    """A cut would end the track, as it should, so frames that are not neighbours in the clip are joined."""
+    join = [(AHEAD, frames[0], n / JOIN_FRAMES) for n in range(1, JOIN_FRAMES)]
+    return [*join, *frames, *reversed(join)]
+
+
+def frames_of(step, hold_s):
+    def there_and_back(way):
+        return [*way, *footage.held(way[-1], hold_s), *reversed(way)]
+
+    if step is Step.EYES_SHUT:
+        return _from_rest([*footage.held(footage.RESTING, 0.1), *footage.eyes_shut(hold_s), footage.RESTING])
+    if step is Step.MOUTH_OPEN:
+        return there_and_back(range(AHEAD, footage.MOUTH_OPENING[-1] - 1, -1))
+    turning = range(AHEAD, max(TURN), 2)  # the clip drifts round, and a prompted head turns briskly
+    if step is Step.TURN_LEFT:
+        return there_and_back(turning)
+    return _from_rest(there_and_back([-number for number in turning]))
+
+
+class Follower:
+    """Makes each step that is prompted, after a reaction time."""
+
+    def __init__(self, rng):
+        self._rng, self._coming, self._prompt = rng, deque(), None
+
+    def next_frame(self, prompt):
+        if prompt and prompt is not self._prompt:
+            reacting = footage.held(AHEAD, self._rng.uniform(*REACTION_S))
+            self._coming += reacting[len(self._coming) :] + frames_of(prompt, self._rng.uniform(*HOLD_S))
+        self._prompt = prompt
+        return self._coming.popleft() if self._coming else AHEAD
+
+
+class Looped:
+    """The default gesture, played over and over with a pause of its own and from any point."""
+
+    def __init__(self, rng):
+        frames = [frame for step in DEFAULT_GESTURE for frame in frames_of(step, rng.uniform(*HOLD_S))]
+        frames += footage.held(AHEAD, rng.uniform(*PAUSE_S))
+        self._frames = itertools.islice(itertools.cycle(frames), rng.randrange(len(frames)), None)
+
+    def next_frame(self, prompt):
+        return next(self._frames)
+
+
+def try_once(kind, seed, settings=SETTINGS):
+    """The reason of the first unlock or refusal."""
+    people, player = [owner_person()], kind(Random(f"player {seed}"))
+    guard = Guard(0.0, settings, people, Counters(password_at=0.0), rng=Random(seed))
+    guard.can_prompt = True
+    guard.start_locked(Reason.ABSENT)
+    guard.handle(0.0, None, None)
+    eyes = watcher.Watcher(Gallery(people, settings.match_threshold), settings)
+    for index in range(round(LONGEST_TRY_S * footage.FPS)):
+        t = index / footage.FPS
+        number = player.next_frame(guard.progress and guard.progress.prompt)
+        if t >= eyes.next_due:
+            for decision in guard.handle(t, eyes.observe(Frame(t, picture(number)), guard.attention), None):
+                if decision.act in (Act.UNLOCK, Act.REFUSE):
+                    return str(decision.reason)
+    return "no attempt"
+
+
+def _key(value):
+    match value:
+        case Box():
+            return tuple(round(n / SAME_BOX_PX) for n in (value.centre.real, value.centre.imag, value.size))
+        case Sample():
+            return id(value.patch)
+        case Face():
+            return id(value.shape), value.frontal
+        case np.ndarray() | Shape() | Part():
+            return id(value)
+        case [int(view)]:
+            return view % len(VIEWS)
+    return value
+
+
+def _remembered(function):
+    known = {}
+
+    def remembering(*arguments):
+        key = tuple(map(_key, arguments))
+        if key not in known:
+            known[key] = function(*arguments), arguments  # kept alive, so that no id comes to mean another
+        return known[key][0]
+
+    return remembering
+
+
+@contextmanager
+def remembering_vision():
+    """Pixel work is done once for each frame and place. Tracking, liveness, evidence and the door all run."""
+
+    @_remembered
+    def prepared(bgr):
+        made = Picture(Frame(0.0, bgr))
+        assert made.level  # and its thumbnail, before it is copied
+        return made
+
+    def picture_of(frame):
+        made = copy.copy(prepared(frame.bgr))
+        made.t = frame.t
+        return made
+
+    work = {
+        watcher: ("embeddings", "quality_of"),
+        finder: ("scan_hog", "scan_mmod"),
+        tracking: ("_fit", "find_near", "hog_near", "likeness"),
+        proofs: ("unexplained",),
+    }
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.object(watcher, "Picture", picture_of))
+        for module, names in work.items():
+            for name in names:
+                stack.enter_context(mock.patch.object(module, name, _remembered(getattr(module, name))))
+        yield

@@ -1,0 +1,21 @@
+import os
+import signal
+from contextlib import suppress
+
+import pytest
+
+from tests.desktop.conftest import closed, watched  # noqa: F401
+from tests.lockscreen.parts import openbox, screens
+from tests.scenarios.rig import webcam  # noqa: F401
+
+
+@pytest.fixture
+def desk(add, xvfb, tmp_path, monkeypatch):
+    """An X server with a window manager and no locker. List it first."""
+    add(openbox)
+    monkeypatch.setenv("PATH", str(tmp_path))  # `xvfb` keeps the full one, for the test's own tools
+    yield xvfb
+    for number in (signal.SIGSTOP, signal.SIGKILL):  # so that neither replaces the other
+        for process in screens():
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, number)

@@ -1,0 +1,42 @@
+"""The whole app behind its own lock screen."""
+
+import pytest
+
+from bananalock.settings import file
+from tests import lab
+from tests.lockscreen.parts import Bystander, screens
+from tests.scenarios.rig import running_app
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_gesture_lifts_it_and_killing_the_app_does_not(desk, closed, webcam, enrolled_home):
+    file.save(enrolled_home, {"lock_after": 4, "always_watch": True})
+    bystander = closed(Bystander())
+    with running_app(enrolled_home) as app:
+        app.is_well()
+        webcam.show("empty")
+        app.reaches("locked")
+        assert bystander.shut_out()
+        webcam.show("gesture")
+        app.logs("unlock", "gesture")
+        webcam.show("owner")
+        lab.wait_until(lambda: bystander.exposed() and not screens())
+        app.is_well()
+        assert ("password", "password") not in app.log()
+        assert app.run("lock").returncode == 0
+        app.kill()
+    with running_app(enrolled_home) as app:
+        app.logs("password-only", "started-locked")
+        assert bystander.shut_out()
+
+
+def test_it_refuses_a_recording_of_the_gesture_when_it_prompts(desk, closed, webcam, enrolled_home):
+    file.save(enrolled_home, {"unlock_mode": "challenge"})
+    bystander = closed(Bystander())
+    with running_app(enrolled_home) as app:
+        app.is_well()
+        assert app.run("lock").returncode == 0
+        webcam.show("gesture")
+        lab.wait_until(lambda: "refuse" in dict(app.log()), "a refusal", timeout=120)
+        assert bystander.shut_out()

@@ -1,0 +1,65 @@
+"""Real PAM, for a user who exists only in a throw-away namespace."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from bananalock.desktop.protocols import LockState
+from tests import lab
+from tests.lockscreen.parts import Bystander
+
+PASSWORD = "ripe Banana 7"
+PAM_DELAY_S = 5
+"""Debian's three seconds, which PAM varies by up to half."""
+UNSHARE = shutil.which("unshare")
+
+pytestmark = pytest.mark.slow
+
+
+@contextmanager
+def locked_as_a_user(scratch):
+    if not UNSHARE or subprocess.run([UNSHARE, "--mount", "/bin/true"], capture_output=True).returncode:
+        pytest.skip("making a user in a namespace needs root")
+    command = [UNSHARE, "--mount", sys.executable, Path(__file__).with_name("as_user.py"), scratch, PASSWORD]
+    with lab.running(command, os.environ, stdout=subprocess.PIPE, stderr=None, bufsize=0) as app:
+        assert lab.first_line(app) == "LOCKED"
+        yield app
+
+
+def enter(env, password):
+    lab.xdotool(env, "type", password)
+    lab.xdotool(env, "key", "Return")
+
+
+def until_it_opens(env, bystander):
+    """What is typed while PAM is still delaying is dropped."""
+    lab.wait_until(lambda: enter(env, PASSWORD) or time.sleep(1) or bystander.exposed(), "it to open")
+
+
+def test_only_the_right_password_lifts_it(desk, closed, tmp_path):
+    bystander = closed(Bystander())
+    with locked_as_a_user(tmp_path) as app:
+        enter(desk, PASSWORD.lower())
+        time.sleep(PAM_DELAY_S)
+        assert bystander.shut_out()
+        until_it_opens(desk, bystander)
+        lab.wait_until(lambda: lab.first_line(app) == "UNLOCKED")
+
+
+def test_it_takes_the_password_after_the_app_is_killed_and_the_next_app_hears(
+    desk, closed, watched, tmp_path
+):
+    bystander = closed(Bystander())
+    with locked_as_a_user(tmp_path) as app:
+        app.kill()
+    locker, heard = watched("builtin")
+    assert locker.state() is LockState.LOCKED and bystander.shut_out()
+    until_it_opens(desk, bystander)
+    lab.wait_until(lambda: heard)
+    assert heard == [LockState.UNLOCKED]
