@@ -9,6 +9,7 @@ from bananalock.app.channel import Message
 from bananalock.app.options import Options
 from bananalock.cli.running import with_camera
 from bananalock.cpu import check_cpu
+from bananalock.desktop.builtin import BuiltinLocker
 from bananalock.desktop.detect import find_idleness, find_locker, has_tray
 from bananalock.desktop.protocols import LockState
 from bananalock.errors import UserError
@@ -16,7 +17,7 @@ from bananalock.home import check_writable
 from bananalock.identity import system_keyring
 from bananalock.identity.store import Store
 from bananalock.settings import file
-from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, changed
+from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, UnlockMode, changed
 from bananalock.ui.libraries import check_qt
 
 FEWEST_FPS = 8
@@ -98,6 +99,11 @@ class Checks:
                 raise UserError(f"{name} does not answer. Start it again.")
             if not locker.can_unlock:
                 raise Remark(f"{name} can only be locked, so you come back with the password.")
+            prompts = isinstance(locker, BuiltinLocker) and locker.can_prompt
+            if settings.unlock_mode is UnlockMode.CHALLENGE and not prompts:
+                raise Remark(
+                    f"{name} cannot show prompts, so only the password unlocks. Set locker to builtin."
+                )
         return f"{name} can be locked and unlocked."
 
     def idleness(self) -> str:

@@ -19,17 +19,13 @@ from bananalock.guard.counters import Counters
 from bananalock.guard.events import Act, Reason
 from bananalock.guard.machine import Guard
 from bananalock.identity.matching import Gallery
-from bananalock.liveness import proofs
-from bananalock.liveness.signals import Part, Sample
 from bananalock.liveness.steps import DEFAULT_GESTURE, Step
 from bananalock.settings.schema import DEFAULTS, UnlockMode
-from bananalock.vision import finder, tracking
-from bananalock.vision.box import Box
+from bananalock.vision import finder
 from bananalock.vision.embedding import VIEWS
 from bananalock.vision.finder import faces_in_photo
 from bananalock.vision.landmarks import Shape
 from bananalock.vision.picture import Picture
-from bananalock.vision.tracking import Face
 from tests.footage_fixtures import TURN, owner_person
 
 SETTINGS = replace(DEFAULTS, unlock_mode=UnlockMode.CHALLENGE)
@@ -38,7 +34,9 @@ REACTION_S = (0.25, 0.8)
 HOLD_S = (0.5, 0.9)
 PAUSE_S = (0.5, 2.0)
 AHEAD = 73
-"""The frame in which he faces the camera most squarely."""
+AT_REST = (AHEAD, AHEAD + 1, 0.5)
+FURTHEST_LEFT, FURTHEST_RIGHT = 88, -90
+"""His furthest turn is only a tenth more than counts, so he must rest squarely between the two."""
 JOIN_FRAMES = 7
 MIRROR_SHIFT_PX = -60
 SAME_BOX_PX = 3
@@ -46,7 +44,7 @@ SAME_BOX_PX = 3
 
 @cache
 def picture(number):
-    """A frame of the clip, mirrored if `number` is negative, or a (from, to, share) on the way between two."""
+    """A frame of the clip, mirrored if `number` is negative, or a (from, to, share) between two."""
     if isinstance(number, tuple):
         return _between(*number)
     frame = footage.seated(footage.carphone()[abs(number)])
@@ -89,8 +87,8 @@ def frames_of(step, hold_s):
         return there_and_back(range(AHEAD, footage.MOUTH_OPENING[-1] - 1, -1))
     turning = range(AHEAD, max(TURN), 2)  # the clip drifts round, and a prompted head turns briskly
     if step is Step.TURN_LEFT:
-        return there_and_back(turning)
-    return _from_rest(there_and_back([-number for number in turning]))
+        return there_and_back([*turning, FURTHEST_LEFT])
+    return _from_rest(there_and_back([*(-number for number in turning), FURTHEST_RIGHT]))
 
 
 class Follower:
@@ -101,10 +99,10 @@ class Follower:
 
     def next_frame(self, prompt):
         if prompt and prompt is not self._prompt:
-            reacting = footage.held(AHEAD, self._rng.uniform(*REACTION_S))
+            reacting = footage.held(AT_REST, self._rng.uniform(*REACTION_S))
             self._coming += reacting[len(self._coming) :] + frames_of(prompt, self._rng.uniform(*HOLD_S))
         self._prompt = prompt
-        return self._coming.popleft() if self._coming else AHEAD
+        return self._coming.popleft() if self._coming else AT_REST
 
 
 class Looped:
@@ -112,7 +110,7 @@ class Looped:
 
     def __init__(self, rng):
         frames = [frame for step in DEFAULT_GESTURE for frame in frames_of(step, rng.uniform(*HOLD_S))]
-        frames += footage.held(AHEAD, rng.uniform(*PAUSE_S))
+        frames += footage.held(AT_REST, rng.uniform(*PAUSE_S))
         self._frames = itertools.islice(itertools.cycle(frames), rng.randrange(len(frames)), None)
 
     def next_frame(self, prompt):
@@ -139,13 +137,9 @@ def try_once(kind, seed, settings=SETTINGS):
 
 def _key(value):
     match value:
-        case Box():
-            return tuple(round(n / SAME_BOX_PX) for n in (value.centre.real, value.centre.imag, value.size))
-        case Sample():
-            return id(value.patch)
-        case Face():
-            return id(value.shape), value.frontal
-        case np.ndarray() | Shape() | Part():
+        case Shape(box=box):
+            return tuple(round(n / SAME_BOX_PX) for n in (box.centre.real, box.centre.imag, box.size))
+        case np.ndarray():
             return id(value)
         case [int(view)]:
             return view % len(VIEWS)
@@ -166,7 +160,7 @@ def _remembered(function):
 
 @contextmanager
 def remembering_vision():
-    """Pixel work is done once for each frame and place. Tracking, liveness, evidence and the door all run."""
+    """Whole-frame scans and embeddings are made once. Not landmarks, whose jitter decides a close step."""
 
     @_remembered
     def prepared(bgr):
@@ -179,12 +173,7 @@ def remembering_vision():
         made.t = frame.t
         return made
 
-    work = {
-        watcher: ("embeddings", "quality_of"),
-        finder: ("scan_hog", "scan_mmod"),
-        tracking: ("_fit", "find_near", "hog_near", "likeness"),
-        proofs: ("unexplained",),
-    }
+    work = {watcher: ("embeddings",), finder: ("scan_hog", "scan_mmod")}
     with ExitStack() as stack:
         stack.enter_context(mock.patch.object(watcher, "Picture", picture_of))
         for module, names in work.items():

@@ -11,6 +11,7 @@ from bananalock.desktop import processes
 from tests import lab
 
 SECRET_COLOUR = 0xFF00FF
+PHOTO_COLOURS = 10_000
 
 
 @contextmanager
@@ -55,10 +56,15 @@ class Bystander:
         lab.wait_until(lambda: window.map() or window.get_attributes().map_state == X.IsViewable, "a window")
         return window
 
-    def exposed(self):
+    def pixels(self):
         size = self.root.get_geometry()
-        pixels = self.root.get_image(0, 0, size.width, size.height, X.ZPixmap, 0xFFFFFF).data
-        return SECRET_COLOUR.to_bytes(4, "little") * 4 in pixels
+        return self.root.get_image(0, 0, size.width, size.height, X.ZPixmap, 0xFFFFFF).data
+
+    def exposed(self):
+        return SECRET_COLOUR.to_bytes(4, "little") * 4 in self.pixels()
+
+    def sees_a_photo(self):
+        return len(set(memoryview(self.pixels()).cast("I"))) > PHOTO_COLOURS
 
     def reached(self):
         """Keys, clicks and requests to close since the last call."""

@@ -65,6 +65,13 @@ def test_a_killed_screen_comes_back_and_still_obeys_its_app(desk, bystander, wat
     locker.unlock()
 
 
+def test_a_killed_spare_is_replaced(desk, watched):
+    watched("builtin")[0].lock("")
+    spare = lab.wait_until(lambda: screens()[1:])[0]
+    os.kill(spare.pid, signal.SIGKILL)
+    lab.wait_until(lambda: [process for process in screens()[1:] if process.pid != spare.pid])
+
+
 def test_the_death_of_both_processes_is_no_unlock(desk, watched):
     locker, heard = watched("builtin")
     locker.lock("")

@@ -52,9 +52,7 @@ def test_only_the_right_password_lifts_it(desk, closed, tmp_path):
         lab.wait_until(lambda: lab.first_line(app) == "UNLOCKED")
 
 
-def test_it_takes_the_password_after_the_app_is_killed_and_the_next_app_hears(
-    desk, closed, watched, tmp_path
-):
+def test_it_takes_the_password_once_the_app_is_killed_and_the_next_app_hears(desk, closed, watched, tmp_path):
     bystander = closed(Bystander())
     with locked_as_a_user(tmp_path) as app:
         app.kill()

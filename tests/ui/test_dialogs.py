@@ -86,7 +86,7 @@ def test_every_setting_has_a_control_and_edits_outlast_closing(start, home):
     dialog.close()
     until(lambda: "settings" not in app.windows.open and autostart.is_enabled())
     assert file.load(home) == replace(
-        DEFAULTS, unlock_mode="off", always_watch=True, lock_command=("i3lock", "-n")
+        DEFAULTS, unlock_mode="challenge", always_watch=True, lock_command=("i3lock", "-n")
     )
     dialog = settings_of(app)
     click(dialog.restore)

@@ -144,6 +144,17 @@ def test_a_lock_only_desktop_offers_only_the_password(start, home):
     on(wizard, SharingPage)
 
 
+def test_a_lock_only_desktop_is_offered_the_built_in_screen_as_the_weaker_one(xvfb, start, home):
+    wizard = wizard_of(start(home, desktop=True, locker="command", lock_command="true"))
+    wizard.turn_to(ModePage)
+    prompts = wizard.page.modes.cards[UnlockMode.CHALLENGE]
+    assert wizard.page.builtin.isVisible() and not prompts.isVisible()
+    wizard.page.builtin.click()
+    assert "weaker than the system's lock" in words(wizard)
+    prompts.radio.click()
+    assert wizard.sitting.draft.changes == {"locker": "builtin", "unlock_mode": UnlockMode.CHALLENGE}
+
+
 def test_a_failed_trial_says_why_and_the_finish_installs_the_entries(start):
     app = start(Home.at(None), desktop=True, key_storage="file")
     wizard = at_last_page(app)
