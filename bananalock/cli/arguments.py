@@ -5,11 +5,16 @@ import math
 from pathlib import Path
 from typing import Any, NoReturn
 
+GLOBAL_OPTIONS = ("--home", "--set", "--camera")
 LONGEST_PAUSE_MINUTES = 7 * 24 * 60
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized") and any(
+            name in message for name in (*GLOBAL_OPTIONS, "--json")
+        ):
+            message += f". Put {', '.join(GLOBAL_OPTIONS)} before the command, and --json after it"
         self.exit(2, f"bananalock: {message}. See `{self.prog} --help`.\n")
 
 

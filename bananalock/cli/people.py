@@ -10,7 +10,7 @@ import numpy as np
 from bananalock.app.admin import Admin, new_person
 from bananalock.app.options import Options
 from bananalock.camera.files import media_in
-from bananalock.cli.output import printable, say
+from bananalock.cli.output import each_readable, say
 from bananalock.cli.running import RunningApp, with_camera
 from bananalock.errors import UserError
 from bananalock.identity.enrolment import looks_in
@@ -33,14 +33,7 @@ def _looks_in_files(paths: Sequence[Path]) -> list[Embedding]:
     from bananalock.vision import models
 
     models.load_all()
-    shots = []
-    for file in files:
-        try:
-            shots += shots_in(file)
-        except UserError as error:
-            if file in paths:
-                raise
-            print(f"bananalock: passed over: {printable(str(error))}", file=sys.stderr)
+    shots = [shot for _, found in each_readable(files, paths, shots_in) for shot in found]
     return looks_in(shots, str(paths[0]) if len(paths) == 1 else "these files")
 
 

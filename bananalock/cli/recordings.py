@@ -7,8 +7,7 @@ from functools import partial
 from bananalock.app.options import Options
 from bananalock.camera.files import media_in
 from bananalock.camera.recording import Recording
-from bananalock.cli.output import say
-from bananalock.errors import UserError
+from bananalock.cli.output import each_readable, remark, say
 from bananalock.guard.events import Decision
 from bananalock.guard.replay import Replay
 from bananalock.identity import footage
@@ -39,7 +38,7 @@ def replay(options: Options, given: Namespace) -> None:
         Recording(video).close()
     people, settings = _stored(options)
     if not people:
-        raise UserError("Nobody is enrolled. Run `bananalock enroll --name NAME` first.")
+        remark("Nobody is enrolled, so nothing is guarded. Run `bananalock enroll --name NAME` first.")
     models.load_all()
     for video in given.videos:
         with Recording(video) as recording:
@@ -53,8 +52,7 @@ def identify(options: Options, given: Namespace) -> None:
     people, settings = _stored(options)
     gallery = Gallery(people, settings.match_threshold)
     models.load_all()
-    for path in paths:
-        matches = footage.identify(path, gallery)
+    for path, matches in each_readable(paths, given.paths, partial(footage.identify, gallery=gallery)):
         if not matches and not given.json:
             say(given, f"{path}: no face", {})
         for match in matches:

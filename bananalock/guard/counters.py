@@ -56,14 +56,14 @@ def load(home: Home) -> Counters:
         return Counters()
     match stored:
         case {
-            "format": 1,
+            "format": version,
             "wall": float(wall),
             "clock": float(then),
             "password_age": int() | float() as age,
             "failures": int(failures),
             "doubts": int(doubts),
             "password_asked": bool(asked),
-        } if math.isfinite(wall + then + age):
+        } if version == FORMAT and math.isfinite(wall + then + age):
             now = clock.now()
             # The wall clock can be set back and ours restarts at boot, so believe whichever says longer.
             return Counters(now - age - max(time.time() - wall, now - then, 0), failures, doubts, asked)

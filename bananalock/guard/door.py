@@ -153,18 +153,19 @@ class Door:
     ) -> Decision | None:
         gesture = person.gesture if person else DEFAULT_GESTURE
         step = face.signs.step
-        if step is None or (
-            gesture == DEFAULT_GESTURE and step not in gesture
-        ):  # looking round is no attempt
+        looking_round = gesture == DEFAULT_GESTURE and step not in gesture
+        if step is None or looking_round:
             return None
         visit.finish(seen.t, step, face.checked)
         attempt = visit.made[-len(gesture) :]
         if len(attempt) < len(gesture):
             return None
         right = tuple(made.step for made in attempt) == gesture
-        if person and not right and face.match.verdict is Verdict.CONFIRMED:
+        # The default may follow a stray smile at once. A private gesture must be made afresh.
+        if right or gesture != DEFAULT_GESTURE or not visit.confirmed:
+            visit.made.clear()
+        if person and not right and visit.confirmed:
             return Decision(Act.REFUSE, Reason.WRONG_GESTURE, person.name)
-        visit.made.clear()
         return self._judge(seen, face, person if right else None, attempt, Reason.GESTURE)
 
     def _challenge(self, seen: Observation, people: Mapping[str, Person], rng: Random) -> Decision | None:
@@ -201,7 +202,8 @@ class Door:
     ) -> Decision:
         """`person` is who the face is taken for, if the steps were the right ones."""
         if person and all(made.by == person.name for made in attempt):
-            return admit(seen, person, Act.UNLOCK, reason)
+            refusal = objection(seen, person)
+            return Decision(Act.REFUSE if refusal else Act.UNLOCK, refusal or reason, person.name)
         if person:
             self._note_near_miss(seen, face, person)
         return Decision(
@@ -216,8 +218,9 @@ class Door:
         if visit.confirmed != person.name:
             self._note_near_miss(seen, face, person)
             return None
-        decision = admit(seen, person, Act.UNLOCK, Reason.HANDS_FREE)
-        return decision if decision.act is Act.UNLOCK else None  # blinking is no attempt
+        if objection(seen, person):
+            return None  # blinking is no attempt
+        return Decision(Act.UNLOCK, Reason.HANDS_FREE, person.name)
 
     def _note_leaving(self, seen: Observation) -> None:
         near = any(face.at_desk and face.match.verdict is not Verdict.STRANGER for face in seen.faces)
@@ -229,7 +232,7 @@ class Door:
             self._must_leave = False
 
     def _note_near_miss(self, seen: Observation, face: Sighting, person: Person) -> None:
-        allowed = admit(seen, person, Act.LEARN, Reason.FACE).act is Act.LEARN
+        allowed = not objection(seen, person)
         if allowed and face.match.verdict is Verdict.RECOGNISED and face.embedding is not None:
             self._near_miss = _NearMiss(seen.t, face, seen.t)
             self._note_who_stays(seen)
@@ -243,10 +246,10 @@ class Door:
             self._near_miss = _NearMiss(miss.t, miss.face, seen.t) if same else None
 
 
-def admit(seen: Observation, person: Person, act: Act, reason: Reason) -> Decision:
-    """`act` for a person who has proved who they are, unless their role or the camera forbids it."""
+def objection(seen: Observation, person: Person) -> Reason | None:
+    """What forbids it even though the person has proved who they are."""
     if person.role is not Role.UNLOCK:
-        return Decision(Act.REFUSE, Reason.NOT_ALLOWED, person.name)
+        return Reason.NOT_ALLOWED
     if seen.camera and not (person.camera and same_camera(person.camera, seen.camera)):
-        return Decision(Act.REFUSE, Reason.WRONG_CAMERA, person.name)
-    return Decision(act, reason, person.name)
+        return Reason.WRONG_CAMERA
+    return None

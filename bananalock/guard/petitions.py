@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from bananalock.guard.door import admit
-from bananalock.guard.events import Act, Ask, Observation, Reason, Request
+from bananalock.guard.door import objection
+from bananalock.guard.events import Ask, Observation, Request
 from bananalock.identity.matching import Verdict
 from bananalock.identity.people import Person
 
@@ -38,6 +38,6 @@ class Petition:
             if face.match.verdict is Verdict.CONFIRMED and face.checked and face.signs.alive:
                 # The desk is open, so someone not yet tied to a camera is about to be tied to this one.
                 tied = replace(person, camera=person.camera or (seen.camera.id if seen.camera else None))
-                if admit(seen, tied, Act.VERIFIED, Reason.FACE).act is Act.VERIFIED:
+                if not objection(seen, tied):
                     return person.name
         return None

@@ -7,6 +7,7 @@ from bananalock.camera.devices import Device
 from bananalock.camera.frames import Frame, Pixels
 from bananalock.guard.door import BETWEEN_STEPS_S
 from bananalock.guard.events import Attention, Observation, Sighting
+from bananalock.guard.seating import Seating, Sitter
 from bananalock.identity.evidence import NEEDED, Evidence
 from bananalock.identity.matching import Gallery, Match, Verdict
 from bananalock.liveness.signals import Sample
@@ -18,7 +19,6 @@ from bananalock.vision.embedding import embeddings
 from bananalock.vision.finder import MAX_GAP_S, FaceFinder
 from bananalock.vision.picture import Picture
 from bananalock.vision.quality import quality_of
-from bananalock.vision.seat import Seat
 from bananalock.vision.tracking import Face
 
 # Seconds between frames. Each is a little under a multiple of 1/30, so that none is missed by jitter.
@@ -38,11 +38,10 @@ AT_DESK_SHARE = 1 / 7
 """Of the picture's shorter side."""
 AT_DESK_OWNER_SHARE = 0.62
 """Of the owner's face, once that has been seen."""
-IN_SEAT_WIDTHS = 0.8
 DISGUISED_DISTANCE = 0.5
-"""On the owner's own unbroken track, a hand or a mug explains anything short of this."""
+"""On the owner's own unbroken track, a hand or a mug may explain this much, so it earns a countdown."""
 MOVED_WIDTHS = 0.2
-SEAT_REMEMBERED_S = 45.0
+SYLLABLE_S = 0.2
 FROZEN_AFTER_S = 2.0
 FROZEN_LEVELS = 2
 
@@ -54,6 +53,7 @@ class _Track:
     evidence: Evidence = field(default_factory=Evidence)
     checks: int = 0
     check_at: float = -math.inf
+    mouth_shut_at: float = math.inf
     was_owner: bool = False
     moved: bool = False
     signs: Signs = field(default_factory=Signs)
@@ -72,8 +72,7 @@ class Watcher:
         self._tracks: dict[int, _Track] = {}
         self._attention = Attention.OFF
         self._t = -math.inf
-        self._seat: Seat | None = None
-        self._seat_unwatched = False
+        self._seating = Seating()
         self._owner_px = 0.0
         self._found = False
         self._gesturing_until = -math.inf
@@ -94,10 +93,11 @@ class Watcher:
         seen = list(zip(self.faces, sightings, strict=True))
         owner = next((face for face, sighting in seen if sighting.match.verdict.enrolled), None)
         if owner:
-            self._seat, self._seat_unwatched = Seat(picture, owner.shape.box), False
+            self._seating.owner_at(picture, owner.shape.box)
             self._owner_px = owner.shape.box.size
-        seated = not owner and self._seated(picture, seen)
-        unjudged = any(self._tracks[face.track].checks < NEEDED for face, s in seen if s.at_desk)
+        sitters = [Sitter(face, s.match, self._tracks[s.track].was_owner) for face, s in seen if s.at_desk]
+        seated = not owner and self._seating.seated(picture, sitters)
+        unjudged = any(self._tracks[sitter.face.track].checks < NEEDED for sitter in sitters)
         self._found = bool(owner) or (unjudged and len(seen) == 1 and not seated)
         self.next_due = picture.t + self._interval(attention, bool(owner), unjudged, seated)
         return Observation(picture.t, sightings, seated, self._frozen(picture), camera)
@@ -110,11 +110,8 @@ class Watcher:
             self._found = False
         self._attention = attention
         if gap > MAX_GAP_S:
-            self._found, self._seat_unwatched, self._still = False, True, (t, None)
-            if gap > SEAT_REMEMBERED_S:
-                self._seat = None
-            elif self._seat:
-                self._seat.resume(t)
+            self._found = False
+            self._seating.resume(t, gap)
 
     def _sight(self, picture: Picture, face: Face, attention: Attention) -> Sighting:
         box = face.shape.box
@@ -133,8 +130,12 @@ class Watcher:
         )
 
         gesture = person.gesture if person else DEFAULT_GESTURE
-        if signs.step in gesture[:-1] or (signs.holding and picture.t < self._gesturing_until):
+        if Step.MOUTH_OPEN not in signs.holding:
+            track.mouth_shut_at = picture.t
+        if signs.step in gesture[:-1]:
             self._gesturing_until = picture.t + BETWEEN_STEPS_S
+        elif picture.t - track.mouth_shut_at > SYLLABLE_S:
+            self._gesturing_until = max(self._gesturing_until, picture.t + SYLLABLE_S)
         turning_point = signs.step or signs.blinked or signs.lips_moved or signs.holding - earlier.holding
         checked = picture.t >= track.check_at or bool(attention is Attention.UNLOCK and turning_point)
         if checked:
@@ -145,11 +146,8 @@ class Watcher:
             track.check_at = picture.t + self._check_every(track, attention, at_desk)
         match = track.evidence.match
         track.was_owner |= match.verdict.enrolled
-        if (
-            track.was_owner
-            and match.verdict is Verdict.STRANGER
-            and (match.distance or 1) < DISGUISED_DISTANCE
-        ):
+        disguised = track.was_owner and (match.distance or 1) < DISGUISED_DISTANCE
+        if disguised and match.verdict is Verdict.STRANGER:
             match = Match(Verdict.UNCERTAIN, None, match.distance)
         near_miss = track.evidence.embedding if match.verdict is Verdict.RECOGNISED else None
         return Sighting(face.track, match, checked, at_desk, track.moved, signs, near_miss)
@@ -162,30 +160,9 @@ class Watcher:
         if attention is Attention.UNLOCK and (at_desk or verdict.enrolled):
             sure = verdict in (Verdict.CONFIRMED, Verdict.STRANGER) and not track.signs.holding
             return UNLOCK_SURE_CHECK_S if sure else UNLOCK_CHECK_S
-        return SURE_CHECK_S if verdict.enrolled or not at_desk else DOUBT_CHECK_S
-
-    def _seated(self, picture: Picture, seen: list[tuple[Face, Sighting]]) -> bool:
-        seat = self._seat
-        if seat is None:
-            return False
-        # After a gap, a face that is clearly seen and not recognised is no turned head.
-        taken = {Verdict.STRANGER, Verdict.UNCERTAIN} if self._seat_unwatched else {Verdict.STRANGER}
-        for face, sighting in seen:
-            if self._tracks[face.track].was_owner and sighting.match.verdict is not Verdict.STRANGER:
-                if face.frontal:
-                    self._seat = Seat(picture, face.shape.box)
-                    return True
-            elif (
-                face.shape.box.apart(seat.box) < IN_SEAT_WIDTHS
-                and sighting.at_desk
-                and sighting.match.verdict in taken
-            ):
-                self._seat = None
-                return False
-        occupied = seat.occupied(picture)
-        if seat.abandoned:
-            self._seat = None
-        return occupied and not picture.black
+        return (
+            SURE_CHECK_S if (verdict.enrolled and not track.evidence.doubts) or not at_desk else DOUBT_CHECK_S
+        )
 
     def _interval(self, attention: Attention, owner: bool, unjudged: bool, seated: bool) -> float:
         if attention is Attention.UNLOCK and self.faces:
@@ -201,7 +178,7 @@ class Watcher:
         return IDLE_FRAME_S if seated or not self.faces else SEARCH_FRAME_S
 
     def _frozen(self, picture: Picture) -> bool:
-        """Nobody alive holds still to two grey levels."""
+        """Nobody alive holds still to two grey levels, least of all from one look to the next."""
         since, thumbnail = self._still
         if picture.changed_cells(thumbnail, FROZEN_LEVELS):
             self._still = (picture.t, picture.thumbnail)

@@ -31,6 +31,8 @@ class Evidence:
     def __init__(self) -> None:
         self.match = Match()
         self.embedding: Embedding | None = None
+        self.doubts = 0
+        """Clear pictures in a row that were near nobody enrolled."""
         self._kept: deque[tuple[Embedding, float]] = deque(maxlen=KEPT)
 
     def add(self, gallery: Gallery, embedding: Embedding, quality: float, distorted: bool = False) -> Match:
@@ -45,6 +47,9 @@ class Evidence:
             return self.match
         if self.embedding is not None and distances(embedding, self.embedding) > STRANGER_DISTANCE:
             self._kept.clear()  # averaging would make a third person of two
+        self.doubts = 0 if near else self.doubts + 1
+        while self.doubts >= NEEDED and len(self._kept) >= self.doubts:  # the rest may be of someone else
+            self._kept.popleft()
         self._kept.append((embedding, quality))
         embeddings, weights = zip(*self._kept, strict=True)
         self.embedding = mean_of(np.array(embeddings), weights)

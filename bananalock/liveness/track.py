@@ -9,7 +9,7 @@ from bananalock.liveness.holds import EDGE_S, LONGEST_HOLD_S, Held, HoldFinder, 
 from bananalock.liveness.signals import Sample
 from bananalock.liveness.steps import Calibration, Signs, Step
 
-MAX_GAP_S = 0.3
+UNBROKEN_WITHIN_S = 0.3
 """Anything may have happened in a longer one."""
 HISTORY_S = max(LONGEST_HOLD_S.values()) + 2 * EDGE_S
 LIP_WITHIN_S = 0.5
@@ -34,7 +34,7 @@ class TrackLiveness:
         self._lips_due = -math.inf
 
     def feed(self, sample: Sample, calibration: Calibration | None = None) -> Signs:
-        unbroken = bool(self._history) and 0 < sample.t - self._history[-1].t <= MAX_GAP_S
+        unbroken = bool(self._history) and 0 < sample.t - self._history[-1].t <= UNBROKEN_WITHIN_S
         if not unbroken:
             self._restart()
         self._history.append(sample)

@@ -13,7 +13,7 @@ from bananalock.vision.tracking import Face, Tracker
 # The smallest face sought, as a share of the picture's shorter side.
 SEATED_SHARE = 1 / 4.5
 DISTANT_SHARE = 1 / 8
-PHOTO_SHARE = 1 / 12
+PHOTO_SHARE = 1 / 14
 PHOTO_FACE_PX = 64
 SMALLEST_FACE_PX = 32
 
@@ -124,7 +124,7 @@ class FaceFinder:
 
 def faces_in_photo(bgr: Pixels) -> tuple[Picture, list[Face]]:
     """Largest first."""
-    picture = Picture(Frame(0.0, bgr))
+    picture = Picture(Frame(0.0, bgr), min(bgr.shape[:2]))
     smallest = _smallest(picture, max(PHOTO_SHARE, min(SEATED_SHARE, PHOTO_FACE_PX / picture.side_px)))
     found = distinct(scan_hog(picture.grey, smallest) or scan_mmod(picture.bgr, smallest))
     faces = Tracker().update(0.0, picture.grey, picture.bgr, found)

@@ -56,9 +56,15 @@ def test_a_private_gesture_replaces_the_default():
     assert unlocks(Bench(locked=True, people=private).perform((LEFT, EYES, RIGHT)))
 
 
-def test_trying_sequences_back_to_back_uses_up_an_attempt_for_each():
-    bench = Bench(locked=True, people=[replace(ANN, gesture=(LEFT, RIGHT))])
-    assert not unlocks(bench.perform((EYES, MOUTH, LEFT, EYES, RIGHT, MOUTH, LEFT, RIGHT)))
+def test_a_private_gesture_inside_a_longer_sequence_does_not_count():
+    bench = Bench(locked=True, people=[replace(ANN, gesture=(LEFT, RIGHT))]).perform(
+        (EYES, LEFT, RIGHT, MOUTH)
+    )
+    assert (unlocks(bench), len(bench.times(Act.REFUSE))) == (0, 2)
+
+
+def test_a_smile_just_before_the_default_gesture_does_not_spoil_it():
+    assert unlocks(Bench(locked=True).perform((MOUTH, EYES, MOUTH)))
 
 
 def test_talking_and_looking_round_are_not_attempts():

@@ -111,3 +111,27 @@ def test_a_stranger_who_keeps_typing_is_locked_out_within_36_seconds(film):
     ((t, decision),) = locks_and_unlocks(replay(video, typing=[(0, 41)]))
     assert decision.act is Act.LOCK
     assert t - 1 <= 36
+
+
+def test_a_camera_that_freezes_between_looks_is_noticed(film):
+    frozen = [footage.seated(carphone()[RESTING])] * 5 * 70
+    video = film(slowly(owner(talking(1))), frozen, fps=5)
+    assert outcome(video, typing=[(0.8, 71)]) == [(Act.LOCK, Reason.ABSENT)]
+
+
+def test_a_hand_over_the_mouth_is_not_leaving(film):
+    def covered(frames):
+        for number, frame in enumerate(frames):
+            rise = min(number * 12, 120)
+            yield cv2.ellipse(frame, (300, 440 - rise), (55, 45), 0, 0, 360, (105, 120, 150), -1)
+
+    hidden = covered(slowly(owner([*range(4, 40), *range(40, 4, -1)] * 8)))
+    assert outcome(film(slowly(owner(range(40, 4, -1))), hidden, fps=5)) == []
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_the_steps_in_the_wrong_order_are_a_failed_attempt(film, skipped):
+    frames = [*held(RESTING, 0.4), *gesture()][::-1]
+    frames = [*held(frames[0], 0.5), *frames]
+    decisions = replay(film(owner(frames[skipped:])), locked=True)
+    assert [decision.reason for _, decision in decisions] == [Reason.WRONG_GESTURE]

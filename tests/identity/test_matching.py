@@ -133,3 +133,7 @@ def test_an_open_mouth_is_allowed_for_but_a_clearly_different_face_is_not():
     known = [(away(0.05), 1)] * 3
     assert judged(*known, (away(0.41), 1, True))[-1] is Verdict.CONFIRMED
     assert judged(*known, (away(0.5), 1, True))[-1] is not Verdict.CONFIRMED
+
+
+def test_the_owners_earlier_pictures_do_not_keep_the_desk_open_for_a_look_alike():
+    assert judged(*[(away(0.05), 1)] * 12, *[(away(0.36), 1)] * 3)[-1] is Verdict.UNCERTAIN

@@ -1,0 +1,64 @@
+"""Whether the owner is still in their seat while no face is recognised as theirs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bananalock.identity.matching import STRANGER_DISTANCE, Match, Verdict
+from bananalock.vision.box import Box
+from bananalock.vision.picture import Picture
+from bananalock.vision.quality import YAW
+from bananalock.vision.seat import Seat
+from bananalock.vision.tracking import Face
+
+IN_SEAT_WIDTHS = 0.8
+REMEMBERED_S = 45.0
+"""Long enough to span the gap between two looks."""
+
+
+@dataclass(frozen=True)
+class Sitter:
+    """A face at the desk."""
+
+    face: Face
+    match: Match
+    was_owner: bool
+    """Earlier on this track."""
+
+
+class Seating:
+    def __init__(self) -> None:
+        self._seat: Seat | None = None
+        self._unwatched = False
+
+    def owner_at(self, picture: Picture, face: Box) -> None:
+        self._seat, self._unwatched = Seat(picture, face), False
+
+    def resume(self, t: float, gap_s: float) -> None:
+        self._unwatched = True
+        if gap_s > REMEMBERED_S:
+            self._seat = None
+        elif self._seat:
+            self._seat.resume(t)
+
+    def seated(self, picture: Picture, sitters: Sequence[Sitter]) -> bool:
+        if (seat := self._seat) is None:
+            return False
+        for sitter in sitters:
+            shape, match = sitter.face.shape, sitter.match
+            if sitter.was_owner and (match.distance or 0) < STRANGER_DISTANCE:  # behind a hand, say
+                if sitter.face.frontal:
+                    self._seat = Seat(picture, shape.box)
+                    return True
+            elif sitter.was_owner or shape.box.apart(seat.box) < IN_SEAT_WIDTHS:
+                if match.verdict is not Verdict.UNSEEN:  # seen clearly, so it is no turned head
+                    self._seat = None
+                    return False
+                if (
+                    self._unwatched and sitter.face.frontal and abs(shape.yaw) < YAW[1]
+                ):  # nor is a blurred face
+                    seat.resume(picture.t)
+                    return False
+        occupied = seat.occupied(picture)
+        if seat.abandoned:
+            self._seat = None
+        return occupied and not picture.black
