@@ -5,6 +5,7 @@ every change is weighed against the nose's.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from bananalock.liveness.signals import EYES, MID_FACE, MOUTH, NOSE, Sample, travel, unexplained
 
@@ -18,7 +19,8 @@ TURN_CHANGE = 0.08
 
 PASSING_S = 0.12
 PASSING_SHARES = (0.08, 0.92)
-PASSING_CHANGE = 0.025
+PASSING_CHANGE = 0.009
+PASSING_OVER_NOISE = 2.5
 
 
 def eyes_shut(shut: Sample, opened: Sequence[Sample]) -> bool:
@@ -50,6 +52,10 @@ def head_turned(ahead: Sample, turned: Sample) -> bool:
 def mouth_passed_between(samples: Sequence[Sample], shut: float, wide: float) -> bool:
     """Whether the mouth was caught on its way between two gaps. A cut between stills never shows that."""
     low, high = (shut + share * (wide - shut) for share in PASSING_SHARES)
+    # The stillest of the pairs at either end, where the mouth is at rest, shows the camera's noise.
+    pairs = list(pairwise(samples))
+    noise = min((unexplained(*pair, MOUTH) for pair in pairs[:2] + pairs[-2:]), default=0.0)
+    needed = max(PASSING_CHANGE, PASSING_OVER_NOISE * noise)
     for sample in samples:
         earlier = [other for other in samples if other.t <= sample.t - PASSING_S]
         later = [other for other in samples if other.t >= sample.t + PASSING_S]
@@ -57,7 +63,7 @@ def mouth_passed_between(samples: Sequence[Sample], shut: float, wide: float) ->
             continue
         narrower, wider = sorted((earlier[-1], later[0]), key=lambda other: other.mouth)
         if narrower.mouth < sample.mouth < wider.mouth and all(
-            unexplained(sample, other, MOUTH) >= PASSING_CHANGE for other in (narrower, wider)
+            unexplained(sample, other, MOUTH) >= needed for other in (narrower, wider)
         ):
             return True
     return False
