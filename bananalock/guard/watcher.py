@@ -41,6 +41,7 @@ AT_DESK_OWNER_SHARE = 0.62
 DISGUISED_DISTANCE = 0.5
 """On the owner's own unbroken track, a hand or a mug may explain this much, so it earns a countdown."""
 MOVED_WIDTHS = 0.2
+TURNED_YAW = 0.25
 SYLLABLE_S = 0.2
 FROZEN_AFTER_S = 2.0
 FROZEN_LEVELS = 2
@@ -140,7 +141,9 @@ class Watcher:
         checked = picture.t >= track.check_at or bool(attention is Attention.UNLOCK and turning_point)
         if checked:
             embedding = embeddings(picture.bgr, face.shape, [track.checks])[0]
-            distorted = bool(signs.holding - {Step.EYES_SHUT})
+            distorted = Step.MOUTH_OPEN in signs.holding or (
+                bool(signs.holding) and abs(face.shape.yaw) > TURNED_YAW
+            )
             track.evidence.add(self.gallery, embedding, quality_of(face).overall, distorted)
             track.checks += 1
             track.check_at = picture.t + self._check_every(track, attention, at_desk)

@@ -18,6 +18,8 @@ LIP_PROOF_EVERY_S = 0.1
 LIP_REST_S = 1.0
 """Once the lips have been seen to move, seeing it again at once would only cost time."""
 TOGETHER_SHARE = 0.5
+TURN_SETTLES_S = 0.2
+TURNS = (Step.TURN_LEFT, Step.TURN_RIGHT)
 
 
 class TrackLiveness:
@@ -61,16 +63,18 @@ class TrackLiveness:
 
     def _alone(self, held: Held) -> bool:
         """Shut eyes with an open mouth are a yawn or a laugh. A turn distorts both, and outranks them."""
-        if held.step in (Step.TURN_LEFT, Step.TURN_RIGHT):
+        if held.step in TURNS:
             return True
-        others = [(finder.since, math.inf) for finder in self._finders if finder.since is not None]
-        if self._last_held:
-            others.append((self._last_held.start, self._last_held.end))
-        return all(
-            min(end, held.end) - max(start, held.start)
-            < TOGETHER_SHARE * min(held.end - held.start, end - start)
-            for start, end in others
-        )
+        others = [(f.step, f.since, math.inf) for f in self._finders if f.since is not None]
+        if last := self._last_held:
+            others.append((last.step, last.start, last.end))
+        for step, start, end in others:
+            # Someone who came in from the side and now faces the camera reads as holding a turn.
+            settled = step in TURNS and start < held.start - TURN_SETTLES_S
+            together_s = min(end, held.end) - max(start, held.start)
+            if not settled and together_s >= TOGETHER_SHARE * min(held.end - held.start, end - start):
+                return False
+        return True
 
     def _blinked(self, sample: Sample) -> bool:
         dip = self._blinks.feed(sample.t, sample.eyes)

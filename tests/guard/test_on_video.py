@@ -39,6 +39,11 @@ def test_the_gesture_unlocks(film, camera, fps):
     assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
 
 
+def test_the_gesture_counts_for_someone_who_has_only_just_turned_to_the_camera(film):
+    frames = [*range(42), *held(42, 0.55), *range(43, 60), *held(60, 0.55), *range(60, 70)]
+    assert outcome(film(owner(frames)), locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+
+
 def test_a_private_gesture_with_a_turn_unlocks(film):
     private = [replace(owner_person(), gesture=(Step.MOUTH_OPEN, Step.TURN_LEFT))]
     video = film(owner([*held(44, 0.8), *footage.mouth_open(), 67, 68, *held(69, 0.4), *TURN]))
