@@ -71,10 +71,8 @@ def main(folder, source):
             return time.monotonic() - began
 
         def report(name, share):
-            print(
-                f"{name:<26}{share:7.2%} of a core, {howdy_share / share:6.0f}x less; {pss_mb(app.pid):.0f} MB",
-                flush=True,
-            )
+            less = howdy_share / max(share, 1e-6)
+            print(f"{name:<26}{share:7.2%} of a core, {less:6.0f}x less; {pss_mb(app.pid):.0f} MB")
 
         run("--set", "key_storage=file", "enroll", "--name", "owner", "--from", str(video))
         began = time.monotonic()
@@ -82,9 +80,8 @@ def main(folder, source):
         while state(home) != "guarding":
             time.sleep(0.03)
         print(f"Start until the owner is recognised: {time.monotonic() - began:.2f} s")
-        print(
-            f"--help {min(run('--help') for _ in range(3)):.2f} s, status {min(run('status') for _ in range(3)):.2f} s"
-        )
+        for argument in ("--help", "status"):
+            print(f"{argument}: {min(run(argument) for _ in range(3)):.2f} s")
         time.sleep(8)  # until a new display counts as quiet
         report("Guarding, owner in view", core_share(app.pid, WATCH_S))
         with lab.running(["sh", "-c", "while xdotool key --delay 200 shift; do :; done"], env):

@@ -54,7 +54,9 @@ def room() -> Pixels:
 def _outline(shape: tuple[int, ...]) -> Pixels:
     rows, columns = shape[:2]
     mask = np.zeros((rows, columns), np.uint8)
-    cv2.ellipse(mask, (columns * 9 // 20, rows * 5 // 8), (columns * 7 // 20, rows * 3 // 5), 0, 0, 360, 255, -1)
+    cv2.ellipse(
+        mask, (columns * 9 // 20, rows * 5 // 8), (columns * 7 // 20, rows * 3 // 5), 0, 0, 360, 255, -1
+    )
     return np.asarray(cv2.blur(mask, (5, 5)), np.uint8)
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from bananalock.clock import now
 from bananalock.desktop.background import Background, Wait
 
-REST_S = 0.5
+REST_S = 1.0
 """Input is ignored for this long after each one, since a mouse reports up to 1000 times a second."""
 FIRST_READING_TIMEOUT_S = 2.0
 POLL_EVERY_S = 0.25

@@ -24,6 +24,7 @@ from bananalock.vision.tracking import Face
 # Seconds between frames. Each is a little under a multiple of 1/30, so that none is missed by jitter.
 EVERY_FRAME_S = 0.025
 LIFE_FRAME_S = 0.06
+LINGERING_FRAME_S = 0.09
 SEARCH_FRAME_S = 0.12
 IDLE_FRAME_S = 0.22
 OWNER_FRAME_S = 0.48
@@ -43,12 +44,15 @@ DISGUISED_DISTANCE = 0.5
 MOVED_WIDTHS = 0.2
 TURNED_YAW = 0.25
 SYLLABLE_S = 0.2
+LINGERING_S = 15.0
+"""Someone who has sat before a locked screen this long is in no hurry."""
 FROZEN_AFTER_S = 2.0
 FROZEN_LEVELS = 2
 
 
 @dataclass
 class _Track:
+    began: float
     start: Box
     liveness: TrackLiveness
     evidence: Evidence = field(default_factory=Evidence)
@@ -118,7 +122,7 @@ class Watcher:
         box = face.shape.box
         if face.track not in self._tracks:
             liveness = TrackLiveness(self.settings.blink_sensitivity, self.settings.lip_sensitivity)
-            self._tracks[face.track] = _Track(box, liveness)
+            self._tracks[face.track] = _Track(picture.t, box, liveness)
         track = self._tracks[face.track]
         track.moved |= box.apart(track.start) > MOVED_WIDTHS
         at_desk = box.size >= max(AT_DESK_SHARE * picture.side_px, AT_DESK_OWNER_SHARE * self._owner_px)
@@ -171,7 +175,13 @@ class Watcher:
         if attention is Attention.UNLOCK and self.faces:
             # A held pose is plain at half the rate. A blink, or a mouth on its way, is not.
             brief = self._t < self._gesturing_until or self.settings.unlock_mode is UnlockMode.HANDS_FREE
-            return EVERY_FRAME_S if brief or unjudged else LIFE_FRAME_S
+            if brief or unjudged:
+                return EVERY_FRAME_S
+            lingering = self.settings.unlock_mode is UnlockMode.GESTURE and all(
+                self._t - track.began > LINGERING_S and not track.signs.holding
+                for track in self._tracks.values()
+            )
+            return LINGERING_FRAME_S if lingering else LIFE_FRAME_S
         if attention is Attention.UNLOCK:
             return SEARCH_FRAME_S
         if unjudged:

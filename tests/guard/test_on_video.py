@@ -44,6 +44,13 @@ def test_the_gesture_counts_for_someone_who_has_only_just_turned_to_the_camera(f
     assert outcome(film(owner(frames)), locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
 
 
+@pytest.mark.parametrize("fps", [15, 30])
+def test_the_gesture_counts_after_sitting_a_long_while(film, fps):
+    sitting = list(owner([*range(30, 40), *range(40, 30, -1)])) * 25
+    video = film([*sitting, *owner([*range(30, 39), *gesture()])][:: 30 // fps], fps=fps)
+    assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+
+
 def test_a_private_gesture_with_a_turn_unlocks(film):
     private = [replace(owner_person(), gesture=(Step.MOUTH_OPEN, Step.TURN_LEFT))]
     video = film(owner([*held(44, 0.8), *footage.mouth_open(), 67, 68, *held(69, 0.4), *TURN]))
