@@ -14,7 +14,7 @@ from bananalock.app.channel_socket import connected, is_own_user, listening
 from bananalock.errors import Refused, UserError
 from bananalock.home import Home
 
-__all__ = ["AlreadyRunning", "NotRunning", "Server", "request"]
+__all__ = ["AlreadyRunning", "NotRunning", "Server", "request", "show_window"]
 
 Message = dict[str, Any]
 
@@ -111,6 +111,11 @@ def request(home: Home, message: Message, timeout: float) -> Message:
         raise (Refused if answer["refused"] else UserError)(answer["error"])
     reply: Message = answer["reply"]
     return reply
+
+
+def show_window(home: Home) -> None:
+    """What a second start does. Raises NotRunning."""
+    request(home, {"command": "show"}, CLIENT_WAIT_S)
 
 
 def _encode(message: Message) -> bytes:

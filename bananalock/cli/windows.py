@@ -5,11 +5,10 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
-from bananalock.app.channel import NotRunning, request
+from bananalock.app.channel import NotRunning, show_window
 from bananalock.app.options import Options
 from bananalock.errors import UserError
 
-SHOW_WITHIN_S = 5.0
 WITHOUT_CAMERA = (
     "To see BananaLock work without one, run `bananalock demo` (from a checkout, `python3 run.py demo`), "
     "or play a video in its place with `--camera FILE`."
@@ -22,7 +21,7 @@ def has_display() -> bool:
 
 def app(options: Options, given: Namespace) -> int:
     with suppress(NotRunning):
-        request(options.home, {"command": "show"}, SHOW_WITHIN_S)
+        show_window(options.home)
         print("BananaLock is already running.", file=sys.stderr)
         return 0
     from bananalock.camera.devices import list_devices

@@ -9,8 +9,6 @@ from bananalock.app import channel, remote
 from bananalock.app.options import Options
 from bananalock.ui.libraries import check_qt
 
-SHOW_WITHIN_S = 5.0
-
 
 def run_app(options: Options) -> int:
     from bananalock.app.service import Service
@@ -21,7 +19,7 @@ def run_app(options: Options) -> int:
     try:
         server = channel.Server(options.home, lambda message: answer.result()(message))
     except channel.AlreadyRunning:
-        channel.request(options.home, {"command": "show"}, SHOW_WITHIN_S)
+        channel.show_window(options.home)
         return 0
     with closing(server), closing(Service(options)) as service:
         from bananalock.ui import application

@@ -1,4 +1,4 @@
-"""Recordings that cannot be shipped. They are looked for in $BANANALOCK_CORPUS, else in ../shared/corpus."""
+"""Recordings that cannot be shipped. $BANANALOCK_CORPUS names their folder; docs/accuracy.md lists them."""
 
 import os
 from pathlib import Path

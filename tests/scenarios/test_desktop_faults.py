@@ -84,7 +84,7 @@ def test_killed_in_any_state_it_leaves_the_desktop_as_it_was_and_starts_again(
     def restarted(app, *, locked):
         app.kill()
         assert lab.mate_is_active(mate_screensaver) is locked
-        assert not webcam.held()
+        lab.wait_until(lambda: not webcam.held(), "the camera process to notice")
         webcam.show("gesture" if locked else "owner")
         return start("--set", "lock_after=8")
 

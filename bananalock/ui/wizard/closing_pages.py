@@ -33,7 +33,7 @@ class TrialPage(Page):
         super().__init__(sitting)
         self.skippable = True
         self._mode = self.draft.settings.unlock_mode
-        self._was_locked = self._tried = self._typed = False
+        self._was_locked = self._tried = False
         self._refusal = ""
         leads = {
             UnlockMode.GESTURE: self.tr(
