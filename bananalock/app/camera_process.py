@@ -105,7 +105,8 @@ class CameraProcess:
             self._due = clock.now() + RETRY_S
             return
         attention = Attention.UNLOCK if orders.preview else orders.attention
-        seen = self._watcher.observe(frame, attention, None if orders.any_camera else self._device)
+        camera = None if orders.any_camera else self._device
+        seen = self._watcher.observe(frame, attention, camera, every_face=orders.preview)
         self._due = 0.0 if orders.preview or not seen else self._watcher.next_due
         if seen:
             self._send(seen)

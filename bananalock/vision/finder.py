@@ -1,7 +1,7 @@
 """Faces in a stream of frames, or in one photo, for as little searching as will do."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from bananalock.camera.frames import Frame, Pixels
@@ -84,8 +84,13 @@ class FaceFinder:
                 self._lit_at = picture.t
         return self._after_unlit
 
-    def faces(self, picture: Picture, searching: bool, rough: bool = False) -> list[Face]:
-        """Largest first. `searching` means that the face that matters is not among those known."""
+    def faces(
+        self, picture: Picture, searching: bool, rough: bool = False, resting: Container[int] = ()
+    ) -> list[Face]:
+        """Largest first. `searching` means that the face that matters is not among those known.
+
+        See `Tracker.update` for the rest.
+        """
         if picture.t - self._asked_at > MAX_GAP_S:
             self.restart()
         self._asked_at = picture.t
@@ -93,7 +98,9 @@ class FaceFinder:
             self._tracker.clear()
             return []
         scanned = self._search(picture) if searching else self._glance(picture)
-        faces = self._tracker.update(picture.t, picture.grey, picture.bgr, scanned, rough=rough)
+        faces = self._tracker.update(
+            picture.t, picture.grey, picture.bgr, scanned, rough=rough, resting=resting
+        )
         return sorted(faces, key=lambda face: -face.shape.box.size)
 
     def restart(self) -> None:

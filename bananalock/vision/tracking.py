@@ -1,7 +1,7 @@
 """Follows several faces from picture to picture."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -109,15 +109,23 @@ class Tracker:
         self._tracks.clear()
 
     def update(
-        self, t: float, grey: Pixels, bgr: Pixels, scanned: Sequence[Detection] = (), *, rough: bool = False
+        self,
+        t: float,
+        grey: Pixels,
+        bgr: Pixels,
+        scanned: Sequence[Detection] = (),
+        *,
+        rough: bool = False,
+        resting: Container[int] = (),
     ) -> list[Face]:
         """The faces in this picture: those near known ones, and those of `scanned`, a search of all of it.
 
         With `rough`, a face that has hardly changed is returned as it was, for a tenth of the cost.
+        The tracks in `resting` are returned as they were without a look.
         """
-        faces: list[Face] = []
+        faces = [track.face for track in self._tracks if track.face.track in resting]
         missing: list[_Track] = []
-        for track in self._tracks:
+        for track in (track for track in self._tracks if track.face.track not in resting):
             known, face = track.face.shape, None
             if rough and likeness(known, replace(known, grey=grey)) >= FOLLOWED_LIKENESS:
                 face = track.face
