@@ -8,7 +8,7 @@ from urllib.parse import quote
 from bananalock import clock
 from bananalock.camera.device import INFRARED_NAME, VIRTUAL, Device
 from bananalock.camera.frames import CameraForbidden
-from bananalock.desktop import windows_registry as registry
+from bananalock.desktop.windows import registry
 
 assert sys.platform == "win32"
 

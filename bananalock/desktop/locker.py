@@ -14,8 +14,8 @@ from bananalock.desktop.background import RETRY_S, Background, Readable, Wait
 from bananalock.desktop.protocols import DesktopError, LockState
 
 if sys.platform == "linux":
-    from bananalock.desktop import logind
-    from bananalock.desktop.wake import wake_display
+    from bananalock.desktop.linux import logind
+    from bananalock.desktop.linux.wake import wake_display
 
 CONFIRM_TIMEOUT_S = 5.0
 CONFIRM_INTERVAL_S = 0.03

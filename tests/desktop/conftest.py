@@ -21,7 +21,7 @@ def impatient(monkeypatch):
     def shorten():
         stack = ExitStack()
         patch = stack.enter_context(monkeypatch.context())
-        patch.setattr("bananalock.desktop.bus.REPLY_TIMEOUT_S", 0.3)
+        patch.setattr("bananalock.desktop.linux.bus.REPLY_TIMEOUT_S", 0.3)
         patch.setattr(locker, "CONFIRM_TIMEOUT_S", 0.8)
         return stack
 

@@ -12,7 +12,7 @@ import pytest
 from Xlib import X
 from Xlib.display import Display
 
-from bananalock.desktop import processes
+from bananalock.desktop.linux import processes
 from bananalock.desktop.protocols import LockState
 from tests import lab
 

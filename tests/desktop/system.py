@@ -14,7 +14,7 @@ from jeepney import new_method_call as request
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
-from bananalock.desktop.logind import LOGIND, MANAGER
+from bananalock.desktop.linux.logind import LOGIND, MANAGER
 from tests import lab
 from tests.desktop.parts import with_private_mounts
 

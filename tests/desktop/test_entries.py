@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bananalock.desktop import autostart
+from bananalock.desktop.linux import entries
 from tests import lab
 
 PACKAGING = Path(__file__).parents[2] / "packaging"
@@ -26,42 +26,42 @@ def script(path, text):
 
 def test_autostart_is_switched_on_and_off(env):
     path = Path(env["HOME"], ".config/autostart/bananalock.desktop")
-    assert not autostart.is_enabled()
-    autostart.set_enabled(True)
-    assert autostart.is_enabled()
+    assert not entries.is_enabled()
+    entries.set_enabled(True)
+    assert entries.is_enabled()
     assert accepted_by("desktop-file-validate", path) == ""
     for _ in range(2):
-        autostart.set_enabled(False)
-    assert not autostart.is_enabled()
+        entries.set_enabled(False)
+    assert not entries.is_enabled()
     assert not path.exists()
 
 
 @pytest.mark.parametrize("line", [b"Hidden=true", b"X-GNOME-Autostart-enabled=false", b"\xff damaged"])
 def test_an_entry_that_the_desktop_ignores_is_not_enabled(env, line):
-    autostart.set_enabled(True)
+    entries.set_enabled(True)
     with Path(env["HOME"], ".config/autostart/bananalock.desktop").open("ab") as file:
         file.write(line)
-    assert not autostart.is_enabled()
-    autostart.set_enabled(True)
-    assert autostart.is_enabled()
+    assert not entries.is_enabled()
+    entries.set_enabled(True)
+    assert entries.is_enabled()
 
 
 def test_the_launcher_starts_an_interpreter_in_an_awkward_folder(env, tmp_path, monkeypatch):
     python = tmp_path / """Zoë's "new" $HOME `x` a\\b""" / "python"
     script(python, f'echo "$@" > {tmp_path}/arguments')
     monkeypatch.setattr(sys, "executable", str(python))
-    autostart.install_launcher()
+    entries.install_launcher()
     path = Path(env["HOME"], ".local/share/applications/bananalock.desktop")
     accepted_by("desktop-file-validate", path)
     accepted_by("gio", "launch", path)
     arguments = tmp_path / "arguments"
     assert lab.wait_until(lambda: arguments.exists() and arguments.read_text()) == "-P -m bananalock\n"
-    autostart.remove_launcher()
+    entries.remove_launcher()
     assert not path.exists()
 
 
 def test_a_percent_sign_is_no_field_code():
-    assert 'Exec="/100%%f/python"\n' in autostart.entry(["/100%f/python"], "icon")
+    assert 'Exec="/100%%f/python"\n' in entries.entry(["/100%f/python"], "icon")
 
 
 def test_the_packaged_entry_is_valid_and_is_what_its_script_prints():

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 import pytest
 from jeepney import DBusAddress, new_method_return
 
-from bananalock.desktop import mutter
 from bananalock.desktop.detect import find_idleness, find_locker
+from bananalock.desktop.linux import mutter
 from bananalock.desktop.protocols import DesktopError
 from tests import lab
 from tests.desktop.parts import (
@@ -37,7 +37,9 @@ def gnome_shell(env, ready="org.gnome.Shell.ScreenShield"):
 
 @pytest.fixture
 def shell(system, session_bus, monkeypatch):
-    monkeypatch.setattr("bananalock.desktop.bus.REPLY_TIMEOUT_S", 15)  # it draws without a graphics card
+    monkeypatch.setattr(
+        "bananalock.desktop.linux.bus.REPLY_TIMEOUT_S", 15
+    )  # it draws without a graphics card
     monkeypatch.setattr("bananalock.desktop.locker.CONFIRM_TIMEOUT_S", lab.PATIENCE_S)
     asked = []
 
@@ -79,7 +81,7 @@ def test_notices_input_through_the_compositor(system, shell, closed, monkeypatch
 
 
 def test_without_gdm_there_is_no_lock_screen(system, session_bus, monkeypatch):
-    monkeypatch.setattr("bananalock.desktop.bus.REPLY_TIMEOUT_S", 15)
+    monkeypatch.setattr("bananalock.desktop.linux.bus.REPLY_TIMEOUT_S", 15)
     with gnome_shell(system.env, ready=mutter.SERVICE), pytest.raises(DesktopError, match="GDM"):
         lab.wait_until(lambda: lab.has_owner(system.env, SHIELD.bus_name))
         find_locker("auto")

@@ -5,9 +5,8 @@ import signal
 
 import pytest
 
-from bananalock.desktop import processes
-from bananalock.desktop.awake import KeepAwake
-from bananalock.desktop.detect import find_session
+from bananalock.desktop.detect import KeepAwake, find_session
+from bananalock.desktop.linux import processes
 from bananalock.desktop.protocols import DesktopError, SessionEvent
 from tests import lab
 from tests.desktop.parts import (

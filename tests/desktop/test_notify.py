@@ -3,7 +3,7 @@
 import pytest
 from jeepney import DBusAddress
 
-from bananalock.desktop.notify import NOTIFICATIONS, SERVICE, notify
+from bananalock.desktop.linux.notify import NOTIFICATIONS, SERVICE, notify
 from tests import lab
 
 DUNST = DBusAddress(NOTIFICATIONS.object_path, SERVICE, "org.dunstproject.cmd0")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from bananalock.desktop import processes
 from bananalock.desktop.detect import find_locker
+from bananalock.desktop.linux import processes
 from bananalock.desktop.protocols import DesktopError
 from tests import lab
 from tests.desktop.parts import (

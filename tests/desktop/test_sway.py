@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from bananalock.desktop import processes
 from bananalock.desktop.detect import find_idleness
-from bananalock.desktop.programs import WAYLAND
+from bananalock.desktop.linux import processes
+from bananalock.desktop.linux.programs import WAYLAND
 from tests import lab
 from tests.desktop.parts import LOCKED, UNKNOWN, UNLOCKED, app_that_locked, notices_input, reports
 

@@ -8,9 +8,8 @@ from Xlib import X
 from Xlib.display import Display
 from Xlib.ext import screensaver
 
-from bananalock.desktop.awake import KeepAwake
-from bananalock.desktop.detect import find_idleness, find_session
-from bananalock.desktop.notify import notify
+from bananalock.desktop.detect import KeepAwake, find_idleness, find_session
+from bananalock.desktop.linux.notify import notify
 from tests import lab
 from tests.desktop.parts import notices_input
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from Xlib import X
 from Xlib.display import Display
 
-from bananalock.desktop import processes
+from bananalock.desktop.linux import processes
 from tests import lab
 
 SECRET_COLOUR = 0xFF00FF

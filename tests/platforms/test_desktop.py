@@ -58,7 +58,7 @@ def test_a_strange_answer_from_windows_is_unknown(windows, fact, value):
 
 
 def test_windows_structures_have_the_layout_of_its_headers(windows):
-    calls = windows.load("desktop.windows_calls")
+    calls = windows.load("desktop.windows.calls")
     facts = calls.SessionFacts
     assert calls.SessionInfo.facts.offset == 8
     assert [field.offset for field in (facts.id, facts.flags, facts.logon_time)] == [0, 8, 160]
@@ -94,7 +94,7 @@ def test_idleness_is_read_and_input_is_noticed(system):
 def test_windows_ticks_wrap_and_may_run_ahead(windows, tick_ms, idle_s, read_s):
     windows.first_tick_ms = tick_ms
     windows.set_idle(idle_s)
-    assert windows.load("desktop.windows_calls").idle_seconds() == pytest.approx(read_s, abs=5)
+    assert windows.load("desktop.windows.calls").idle_seconds() == pytest.approx(read_s, abs=5)
 
 
 def test_idleness_that_cannot_be_read_is_none(windows):
@@ -122,7 +122,7 @@ def test_sleep_waits_until_the_app_is_ready(system):
 
 
 def test_macos_is_answered_even_if_the_app_is_not_ready(macos):
-    macos.load("desktop.macos").SLEEP_DELAY_S = 0.01
+    macos.load("desktop.macos.calls").SLEEP_DELAY_S = 0.01
     session = macos.detect.find_session()
     heard = watched(session)
     assert macos.activities == [fake_macos.USER_INITIATED_ALLOWING_SLEEP]

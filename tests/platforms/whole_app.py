@@ -11,14 +11,11 @@ from tests.lab import wait_until
 from tests.platforms.fake_macos import MacOS
 from tests.platforms.fake_windows import Windows
 
-LINUX_MODULES = {
-    f"desktop.{name}"
-    for name in (
-        *("awake", "bus", "daemons", "launches", "linux", "logind", "mutter", "notify", "processes"),
-        *("programs", "screensavers", "session", "wake", "wayland", "x11"),
-    )
-} | {"lockscreen.hold_x11", "lockscreen.password"}
-OWN_MODULES = {"win32": ("windows_", "desktop.windows", "channel_loopback"), "darwin": ("macos",)}
+OWN_MODULES = {
+    "linux": ("desktop.linux", "lockscreen.hold_x11", "lockscreen.password"),
+    "win32": ("windows_", "desktop.windows", "channel_loopback"),
+    "darwin": ("macos",),
+}
 
 
 def import_everything(system):
@@ -29,7 +26,7 @@ def import_everything(system):
     ]
     for path in sorted(root.rglob("*.py")):
         name = ".".join(path.relative_to(root).with_suffix("").parts)
-        left_out = name in LINUX_MODULES or name == "__main__" or path.stem == "__init__"
+        left_out = name == "__main__" or path.stem == "__init__"
         if not left_out and not any(part in name for part in foreign):
             system.load(name)
 

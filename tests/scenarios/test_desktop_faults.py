@@ -11,7 +11,7 @@ import pytest
 from bananalock import clock
 from bananalock.app.options import Options
 from bananalock.app.service import Service
-from bananalock.desktop.screensavers import ScreensaverDriver
+from bananalock.desktop.linux.screensavers import ScreensaverDriver
 from bananalock.guard import counters
 from tests import lab
 from tests.desktop.parts import hung, needs_root

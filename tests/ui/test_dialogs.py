@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 
 from bananalock.app.access_log import AccessLog
 from bananalock.demo import footage
-from bananalock.desktop import autostart
+from bananalock.desktop.detect import entries as autostart
 from bananalock.guard.status import State
 from bananalock.identity.people import Role
 from bananalock.identity.store import Store

@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from bananalock.app.messages import Advice, Subject, View
 from bananalock.camera.frames import CameraBusy, CameraForbidden
 from bananalock.demo import footage
-from bananalock.desktop import autostart
+from bananalock.desktop.detect import entries as autostart
 from bananalock.guard.events import Act, Sighting
 from bananalock.guard.status import State
 from bananalock.home import Home

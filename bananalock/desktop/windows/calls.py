@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_int32, c_int64, c_uint32, c_void_p
 
+from bananalock.desktop.background import Wait
 from bananalock.desktop.foreign import declare
 from bananalock.desktop.protocols import DesktopError
+from bananalock.desktop.system_lock import SystemLock
 
 assert sys.platform == "win32"
 
@@ -27,6 +29,8 @@ ES_CONTINUOUS = 0x80000000
 TICKS_WRAP_MS = 1 << 32
 FURTHEST_AHEAD_MS = 60_000
 """Input may be stamped a little after the present, which would read as 49 days ago."""
+SLEEP_DELAY_S = 2.0
+"""All that Windows allows."""
 
 PowerCallback = ctypes.WINFUNCTYPE(c_uint32, c_void_p, c_uint32, c_void_p)
 
@@ -124,6 +128,11 @@ def start_locking() -> None:
             raise refusal
 
 
+LOCK = SystemLock(
+    "Windows", "Check that Win+L locks it, which a policy can forbid.", is_locked, start_locking
+)
+
+
 def idle_seconds() -> float:
     last = LastInput(ctypes.sizeof(LastInput))
     if not _last_input(byref(last)):
@@ -132,13 +141,12 @@ def idle_seconds() -> float:
     return 0.0 if idle_ms > TICKS_WRAP_MS - FURTHEST_AHEAD_MS else idle_ms / 1000
 
 
-@contextmanager
-def staying_awake() -> Iterator[None]:
-    """Enter and leave on one thread, since the request is that thread's."""
+def keep_awake(wait: Wait) -> None:
     if not _set_execution_state(ES_CONTINUOUS | ES_DISPLAY_REQUIRED | ES_SYSTEM_REQUIRED):
         raise _refusal("keep the screen awake")
     try:
-        yield
+        while True:
+            wait()
     finally:
         _set_execution_state(ES_CONTINUOUS)
 

@@ -14,11 +14,12 @@ from pathlib import Path
 from signal import SIGTERM, SIGUSR1, Signals
 from typing import BinaryIO
 
-from bananalock.desktop import commands, processes
+from bananalock.desktop import commands
 from bananalock.desktop.background import Wait, readable
-from bananalock.desktop.launches import Launches
+from bananalock.desktop.linux import processes
+from bananalock.desktop.linux.launches import Launches
+from bananalock.desktop.linux.processes import Process
 from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
-from bananalock.desktop.processes import Process
 from bananalock.desktop.protocols import DesktopError
 from bananalock.errors import UserError
 from bananalock.home import APP_NAME, write_private

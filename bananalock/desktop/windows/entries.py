@@ -5,14 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bananalock.desktop import autostart, windows_registry, windows_shell
+from bananalock.desktop import autostart
 from bananalock.desktop.protocols import DesktopError
+from bananalock.desktop.windows import registry, shell
 
 assert sys.platform == "win32"
 
 NAME = "BananaLock"
-RUN = rf"{windows_registry.CURRENT_VERSION}\Run"
-APPROVED = rf"{windows_registry.CURRENT_VERSION}\Explorer\StartupApproved\Run"
+RUN = rf"{registry.CURRENT_VERSION}\Run"
+APPROVED = rf"{registry.CURRENT_VERSION}\Explorer\StartupApproved\Run"
 """Where Task Manager switches an entry off, by making the first byte odd. Undocumented."""
 LONGEST_RUN_CHARS = 260
 
@@ -29,17 +30,17 @@ def _launcher_path() -> Path:
 
 
 def is_enabled() -> bool:
-    approval = windows_registry.read(APPROVED, NAME)
+    approval = registry.read(APPROVED, NAME)
     switched_off = isinstance(approval, bytes) and any(byte & 1 for byte in approval[:1])
-    return windows_registry.read(RUN, NAME) is not None and not switched_off
+    return registry.read(RUN, NAME) is not None and not switched_off
 
 
 def set_enabled(enabled: bool) -> None:
     line = subprocess.list2cmdline(_command())
     if enabled and len(line) > LONGEST_RUN_CHARS:
         raise DesktopError("BananaLock's path is too long to start at login. Install it in a shorter one.")
-    windows_registry.write(RUN, NAME, line if enabled else None)
-    windows_registry.write(APPROVED, NAME, None)
+    registry.write(RUN, NAME, line if enabled else None)
+    registry.write(APPROVED, NAME, None)
 
 
 def has_launcher() -> bool:
@@ -47,7 +48,7 @@ def has_launcher() -> bool:
 
 
 def install_launcher() -> None:
-    windows_shell.make_shortcut(_launcher_path(), _command())
+    shell.make_shortcut(_launcher_path(), _command())
 
 
 def remove_launcher() -> None:

@@ -9,8 +9,8 @@ from importlib.resources import files
 
 from jeepney import DBusAddress
 
-from bananalock.desktop.bus import Bus, BusKind
 from bananalock.desktop.commands import passable
+from bananalock.desktop.linux.bus import Bus, BusKind
 from bananalock.desktop.protocols import DesktopError
 from bananalock.home import APP_NAME
 

@@ -9,12 +9,13 @@ import subprocess
 from collections.abc import Generator
 from contextlib import closing
 
-from bananalock.desktop import commands, logind, processes
+from bananalock.desktop import commands
 from bananalock.desktop.background import Wait
-from bananalock.desktop.bus import Bus, BusKind
+from bananalock.desktop.linux import logind, processes
+from bananalock.desktop.linux.bus import Bus, BusKind
+from bananalock.desktop.linux.processes import Handle, Process
+from bananalock.desktop.linux.programs import SETTLE_S, STARTUP_INTERVAL_S
 from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
-from bananalock.desktop.processes import Handle, Process
-from bananalock.desktop.programs import SETTLE_S, STARTUP_INTERVAL_S
 from bananalock.desktop.protocols import DesktopError
 
 

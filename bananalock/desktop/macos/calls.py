@@ -10,8 +10,11 @@ import Foundation
 import objc
 import Quartz
 
+from bananalock.desktop.awake import WHY
+from bananalock.desktop.background import Wait
 from bananalock.desktop.foreign import declare
 from bananalock.desktop.protocols import DesktopError
+from bananalock.desktop.system_lock import SystemLock
 
 assert sys.platform == "darwin"
 
@@ -23,6 +26,8 @@ ON_CONSOLE = "kCGSSessionOnConsoleKey"
 CAN_SYSTEM_SLEEP = 0xE0000270
 SYSTEM_WILL_SLEEP = 0xE0000280
 SYSTEM_HAS_POWERED_ON = 0xE0000300
+SLEEP_DELAY_S = 5.0
+"""macOS would wait for 30."""
 
 PowerCallback = ctypes.CFUNCTYPE(None, c_void_p, c_uint32, c_uint32, c_ssize_t)
 
@@ -74,6 +79,15 @@ def start_locking() -> None:
     lock()
 
 
+LOCK = SystemLock(
+    "macOS",
+    "Check that Control+Command+Q locks it, and that Lock Screen in System Settings requires a password.",
+    is_locked,
+    start_locking,
+    may_be_only_blank=True,
+)
+
+
 def idle_seconds() -> float:
     hardware = Quartz.kCGEventSourceStateHIDSystemState
     return float(Quartz.CGEventSourceSecondsSinceLastEventType(hardware, Quartz.kCGAnyInputEventType))
@@ -90,11 +104,11 @@ def _activity(options: int, reason: str) -> Iterator[None]:
         process.endActivity_(token)
 
 
-@contextmanager
-def staying_awake() -> Iterator[None]:
+def keep_awake(wait: Wait) -> None:
     options = Foundation.NSActivityIdleDisplaySleepDisabled | Foundation.NSActivityIdleSystemSleepDisabled
-    with _activity(options, "You are at your desk"):
-        yield
+    with _activity(options, WHY):
+        while True:
+            wait()
 
 
 @contextmanager

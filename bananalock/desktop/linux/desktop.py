@@ -10,17 +10,19 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from bananalock.desktop import commands, mutter, processes, wayland, x11
+from bananalock.desktop import commands
+from bananalock.desktop.background import Wait
 from bananalock.desktop.builtin import BuiltinLocker
-from bananalock.desktop.bus import Bus, BusKind, NoAnswer
-from bananalock.desktop.daemons import XscreensaverDriver, XssLockDriver
 from bananalock.desktop.idleness import InputClock
+from bananalock.desktop.linux import awake, mutter, processes, wayland, x11
+from bananalock.desktop.linux.bus import Bus, BusKind, NoAnswer
+from bananalock.desktop.linux.daemons import XscreensaverDriver, XssLockDriver
+from bananalock.desktop.linux.programs import PROGRAMS, WAYLAND, X11, ProgramDriver, own_commands
+from bananalock.desktop.linux.screensavers import SCREENSAVERS, ScreensaverDriver
+from bananalock.desktop.linux.session import LogindSession
+from bananalock.desktop.linux.wake import wake_display
 from bananalock.desktop.locker import ConfirmedLocker, Driver
-from bananalock.desktop.programs import PROGRAMS, WAYLAND, X11, ProgramDriver, own_commands
 from bananalock.desktop.protocols import DesktopError, Idleness, Locker, Session
-from bananalock.desktop.screensavers import SCREENSAVERS, ScreensaverDriver
-from bananalock.desktop.session import LogindSession
-from bananalock.desktop.wake import wake_display
 
 DAEMONS: dict[str, Callable[[], Driver]] = {"xscreensaver": XscreensaverDriver, "xss-lock": XssLockDriver}
 
@@ -140,6 +142,10 @@ def find_session() -> Session | None:
         return LogindSession()
     except DesktopError:
         return None
+
+
+def inhibitors() -> list[Callable[[Wait], None]]:
+    return [awake.inhibit_desktop, awake.inhibit_logind, *([x11.keep_awake] if x11.in_use() else [])]
 
 
 def has_tray() -> bool:

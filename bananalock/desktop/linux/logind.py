@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from jeepney import DBusAddress
 
-from bananalock.desktop.bus import Bus, BusKind, NoAnswer
+from bananalock.desktop.linux.bus import Bus, BusKind, NoAnswer
 from bananalock.desktop.protocols import DesktopError
 
 LOGIND = "org.freedesktop.login1"

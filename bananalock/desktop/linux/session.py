@@ -8,9 +8,9 @@ import threading
 from collections.abc import Callable
 from typing import BinaryIO
 
-from bananalock.desktop import logind
 from bananalock.desktop.background import Background, Wait
-from bananalock.desktop.bus import Bus, BusKind
+from bananalock.desktop.linux import logind
+from bananalock.desktop.linux.bus import Bus, BusKind
 from bananalock.desktop.protocols import SessionEvent
 
 

@@ -9,8 +9,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
-from bananalock.desktop import commands, windows_registry
+from bananalock.desktop import commands
 from bananalock.desktop.protocols import DesktopError
+from bananalock.desktop.windows import registry
 from bananalock.home import APP_ID
 
 assert sys.platform == "win32"
@@ -39,7 +40,7 @@ MAKE_SHORTCUT = (
 def notify(title: str, body: str) -> bool:
     """Show both as plain text. False if Windows would not."""
     try:
-        windows_registry.write(rf"Software\Classes\AppUserModelId\{APP_ID}", "DisplayName", "BananaLock")
+        registry.write(rf"Software\Classes\AppUserModelId\{APP_ID}", "DisplayName", "BananaLock")
         _run(SHOW_TOAST, app=APP_ID, title=commands.passable(title), body=commands.passable(body))
     except DesktopError:
         return False

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from jeepney import DBusAddress
 
 from bananalock.desktop.background import Wait
-from bananalock.desktop.bus import Bus, BusKind
+from bananalock.desktop.linux.bus import Bus, BusKind
 from bananalock.desktop.protocols import DesktopError
 
 SERVICE = "org.gnome.Mutter.IdleMonitor"

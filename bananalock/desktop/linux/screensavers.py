@@ -11,9 +11,10 @@ from enum import Enum, auto
 
 from jeepney import DBusAddress
 
-from bananalock.desktop import commands, logind, notify
+from bananalock.desktop import commands
 from bananalock.desktop.background import Wait
-from bananalock.desktop.bus import Bus, BusKind, NoAnswer
+from bananalock.desktop.linux import logind, notify
+from bananalock.desktop.linux.bus import Bus, BusKind, NoAnswer
 from bananalock.desktop.locker import Reading
 from bananalock.desktop.protocols import DesktopError
 

@@ -3,7 +3,8 @@
 import os
 from contextlib import suppress
 
-from bananalock.desktop import commands, x11
+from bananalock.desktop import commands
+from bananalock.desktop.linux import x11
 from bananalock.desktop.protocols import DesktopError
 
 COMPOSITOR_COMMANDS = {

@@ -1,0 +1,1 @@
+"""Linux's desktops and lockers. Start reading at `desktop.py`."""
