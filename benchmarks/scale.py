@@ -1,6 +1,8 @@
 """How the commands' cost grows with their input. CPU seconds, start-up included.
 
 python -m benchmarks.scale CORPUS
+
+About 15 minutes on 2 cores, most of it for the last line.
 """
 
 import itertools
@@ -33,14 +35,14 @@ def linked(folder, people):
     return folder
 
 
-def five_faces(folder):
-    """A row of them across 1280x480."""
-    rows = (
-        np.hstack([footage.carphone()[(n + 17 * k) % 60][:, 30:130] for k in range(5)]) for n in range(60)
-    )
-    for number, row in enumerate(rows):
-        cv2.imwrite(str(folder / f"row{number:02}.png"), row)
-    return encode(folder / "five.mp4", folder / "row%02d.png", SECONDS, "1280:370")
+def row_of_faces(folder, count):
+    """Across 1280x370, each at its own point of the clip."""
+    there_and_back = [*range(4, 100), *range(100, 4, -1)]
+    for number in range(len(there_and_back)):
+        faces = [footage.carphone()[there_and_back[number - 37 * k]][:, 30:130] for k in range(5)]
+        row = np.hstack([face if k < count else np.full_like(face, 128) for k, face in enumerate(faces)])
+        cv2.imwrite(str(folder / f"row{number:03}.png"), row)
+    return encode(folder / f"row{count}.mp4", folder / "row%03d.png", SECONDS, "1280:370")
 
 
 def main(folder, corpus):
@@ -64,7 +66,8 @@ def main(folder, corpus):
     for name, home, video in (
         ("640x480", "one", small),
         ("1920x1080", "one", large),
-        ("five faces", "one", five_faces(folder)),
+        ("one face in a row", "one", row_of_faces(folder, 1)),
+        ("five faces in a row", "one", row_of_faces(folder, 5)),
         ("20 people enrolled", "twenty", small),
     ):
         show(f"replay --locked, {SECONDS} s, {name}", home, "replay", "--locked", video)
@@ -75,9 +78,10 @@ def main(folder, corpus):
     write_private(Home.at(folder / "one").log, line.encode() * (KEPT_BYTES // len(line)))
     show("log, full", "one", "log")
 
-    for count in (2, 20):
-        some = {name: photos[:10] for name, photos in itertools.islice(owners.items(), count)}
-        show(f"evaluate, {10 * count} photos", "one", "evaluate", linked(folder / f"people{count}", some))
+    for times in (1, 10):
+        copies = {f"{name}-{copy}": photos for name, photos in people.items() for copy in range(times)}
+        count = sum(map(len, copies.values()))
+        show(f"evaluate, {count:,} photos", "one", "evaluate", linked(folder / f"people{times}", copies))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ OWNER_PHOTOS = 10
 ENROLLED_PHOTOS = 5
 PROBE_PHOTOS = 20
 MAX_PHOTOS = 200_000
+MAX_TRIES = 300_000_000
+"""Owners times photos, which take 8 bytes of memory each. All of LFW makes 2 million."""
 
 Reading = TypeVar("Reading")
 Distances = NDArray[np.float32]
@@ -30,7 +32,13 @@ def photos_by_person(folder: Path) -> dict[str, list[Path]]:
     for photo in photos:
         if len(parts := photo.relative_to(folder).parts) > 1:
             people.setdefault(parts[0], []).append(photo)
-    if len(people) < 2 or all(len(own) < OWNER_PHOTOS for own in people.values()):
+    owners = sum(len(own) >= OWNER_PHOTOS for own in people.values())
+    if owners * len(photos) > MAX_TRIES:
+        raise UserError(
+            f"{folder} would take {owners * len(photos):,} comparisons, and the limit is {MAX_TRIES:,}. "
+            "Leave some people out."
+        )
+    if len(people) < 2 or not owners:
         raise UserError(
             f"{folder} needs a folder for each of two or more people, one with {OWNER_PHOTOS} or more photos."
         )
@@ -82,4 +90,6 @@ class Trial(Generic[Reading]):
                 impostor.append(apart[~theirs])
         if not any(map(len, genuine)) or not any(map(len, impostor)):
             raise UserError("Too few faces were found in those photos to compare any.")
-        return Scores(np.concatenate(genuine), np.sort(np.concatenate(impostor)))
+        strangers = np.concatenate(impostor)
+        strangers.sort()  # in place, since there may be a gigabyte of them
+        return Scores(np.concatenate(genuine), strangers)

@@ -13,7 +13,7 @@ from bananalock.camera.photos import read_photo
 from bananalock.errors import UserError
 from bananalock.identity.enrolment import Shot, looks_in
 from bananalock.identity.evaluation import Distances, Scores, Trial
-from bananalock.identity.matching import Probe, distances, mean_of
+from bananalock.identity.matching import Probe, mean_of
 from bananalock.vision import models
 from bananalock.vision.embedding import embeddings
 from bananalock.vision.finder import faces_in_photo
@@ -64,6 +64,8 @@ def score(trial: Trial[Portrait]) -> Scores:
             looks = looks_in(shots, "")
         except UserError:  # leaving out someone who is hard to enrol would flatter the figures
             looks = [mean_of(np.array([shot.embedding for shot in shots]))]
-        return np.asarray(np.min([distances(probes, look) for look in looks], axis=0) * scales)
+        # Between unit vectors one product gives every distance, many times faster than subtracting.
+        nearest = (probes @ np.array(looks).T).max(axis=1)
+        return np.asarray(np.sqrt(np.maximum(2 - 2 * nearest, 0)) * scales)
 
     return trial.scores(distances_from)

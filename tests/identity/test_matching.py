@@ -1,9 +1,12 @@
 """The rules, on made-up embeddings at known distances."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from bananalock.errors import UserError
+from bananalock.identity import evaluation
 from bananalock.identity.enrolment import Shot, looks_in, with_person
 from bananalock.identity.evaluation import Scores, Trial
 from bananalock.identity.evidence import Evidence
@@ -137,3 +140,13 @@ def test_an_open_mouth_is_allowed_for_but_a_clearly_different_face_is_not():
 
 def test_the_owners_earlier_pictures_do_not_keep_the_desk_open_for_a_look_alike():
     assert judged(*[(away(0.05), 1)] * 12, *[(away(0.36), 1)] * 3)[-1] is Verdict.UNCERTAIN
+
+
+def test_too_many_comparisons_are_refused_before_any_photo_is_read(tmp_path, monkeypatch):
+    for name, number in product("ab", range(evaluation.OWNER_PHOTOS)):
+        (tmp_path / name).mkdir(exist_ok=True)
+        (tmp_path / name / f"{number}.jpg").touch()
+    assert evaluation.photos_by_person(tmp_path).keys() == {"a", "b"}
+    monkeypatch.setattr(evaluation, "MAX_TRIES", 39)
+    with pytest.raises(UserError, match="40 comparisons"):
+        evaluation.photos_by_person(tmp_path)
