@@ -15,7 +15,7 @@ EVERY_FRAME_S = 0.025
 LIFE_FRAME_S = 0.06
 LINGERING_FRAME_S = 0.09
 SEARCH_FRAME_S = 0.12
-IDLE_FRAME_S = 0.22
+SEATED_FRAME_S = 0.22
 OWNER_FRAME_S = 0.48
 
 # Seconds between embeddings of one track.
@@ -78,10 +78,10 @@ class Pace:
             self.look_at = t + LIFE_FRAME_S
 
 
-def desk_frame_s(attention: Attention, *, owner: bool, unjudged: bool, others: bool) -> float:
-    """Seconds between frames at an open desk. `others` are faces seen while the owner's seat is empty."""
-    if unjudged or (owner and attention is Attention.LIFE):
-        return LIFE_FRAME_S
+def desk_frame_s(attention: Attention, *, owner: bool, unjudged: bool, seated: bool) -> float:
+    """Seconds between frames at an open desk."""
+    if unjudged:
+        return EVERY_FRAME_S
     if owner:
-        return OWNER_FRAME_S
-    return SEARCH_FRAME_S if others else IDLE_FRAME_S
+        return LIFE_FRAME_S if attention is Attention.LIFE else OWNER_FRAME_S
+    return SEATED_FRAME_S if seated else SEARCH_FRAME_S

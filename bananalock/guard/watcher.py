@@ -103,9 +103,8 @@ class Watcher:
             due = (self._tracks[face.track].pace.look_at for face in self.faces)
             self.next_due = min(due, default=picture.t + SEARCH_FRAME_S)
         else:
-            others = bool(seen) and not seated
             self.next_due = picture.t + desk_frame_s(
-                attention, owner=bool(owner), unjudged=unjudged, others=others
+                attention, owner=bool(owner), unjudged=unjudged, seated=seated
             )
         return Observation(picture.t, sightings, seated, self._frozen(picture), camera)
 

@@ -1,6 +1,8 @@
 """The whole engine, from real frames to decisions."""
 
+from collections import Counter
 from dataclasses import replace
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -12,6 +14,7 @@ from bananalock.demo.footage import RESTING, carphone, empty, gesture, held, lea
 from bananalock.guard.events import Act, Reason
 from bananalock.identity.footage import shots_in
 from bananalock.liveness.steps import Step
+from bananalock.liveness.track import TrackLiveness
 from bananalock.settings.schema import DEFAULTS, changed
 from tests.footage_fixtures import TURN, locks_and_unlocks, owner_person, replay, stranger, stranger_sitting
 
@@ -49,6 +52,18 @@ def test_the_gesture_counts_after_sitting_a_long_while(film, fps):
     sitting = list(owner([*range(30, 40), *range(40, 30, -1)])) * 25
     video = film([*sitting, *owner([*range(30, 39), *gesture()])][:: 30 // fps], fps=fps)
     assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+
+
+@pytest.mark.parametrize("seconds_later", [0.3, 0.33])
+def test_the_gesture_counts_beside_someone_else_who_is_looked_at_no_more_for_it(film, seconds_later):
+    numbers = [*[None] * round(seconds_later * footage.FPS), *gesture()]
+    beside = footage.seated(stranger(), 160)
+    video = film(beside if n is None else footage.seated(carphone()[n], -160, beside) for n in numbers)
+    with mock.patch.object(TrackLiveness, "feed", autospec=True, side_effect=TrackLiveness.feed) as feed:
+        assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+    first_owner_frame = numbers.index(RESTING) / footage.FPS
+    looks = Counter(track for (track, sample, _), _ in feed.call_args_list if sample.t >= first_owner_frame)
+    assert min(looks.values()) < 0.85 * max(looks.values())
 
 
 def test_a_private_gesture_with_a_turn_unlocks(film):
