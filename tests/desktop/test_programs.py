@@ -65,6 +65,23 @@ def test_a_killed_locker_is_no_password(xvfb, watched, name):
     reports(seen, LOCKED, UNKNOWN, LOCKED, UNLOCKED)
 
 
+def test_a_helper_that_outlives_the_locker_is_no_lock(xvfb, watched, tmp_path):
+    """Between its fork and its exec, a helper cannot be told from the locker."""
+    script = '(until [ -e "$0" ]; do sleep 0.02; done; exec tail -f /dev/null) & wait'
+    locker, seen = watched("command", ["sh", "-c", script, str(tmp_path / "exec")])
+    locker.lock("")
+    parent = processes.named("sh").pid
+    try:
+        lab.wait_until(lambda: processes.named("sleep"), "the fork")
+        assert locker.state() is LOCKED
+        (tmp_path / "exec").touch()
+        lab.wait_until(lambda: processes.named("tail"), "the exec")
+        os.kill(parent, signal.SIGKILL)
+        reports(seen, LOCKED, UNKNOWN)
+    finally:
+        os.killpg(parent, signal.SIGKILL)
+
+
 @pytest.mark.parametrize("command", [["i3lock"], ["i3lock", "--nofork"]])
 def test_sees_a_locker_that_the_user_started(xvfb, watched, command):
     locker, seen = watched("i3lock")

@@ -117,7 +117,7 @@ class Handle:
     """Holds on to one process, so that its number cannot come to mean another. Readable once it ends."""
 
     def __init__(self, process: Process) -> None:
-        self._process = process
+        self.process = process
         self._descriptor = os.pidfd_open(process.pid)
 
     def fileno(self) -> int:
@@ -127,13 +127,17 @@ class Handle:
         with suppress(ProcessLookupError):
             signal.pidfd_send_signal(self._descriptor, number)
 
+    def renamed(self) -> bool:
+        current = snapshot(self.process.pid)
+        return current is not None and current.name != self.process.name
+
     def failed(self) -> bool:
         """Whether the ended process is known to have been killed, or to have reported an error.
 
         Before Linux 6.15 nothing is known about someone else's child once its parent has collected it.
         """
-        remains = snapshot(self._process.pid)
-        if remains is not None and remains.identity == self._process.identity:
+        remains = snapshot(self.process.pid)
+        if remains is not None and remains.identity == self.process.identity:
             return remains.wait_status != 0
         with suppress(OSError):
             reply = fcntl.ioctl(self._descriptor, PIDFD_GET_INFO, PIDFD_INFO.pack(PIDFD_INFO_EXIT, 0))
@@ -168,9 +172,12 @@ class Group:
                 with suppress(ProcessLookupError):
                     self._members[process.identity] = handle = Handle(process)
                     self._endings.register(handle, select.EPOLLIN)
+        pids = {pid for pid, _ in self._members}
         for identity, handle in list(self._members.items()):
-            if readable(handle):
-                self._damaged |= handle.failed()
+            # A helper passes for the locker between its fork and its exec, and may outlive the lock.
+            helper = handle.process.parent in pids and handle.renamed()
+            if helper or readable(handle):
+                self._damaged |= not helper and handle.failed()
                 self._endings.unregister(handle)
                 self._members.pop(identity).close()
         if not self._members:
