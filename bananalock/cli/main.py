@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bananalock.app.options import Options
 from bananalock.cli.arguments import parser
-from bananalock.errors import UserError
+from bananalock.errors import Refused, UserError
 from bananalock.home import Home
 
 INTERRUPTED = 130
@@ -61,4 +61,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return Refused.exit_status if given.run == "running:verify" else 0  # there, 0 grants access

@@ -1,18 +1,21 @@
 """The command line as scripts use it."""
 
 import json
+import os
 import subprocess
+from contextlib import closing
 
 import cv2
 import pytest
 from PIL import Image
 
+from bananalock.app.channel import Server
 from bananalock.app.options import Options
 from bananalock.cli import windows
 from bananalock.cli.main import main
 from bananalock.demo import footage
-from bananalock.errors import UserError
-from tests.footage_fixtures import astronaut, bananalock, stranger, stranger_sitting
+from bananalock.errors import Refused, UserError
+from tests.footage_fixtures import astronaut, bananalock, command_line, stranger, stranger_sitting
 
 CARPHONE = footage.carphone_path()
 ENROLL = ("--set", "key_storage=file", "enroll", "--name", "Alex", "--from")
@@ -129,6 +132,16 @@ def test_with_a_keyring_the_key_stays_out_of_the_folder(gnome_keyring, home):
 def test_bad_usage_exits_2_with_one_line(run, arguments):
     status, lines, err = run(*arguments)
     assert (status, lines, err.count("\n")) == (2, [], 1)
+
+
+def test_a_refused_verify_fails_even_if_nobody_reads_its_output(home):
+    def refuse(message):
+        raise Refused("Nobody is there.")
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    with closing(Server(home, refuse)), os.fdopen(writer) as unread:
+        assert subprocess.run(command_line(home, "verify", "--json"), stdout=unread).returncode == 1
 
 
 def test_people_and_settings_change_and_are_logged(run, enrolled_home):
