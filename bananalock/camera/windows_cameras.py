@@ -23,8 +23,13 @@ FILETIME_AT_1970_S = 11_644_473_600
 
 
 def cameras() -> list[Device]:
-    from cv2_enumerate_cameras import enumerate_cameras  # loads OpenCV, so not before it is needed
-
+    # For three constants it would load OpenCV into the app's own process. It does without if there is none.
+    opencv = sys.modules.setdefault("cv2", None)  # type: ignore[arg-type]
+    try:
+        from cv2_enumerate_cameras import enumerate_cameras
+    finally:
+        if opencv is None:
+            sys.modules.pop("cv2", None)
     return [
         Device(_identity(one.path or ""), one.name, str(one.index), bool(INFRARED_NAME.search(one.name)))
         for one in enumerate_cameras(BACKEND)

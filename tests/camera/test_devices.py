@@ -7,12 +7,14 @@ import struct
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from bananalock.camera import devices, v4l2
 from bananalock.camera.devices import find_device, list_devices, same_camera
 from bananalock.camera.frames import CameraMissing
+from tests.platforms.fake_windows import Windows
 
 CAPTURE, METADATA, RAW_STAGE = 0x04200001, 0x04A00000, 0x24200001
 
@@ -166,3 +168,18 @@ def test_no_camera_is_said_plainly(machine):
 def test_finding_cameras_needs_no_opencv():
     script = "import sys, bananalock.camera.devices; sys.exit('cv2' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_finding_the_cameras_of_windows_needs_no_opencv(tmp_path, monkeypatch):
+    """The library that lists them imports OpenCV if it can."""
+    (tmp_path / "cv2_enumerate_cameras.py").write_text(
+        "try: import cv2\nexcept ModuleNotFoundError: pass\ndef enumerate_cameras(backend): return []"
+    )
+    (tmp_path / "cv2.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    windows = Windows()
+    del windows.modules["cv2_enumerate_cameras"]
+    with windows.pretended(), mock.patch.dict(sys.modules):
+        sys.modules.pop("cv2", None)
+        assert windows.load("camera.devices").list_devices() == []
+        assert "cv2" not in sys.modules
