@@ -43,9 +43,8 @@ class Shot:
 
 def _around(embeddings: Embeddings, weights: NDArray[np.float64], reach: float) -> NDArray[np.bool_]:
     """The members of the densest cluster."""
-    near = (
-        embeddings @ embeddings.T > 1 - reach**2
-    )  # one shot is a noisier centre than a mean, so reach further
+    # One shot is a noisier centre than a mean, so this reaches further, by the square root of 2.
+    near = embeddings @ embeddings.T > 1 - reach**2
     members = near[np.argmax(near @ weights)]
     for _ in range(3):
         apart = distances(embeddings, mean_of(embeddings[members], weights[members]))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bananalock.identity.people import Embedding, Person
+from bananalock.identity.people import EMBEDDING_LENGTH, Embedding, Person
 
 Embeddings = NDArray[np.float32]
 
@@ -79,7 +79,7 @@ class Gallery:
         self.people = {person.name: person for person in people}
         self.threshold = threshold
         looks = [look for person in people for look in person.looks]
-        self._looks = np.array([look.embedding for look in looks], np.float32).reshape(-1, 128)
+        self._looks = np.array([look.embedding for look in looks], np.float32).reshape(-1, EMBEDDING_LENGTH)
         self._learned = np.array([look.learned for look in looks], bool)
         self._starts = np.cumsum([0, *(len(person.looks) for person in people)])[:-1]
 

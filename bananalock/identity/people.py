@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from bananalock.liveness.steps import DEFAULT_GESTURE, Calibration, Step
 
+EMBEDDING_LENGTH = 128
 Embedding = NDArray[np.float32]
-"""128 numbers of unit length. The nearer two are, the more alike the faces."""
+"""A unit vector. The nearer two are, the more alike the faces."""
 
 
 class Role(StrEnum):

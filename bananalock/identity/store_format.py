@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from bananalock.errors import UserError
 from bananalock.identity.keys import FINGERPRINT_BYTES, Key, KeyName
-from bananalock.identity.people import Look, Person, Role
+from bananalock.identity.people import EMBEDDING_LENGTH, Look, Person, Role
 from bananalock.liveness.steps import Calibration, Step
 from bananalock.settings.schema import KeyStorage
 
@@ -23,7 +23,6 @@ MAGIC = b"BANANALK"
 FORMAT = 1
 NONCE_BYTES = 12
 CHECKSUM_BYTES = 4
-EMBEDDING_LENGTH = 128
 HEADER = struct.Struct(f">{len(MAGIC)}sHB{FINGERPRINT_BYTES}s{NONCE_BYTES}s")
 STORAGE_CODES = (KeyStorage.KEYRING, KeyStorage.FILE)
 REMEDY = "Restore it from a backup, or forget everything and enrol again."

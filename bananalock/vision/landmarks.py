@@ -91,7 +91,7 @@ class Shape:
 
 
 def fit_shape(grey: Pixels, near: Box) -> Shape:
-    """Fit landmarks to the face at `near`. Whether there is a face is the caller's concern. About 0.6 ms."""
+    """Fit landmarks to the face at `near`. Whether there is a face is the caller's concern."""
     face = near.cut(grey, FIT_FACE_PX, FIT_SIDE_PX)
     margin = (FIT_SIDE_PX - FIT_FACE_PX) // 2
     core = slice(margin + FIT_FACE_PX // 6, -margin - FIT_FACE_PX // 6)
