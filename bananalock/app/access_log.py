@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 
 from bananalock.home import Home, exclusive, read_bounded, remove, write_private
 
@@ -13,6 +14,31 @@ MAX_FILE_BYTES = 64 * KEPT_BYTES
 MAX_FIELD_CHARACTERS = 500
 MAX_TIME_S = 2**35
 """Later dates cannot be shown on every platform."""
+
+
+class Change(StrEnum):
+    """The events that are not the guard's own `Act`s."""
+
+    ENROLL = "enroll"
+    REMOVE = "remove"
+    PERSON = "change"
+    SETTINGS = "config"
+    WEAKER = "weaker"
+    """The running app has adopted less strict settings, however they came to be in the file."""
+
+
+class Detail(StrEnum):
+    """The reason of a `Change`, where that is not a list of settings."""
+
+    FACE_ADDED = "face added"
+    PERSON_REMOVED = "person removed"
+    GESTURE_CHANGED = "gesture changed"
+    LOOK_DELETED = "look deleted"
+    LEARNED_CLEARED = "learned looks cleared"
+    DEFAULTS_RESTORED = "defaults restored"
+    RENAMED_TO = "renamed to "
+    ROLE = "role "
+    """These two are followed by the new name or role."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from bananalock import clock
-from bananalock.app.access_log import AccessLog
+from bananalock.app.access_log import AccessLog, Change, Detail
 from bananalock.app.options import Options
 from bananalock.desktop.detect import notify
 from bananalock.errors import UserError
@@ -85,23 +85,23 @@ class Admin:
             self._proved_at = clock.now()
         if settings:
             self.configure(settings)
-        self._done("enroll", "face added", person.name, tell=not first)
+        self._done(Change.ENROLL, Detail.FACE_ADDED, person.name, tell=not first)
 
     def remove(self, name: str) -> None:
         name = self._known(name).name
         self._prove_to_the_app()
         self.store.update(lambda people: tuple(person for person in people if person.name != name))
-        self._done("remove", "person removed", name, tell=True)
+        self._done(Change.REMOVE, Detail.PERSON_REMOVED, name, tell=True)
 
     def rename(self, name: str, new_name: str) -> None:
         new_name = checked_name(new_name)
         if any(person.name == new_name for person in self.store.load()):
             raise UserError(f"{new_name} is enrolled already. Choose another name.")
-        self._change(name, lambda person: replace(person, name=new_name), f"renamed to {new_name}")
+        self._change(name, lambda person: replace(person, name=new_name), Detail.RENAMED_TO + new_name)
 
     def set_role(self, name: str, role: Role) -> None:
         self._change(
-            name, lambda person: replace(person, role=role), f"role {role}", prove=role is Role.UNLOCK
+            name, lambda person: replace(person, role=role), Detail.ROLE + role, prove=role is Role.UNLOCK
         )
 
     def set_gesture(self, name: str, steps: Sequence[str], calibration: Calibration | None = None) -> None:
@@ -109,7 +109,7 @@ class Admin:
         self._change(
             name,
             lambda person: replace(person, gesture=gesture, calibration=calibration or person.calibration),
-            "gesture changed",
+            Detail.GESTURE_CHANGED,
             prove=True,
         )
 
@@ -124,10 +124,10 @@ class Admin:
                 )
             return replace(person, looks=looks)
 
-        self._change(name, without, "look deleted")
+        self._change(name, without, Detail.LOOK_DELETED)
 
     def clear_learned(self, name: str) -> None:
-        self._change(name, without_learned, "learned looks cleared")
+        self._change(name, without_learned, Detail.LEARNED_CLEARED)
 
     def forget_everything(self) -> bool:
         """Faces, key and log. False if the key stays behind in a keyring that is locked or absent."""
@@ -149,13 +149,13 @@ class Admin:
             f"{key} = {show(new, key)}" for key in changes if getattr(old, key) != getattr(new, key)
         )
         if told:
-            self._done("config", told, None, tell=bool(weaker) and self._home.faces.exists())
+            self._done(Change.SETTINGS, told, None, tell=bool(weaker) and self._home.faces.exists())
 
     def restore_defaults(self) -> None:
         if weaker := weakened(file.load(self._home), DEFAULTS):
             self.prove()
         file.restore_defaults(self._home)
-        self._done("config", "defaults restored", None, tell=bool(weaker))
+        self._done(Change.SETTINGS, Detail.DEFAULTS_RESTORED, None, tell=bool(weaker))
 
     def _prove_to_the_app(self) -> None:
         """Removing everyone would end the guarding. Where there is none, it is only deleting a file."""
@@ -177,9 +177,9 @@ class Admin:
         if prove:
             self.prove()
         self.store.update(lambda people: tuple(change(p) if p.name == name else p for p in people))
-        self._done("change", what, name, tell=prove)
+        self._done(Change.PERSON, what, name, tell=prove)
 
-    def _done(self, event: str, what: str, person: str | None, *, tell: bool) -> None:
+    def _done(self, event: Change, what: str, person: str | None, *, tell: bool) -> None:
         with suppress(UserError):  # the change is made, and reporting failure would say otherwise
             self._log.add(event, what, person)
         self._app.reload()

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QCheckBox, QDialog, QTableView
 
-from bananalock.app.access_log import AccessLog, Entry
+from bananalock.app.access_log import AccessLog, Change, Entry
 from bananalock.guard.events import Act
 from bananalock.ui import log_words, theme
 from bananalock.ui.background import after_a_breath, in_background
@@ -28,7 +28,7 @@ COLUMN_CHARACTERS = (20, 18, 11)
 ROW_LINES = 1.9
 WRITTEN_WITHIN_MS = 400
 """A decision is announced before it is in the file."""
-WORRYING = (Act.REFUSE, Act.NOT_VERIFIED, Act.PASSWORD_ONLY, "weaker")
+WORRYING = (Act.REFUSE, Act.NOT_VERIFIED, Act.PASSWORD_ONLY, Change.WEAKER)
 EVENT_COLUMN = 1
 
 Index = QModelIndex | QPersistentModelIndex
@@ -59,13 +59,12 @@ class LogModel(QAbstractTableModel):
         return (self.tr("When"), self.tr("What"), self.tr("Who"), self.tr("Why"))[section]
 
     def data(self, index: Index, role: int = DISPLAY) -> object:
+        if not index.isValid():
+            return None
+        entry = self.entries[index.row()]
         if role == DISPLAY:
-            return self._words(self.entries[index.row()], index.column())
-        if (
-            role == FOREGROUND
-            and index.column() == EVENT_COLUMN
-            and self.entries[index.row()].event in WORRYING
-        ):
+            return self._words(entry, index.column())
+        if role == FOREGROUND and index.column() == EVENT_COLUMN and entry.event in WORRYING:
             return theme.colours().bad
         return None
 

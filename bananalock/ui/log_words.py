@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication
 
-from bananalock.app.access_log import Entry
+from bananalock.app.access_log import Change, Detail, Entry
 from bananalock.guard.events import Act, Reason
 from bananalock.identity.people import Role
 from bananalock.settings.kinds import Number
@@ -11,7 +11,6 @@ from bananalock.ui.choice_words import choice_words, role_words, setting_label
 from bananalock.ui.status_words import why
 
 translate = QCoreApplication.translate
-RENAMED = "renamed to "
 
 
 def event_words(event: str) -> str:
@@ -28,11 +27,11 @@ def event_words(event: str) -> str:
         Act.QUIT: translate("Log", "Quit"),
         Act.VERIFIED: translate("Log", "Check passed"),
         Act.NOT_VERIFIED: translate("Log", "Check failed"),
-        "enroll": translate("Log", "Enrolled"),
-        "remove": translate("Log", "Removed"),
-        "change": translate("Log", "Person changed"),
-        "config": translate("Log", "Settings changed"),
-        "weaker": translate("Log", "Made less strict"),
+        Change.ENROLL: translate("Log", "Enrolled"),
+        Change.REMOVE: translate("Log", "Removed"),
+        Change.PERSON: translate("Log", "Person changed"),
+        Change.SETTINGS: translate("Log", "Settings changed"),
+        Change.WEAKER: translate("Log", "Made less strict"),
     }
     return words.get(event, event)
 
@@ -41,16 +40,16 @@ def reason_words(entry: Entry) -> str:
     reason = entry.reason
     if reason in tuple(Reason):
         return why(Reason(reason))
-    if entry.event == "change" and reason.startswith(RENAMED):
-        return translate("Log", "Renamed to {name}").format(name=reason.removeprefix(RENAMED))
-    changes = {
-        "face added": translate("Log", "A face was added"),
-        "person removed": translate("Log", "Their face was deleted"),
-        "gesture changed": translate("Log", "The gesture was changed"),
-        "look deleted": translate("Log", "A look was deleted"),
-        "learned looks cleared": translate("Log", "The learned looks were cleared"),
-        "defaults restored": translate("Log", "The defaults were restored"),
-        **{f"role {role}": role_words(role) for role in Role},
+    if entry.event == Change.PERSON and reason.startswith(Detail.RENAMED_TO):
+        return translate("Log", "Renamed to {name}").format(name=reason.removeprefix(Detail.RENAMED_TO))
+    changes: dict[str, str] = {
+        Detail.FACE_ADDED: translate("Log", "A face was added"),
+        Detail.PERSON_REMOVED: translate("Log", "Their face was deleted"),
+        Detail.GESTURE_CHANGED: translate("Log", "The gesture was changed"),
+        Detail.LOOK_DELETED: translate("Log", "A look was deleted"),
+        Detail.LEARNED_CLEARED: translate("Log", "The learned looks were cleared"),
+        Detail.DEFAULTS_RESTORED: translate("Log", "The defaults were restored"),
+        **{Detail.ROLE + role: role_words(role) for role in Role},
     }
     return changes.get(reason) or ", ".join(map(_setting_words, reason.split(", ")))
 
