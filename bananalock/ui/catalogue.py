@@ -21,7 +21,7 @@ def update(catalogue: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         schema = Path(folder, "schema.py")
         schema.write_text("".join(marked), "utf-8")
-        sources = [schema, *sorted(Path(__file__).parent.rglob("*.py"))]
+        sources = [schema, *sorted(Path(__file__).parents[1].rglob("*.py"))]
         subprocess.run([lupdate, "-locations", "none", *sources, "-ts", catalogue], check=True)
 
 

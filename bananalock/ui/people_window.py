@@ -27,16 +27,14 @@ class PeopleWindow(QDialog):
         self._link, self._set_up = link, set_up
         self._admin = admin_for(link, self)
         self._people: tuple[Person, ...] = ()
-        self.busy = False
         self.names = named(QListWidget(), self.tr("People"))
         self.names.setFixedWidth(LIST_PX)
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.names.currentRowChanged.connect(self._show_chosen)
         self.add = button(self.tr("Add a person…"), self._add_person)
         self.card, self.problem = PersonCard(), Banner()
-        self._nobody = panel(
-            column(STRETCH, Text(self.tr("Nobody is enrolled."), "quiet", centred=True), STRETCH)
-        )
+        self._why_empty = Text(tone="quiet", centred=True)
+        self._nobody = panel(column(STRETCH, self._why_empty, STRETCH))
         self.forget = button(self.tr("Forget everything…"), self._forget, "bad")
         body = row(column(self.names, self.add), self.card, self._nobody, gap_px=MARGIN_PX)
         for part in (self.card, self._nobody):
@@ -78,6 +76,9 @@ class PeopleWindow(QDialog):
         self.names.setCurrentRow(min(max(place, 0), len(self._people) - 1))
         self.card.setVisible(bool(self._people))
         self._nobody.setVisible(not self._people)
+        self._why_empty.say(
+            self.tr("The faces cannot be read.") if stored.store_error else self.tr("Nobody is enrolled.")
+        )
         self.problem.say(str(error or stored.store_error or ""))
 
     def _show_chosen(self, place: int) -> None:
@@ -86,12 +87,10 @@ class PeopleWindow(QDialog):
 
     def _run(self, work: Callable[[], object], then: Callable[[], None] = lambda: None) -> None:
         def ended(error: UserError | None) -> None:
-            self.busy = False
             self._show_people(error)
             if not error:
                 then()
 
-        self.busy = True
         in_background(self, work, lambda _: ended(None), ended)
 
     def _open(self, wizard: QDialog) -> None:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QSystemTrayIcon
 
+from bananalock.app.engine import LOCK_STATES
 from bananalock.errors import UserError
 from bananalock.guard.events import Act, Decision
 from bananalock.guard.status import State, Status
@@ -56,21 +57,8 @@ class TrialPage(Page):
         self.lock = self.first_focus = button(self.tr("Lock the screen"), self._lock, "primary")
         self.outcome, self.problem = emphasised(Text(centred=True)), Banner()
         picture = centred(self._picture())
-        self.setLayout(
-            column(
-                STRETCH,
-                picture,
-                8,
-                self.title,
-                self.lead,
-                8,
-                centred(self.lock),
-                4,
-                self.outcome,
-                self.problem,
-                STRETCH,
-            )
-        )
+        parts = (picture, 8, self.title, self.lead, 8, centred(self.lock), 4, self.outcome, self.problem)
+        self.setLayout(column(STRETCH, *parts, STRETCH))
         sitting.link.decided.connect(self._decided)
         sitting.link.changed.connect(self._follow)
         self._follow(sitting.link.status)
@@ -104,9 +92,9 @@ class TrialPage(Page):
 
     def _follow(self, status: Status) -> None:
         self.problem.say(status.problem or "")
-        if self.sitting.link.locked:
-            self._was_locked = True
-        elif self._was_locked and status.state not in (State.LOCKING, State.LOCK_FAILED):
+        if self.sitting.link.locked and not self._was_locked:
+            self._was_locked, self._refusal = True, ""
+        elif self._was_locked and status.state not in LOCK_STATES:
             self._was_locked = False
             self._conclude(self.tr("It works. Welcome back."), good=True)
 
