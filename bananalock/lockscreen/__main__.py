@@ -28,7 +28,7 @@ def main() -> int:
     arguments = parser.parse_args()
     sys.excepthook = _crash
 
-    make_hold: Callable[[Callable[[], None]], Hold] = lambda stirred: Hold()  # noqa: E731
+    make_hold = Hold
     check: Callable[[str], bool] | None = None
     if sys.platform == "linux" and arguments.guest_until is None:
         from bananalock.lockscreen.hold_x11 import X11Hold

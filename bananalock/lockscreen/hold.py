@@ -1,11 +1,14 @@
 """Keeping the keyboard, the pointer and the top, with what Qt offers on every system."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
 
 class Hold:
+    def __init__(self, stirred: Callable[[], None]) -> None:
+        """`stirred` is called as soon as something may have been lost, on a system that tells."""
+
     def keep(self, windows: Sequence[QWidget], *, grab: bool) -> bool:
         """Take back whatever was lost, and say whether all is held. Input goes to the last window."""
         self._raise(windows)

@@ -36,7 +36,7 @@ class LockScreen(QObject):
     def __init__(
         self,
         place: Post,
-        make_hold: Callable[[Callable[[], None]], Hold],
+        make_hold: type[Hold],
         is_right: Callable[[str], bool] | None,
         guest_until: float | None,
     ) -> None:

@@ -1,1 +1,1 @@
-"""The tray icon and the windows. The only package that imports Qt."""
+"""The tray icon and the windows. Only this package and `lockscreen` import Qt."""

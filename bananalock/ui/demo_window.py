@@ -1,6 +1,6 @@
 """The demo: what the camera sees, beside what a pretend screen does about it."""
 
-from PySide6.QtWidgets import QDialog, QLayout, QListWidget
+from PySide6.QtWidgets import QDialog, QListWidget
 
 from bananalock.errors import UserError
 from bananalock.guard.events import Act, Decision
@@ -13,7 +13,6 @@ from bananalock.ui.overlay import Dial
 from bananalock.ui.widgets import (
     GAP_PX,
     HEADING_SCALE,
-    MARGIN_PX,
     STRETCH,
     TITLE_SCALE,
     Banner,
@@ -26,6 +25,7 @@ from bananalock.ui.widgets import (
     emphasised,
     named,
     row,
+    snug,
 )
 
 SCREEN_PX = (480, 360)
@@ -57,15 +57,13 @@ class DemoWindow(QDialog):
             "quiet",
             wrap=False,
         )
-        layout = column(
+        layout = snug(
             emphasised(Text(self.tr("Watch BananaLock work")), TITLE_SCALE),
             Text(story, "quiet"),
             row(self.picture, column(state, self.events)),
             self.problem,
             row(promise, STRETCH, button(self.tr("Close"), self.reject), self.again),
-            margin_px=MARGIN_PX,
         )
-        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self._follow(Status(State.STARTING))
 

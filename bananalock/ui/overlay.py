@@ -24,6 +24,7 @@ from bananalock.ui.widgets import HEADING_SCALE, STRETCH, TITLE_SCALE, Emblem, T
 CORNER_PX = 14
 EDGE_PX = 48
 TEXT_WIDTH_PX = 300
+EMBLEM_PX = 48
 DIAL_PX = 60
 DIAL_LINE_PX = 5
 DIAL_FRAME_MS = 33
@@ -134,7 +135,7 @@ class Toast(Overlay):
     """Stands in for a notification on a desktop that has none."""
 
     def __init__(self) -> None:
-        super().__init__(Emblem(icons.app_icon(), EDGE_PX))
+        super().__init__(Emblem(icons.app_icon(), EMBLEM_PX))
         self._timer = QTimer(self, interval=NOTICE_MS, singleShot=True)
         self._timer.timeout.connect(self.hide)
 

@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from bananalock.app.admin import Admin
 from bananalock.app.service import ANSWER_WITHIN_S
@@ -13,7 +13,7 @@ from bananalock.ui.background import in_background, post
 from bananalock.ui.feed import Feed
 from bananalock.ui.link import Link
 from bananalock.ui.mirror import Portrait
-from bananalock.ui.widgets import HEADING_SCALE, MARGIN_PX, Text, button, centred, column, emphasised
+from bananalock.ui.widgets import HEADING_SCALE, Text, button, centred, emphasised, snug
 
 PORTRAIT_PX = 200
 WIDTH_PX = 340
@@ -30,15 +30,13 @@ class ProofPrompt(QDialog):
         self._outcome = outcome
         self._feed = Feed(link, self)
         portrait = Portrait(PORTRAIT_PX)
-        layout = column(
+        layout = snug(
             centred(portrait),
             emphasised(Text(self.tr("Look at the camera and blink"), centred=True), HEADING_SCALE),
             Text(self.tr("Only someone who may unlock can make this change."), "quiet", centred=True),
             centred(button(self.tr("Cancel"), self.reject)),
-            margin_px=MARGIN_PX,
+            width_px=WIDTH_PX,
         )
-        layout.addStrut(WIDTH_PX)
-        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self._feed.viewed.connect(portrait.see)
         self._feed.start()

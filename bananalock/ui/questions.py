@@ -3,20 +3,9 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from bananalock.ui.widgets import (
-    HEADING_SCALE,
-    MARGIN_PX,
-    STRETCH,
-    Text,
-    Tone,
-    button,
-    column,
-    emphasised,
-    named,
-    row,
-)
+from bananalock.ui.widgets import HEADING_SCALE, STRETCH, Text, Tone, button, emphasised, named, row, snug
 
 WIDTH_PX = 380
 
@@ -30,10 +19,7 @@ class Question(QDialog):
         self.body = body
         self.no, self.yes = button(self.tr("Cancel"), self.reject), button(verb, self.accept, tone)
         heading = emphasised(Text(question), HEADING_SCALE)
-        layout = column(heading, body, 6, row(STRETCH, self.no, self.yes), margin_px=MARGIN_PX)
-        layout.addStrut(WIDTH_PX)
-        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        self.setLayout(layout)
+        self.setLayout(snug(heading, body, 6, row(STRETCH, self.no, self.yes), width_px=WIDTH_PX))
 
 
 def confirm(parent: QWidget, question: str, consequence: str, verb: str, then: Callable[[], None]) -> None:

@@ -2,14 +2,13 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QDialog, QFrame, QLayout, QMenu, QPushButton, QSystemTrayIcon
+from PySide6.QtWidgets import QDialog, QFrame, QMenu, QPushButton, QSystemTrayIcon
 
 from bananalock.guard.status import State, Status
 from bananalock.ui import icons, status_words
 from bananalock.ui.actions import Actions
 from bananalock.ui.link import Link
 from bananalock.ui.widgets import (
-    MARGIN_PX,
     STRETCH,
     TITLE_SCALE,
     Banner,
@@ -18,10 +17,10 @@ from bananalock.ui.widgets import (
     Tone,
     button,
     centred,
-    column,
     emphasised,
     row,
     set_tone,
+    snug,
 )
 
 EMBLEM_PX = 80
@@ -42,9 +41,7 @@ class StatusWindow(QDialog):
         self.problem, self.note = Banner(), Banner("note")
         self._camera = Text(tone="quiet", centred=True)
         self._closing = Text(
-            self.tr("BananaLock carries on when you close this window."),
-            "quiet",
-            centred=True,
+            self.tr("BananaLock carries on when you close this window."), "quiet", centred=True
         )
         self._pause = QPushButton(self.tr("Pause"))
         self._pause.setAutoDefault(False)
@@ -53,7 +50,8 @@ class StatusWindow(QDialog):
         self._pause.setMenu(pauses)
         rule = QFrame()
         set_tone(rule, "rule")
-        layout = column(
+        links = (actions.people, actions.settings, actions.log, actions.quit)
+        layout = snug(
             centred(self._emblem),
             self.headline,
             self.sentence,
@@ -69,20 +67,10 @@ class StatusWindow(QDialog):
             ),
             self._camera,
             rule,
-            row(
-                STRETCH,
-                *(
-                    self._button(action, "link")
-                    for action in (actions.people, actions.settings, actions.log, actions.quit)
-                ),
-                STRETCH,
-                gap_px=0,
-            ),
+            row(STRETCH, *(self._button(action, "link") for action in links), STRETCH, gap_px=0),
             self._closing,
-            margin_px=MARGIN_PX,
+            width_px=WIDTH_PX,
         )
-        layout.addStrut(WIDTH_PX)
-        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         # No button starts with the focus: a key meant for another window must not lock or quit.
         self.setFocus()

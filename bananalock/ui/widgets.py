@@ -145,6 +145,14 @@ def centred(*parts: Part) -> QBoxLayout:
     return row(STRETCH, *parts, STRETCH)
 
 
+def snug(*parts: Part, width_px: int = 0) -> QBoxLayout:
+    """The column of a window that is just as large as its parts, and at least `width_px` wide."""
+    layout = column(*parts, margin_px=MARGIN_PX)
+    layout.addStrut(width_px)
+    layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+    return layout
+
+
 def panel(layout: QLayout) -> QFrame:
     frame = QFrame()
     frame.setLayout(layout)

@@ -67,15 +67,9 @@ class Example(QWidget):
             painter.translate(18 * turn, 0)
             painter.scale(1 - 0.25 * abs(turn), 1)
             painter.setBrush(colours.on_accent)
-            painter.setPen(
-                QPen(
-                    colours.on_accent,
-                    3.5,
-                    Qt.PenStyle.SolidLine,
-                    Qt.PenCapStyle.RoundCap,
-                    Qt.PenJoinStyle.RoundJoin,
-                )
-            )
+            pen = QPen(colours.on_accent, 3.5, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
+            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            painter.setPen(pen)
             for x in (-17, 17):
                 painter.drawEllipse(QPointF(x, -11), 3.5 + 4 * shut, 0.1 + 5.5 * (1 - shut))
             half = 17 - 5 * gape

@@ -30,18 +30,8 @@ class KeyPage(Page):
             row(self.use_file, STRETCH),
         )
         buttons = centred(self.unlock, self.retry)
-        self.setLayout(
-            column(
-                STRETCH,
-                centred(self._emblem),
-                self.title,
-                self.lead,
-                buttons,
-                self._outcome,
-                self._file,
-                STRETCH,
-            )
-        )
+        parts = (centred(self._emblem), self.title, self.lead, buttons, self._outcome, self._file)
+        self.setLayout(column(STRETCH, *parts, STRETCH))
         self._explain()
 
     @classmethod
