@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from Xlib import X
@@ -57,12 +58,17 @@ def test_nothing_gets_past_it_until_the_app_lifts_it(desk, bystander, watched):
 
 
 def test_a_killed_screen_comes_back_and_still_obeys_its_app(desk, bystander, watched):
+    def lifted():
+        with suppress(DesktopError):  # it drops the order while it is still seeking a locker to hand over to
+            locker.unlock()
+        return heard[-1] is UNLOCKED
+
     locker, heard = watched("builtin")
     locker.lock("")
     kill_the_screen()
     lab.wait_until(lambda: len(screens()) == 2 and not bystander.exposed())
     assert UNLOCKED not in heard
-    locker.unlock()
+    lab.wait_until(lifted, "it to lift")
 
 
 def test_a_killed_spare_is_replaced(desk, watched):
@@ -151,8 +157,9 @@ def test_the_systems_locker_takes_over_from_one_that_dies(mate, watched):
     locker.lock("")
     assert locker.can_prompt and not lab.mate_is_active(mate)
     kill_the_screen()
-    lab.wait_until(lambda: lab.mate_is_active(mate) and not screens() and not locker.showing)
-    assert not locker.can_prompt and UNLOCKED not in heard
+    lab.wait_until(lambda: lab.mate_is_active(mate) and not screens())
+    lab.wait_until(lambda: not locker.showing and not locker.can_prompt, "the app to hear of it")
+    assert UNLOCKED not in heard
     lab.unlock_mate(mate)
     lab.wait_until(lambda: heard[-1] is UNLOCKED)
 

@@ -9,6 +9,7 @@ from bananalock.demo import footage
 from bananalock.guard.status import State
 from bananalock.ui import theme
 from bananalock.ui.tray_app import TrayApp
+from tests.scenarios.rig import webcam  # noqa: F401
 from tests.ui.parts import until
 
 LONG_ENOUGH_S = 70

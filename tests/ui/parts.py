@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel
 from bananalock.identity.store import Store
 from bananalock.settings.schema import KeyStorage
 from tests import lab
+from tests.scenarios.rig import PATIENCE_S
 
 MARKUP = "<b>Al</b> & <img src=x>"
 
@@ -17,7 +18,20 @@ def until(condition, what="the condition"):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         return condition()
 
-    return lab.wait_until(check, what)
+    return lab.wait_until(check, what, PATIENCE_S)
+
+
+def without_news(app):
+    """From here on the windows hear only what the test tells them."""
+    app.link.close()
+    app.link.service.settle()
+    QApplication.processEvents()
+
+
+def announce(app, *news):
+    without_news(app)
+    for item in news:
+        app.link.tell(item)
 
 
 def click(button):

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from bananalock.app.access_log import AccessLog
-from bananalock.demo import footage
 from bananalock.desktop.detect import entries as autostart
 from bananalock.guard.status import State
 from bananalock.identity.people import Role
@@ -21,7 +20,7 @@ from bananalock.ui.wizard.face_page import FacePage
 from bananalock.ui.wizard.rehearsal_pages import GesturePage
 from bananalock.ui.wizard.screens_page import ScreensPage
 from bananalock.ui.wizard.window import Wizard
-from tests.footage_fixtures import owner_person, stranger_sitting
+from tests.footage_fixtures import owner_person
 from tests.ui.parts import MARKUP, child_dialog, click, on, opened, people_in, press, until, words
 
 
@@ -112,7 +111,8 @@ def test_renaming_and_a_lesser_role_need_no_proof_and_are_logged(start, enrolled
     press(question.body, Qt.Key.Key_Return)
     until(lambda: window.card.name.text() == MARKUP)
     press(window.card.role, Qt.Key.Key_Down)
-    until(lambda: people_in(enrolled_home)[0].role is Role.PRESENCE and not window.busy)
+    until(lambda: people_in(enrolled_home)[0].role is Role.PRESENCE)
+    until(lambda: len(AccessLog(enrolled_home).entries()) == 2)
     log = opened(app, "log")
     until(lambda: rows(log))
     assert rows(log) == [
@@ -161,10 +161,9 @@ def test_looks_and_the_gesture_can_be_changed(start, enrolled_home, owner_video)
 
 @pytest.mark.slow
 def test_someone_else_is_added_after_proof_without_being_locked_out(
-    mate_screensaver, start, enrolled_home, film
+    mate_screensaver, webcam, start, enrolled_home
 ):
-    video = film(footage.owner(footage.talking(7)), list(stranger_sitting(2)) * 20)
-    app = start(enrolled_home, video, desktop=True)
+    app = start(enrolled_home, camera=None, desktop=True)
     window = opened(app, "people")
     click(window.add)
     wizard = child_dialog(window, Wizard)
@@ -173,6 +172,7 @@ def test_someone_else_is_added_after_proof_without_being_locked_out(
     click(wizard.next)
     page = on(wizard, FacePage)
     assert app.link.status.state is State.PAUSED
+    webcam.show("stranger")
     views = []
     wizard.sitting.feed.viewed.connect(views.append)
     until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.verdict == "unknown")

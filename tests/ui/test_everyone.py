@@ -26,12 +26,13 @@ from bananalock.settings.schema import KeyStorage
 from bananalock.ui import application, catalogue
 from bananalock.ui.demo_window import DemoWindow
 from tests.footage_fixtures import owner_person
-from tests.ui.parts import MARKUP, child_dialog, click, opened, press, until
+from tests.ui.parts import MARKUP, child_dialog, click, opened, press, until, without_news
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar)
 
 
 def every_window(app):
+    without_news(app)  # the unplugged camera would raise a window at any moment, and take the focus
     yield app.window
     wizard = opened(app, "wizard")
     for kind in wizard.pages:
@@ -102,6 +103,7 @@ def test_a_translation_reaches_every_label_and_button(start, enrolled_home, qt, 
     source = tmp_path / "bananalock_fi.ts"
     catalogue.update(source)
     tree = ElementTree.parse(source)
+    assert {"Looking for you", "That is not the password."} <= {words.text for words in tree.iter("source")}
     for message in tree.iter("message"):
         message.find("translation").attrib.clear()
         date = message.findtext("source") == "d MMM yyyy"

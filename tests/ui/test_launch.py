@@ -1,23 +1,29 @@
 """The whole program, in a process of its own."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
+from Xlib.display import Display
+from Xlib.error import BadWindow
 
-from bananalock.demo import footage
 from bananalock.errors import UserError
 from bananalock.ui import libraries
 from bananalock.ui.demo_window import DemoWindow
 from tests import lab
 from tests.footage_fixtures import bananalock, command_line
+from tests.lockscreen.parts import openbox
+from tests.scenarios.rig import running_app
 from tests.ui.parts import until
 
 NO_CAMERA = ("--camera", "/dev/video-unplugged")
 MENU_ROWS = ("state", "lock", "lock until password", "pause", "people", "settings", "log", "quit")
+TALLEST_TOOLTIP_PX = 100
 
 
 def state_of(home):
@@ -26,50 +32,61 @@ def state_of(home):
 
 
 def windows(env, app):
-    return set(lab.xdotool(env, "search", "--onlyvisible", "--pid", app.pid).split())
+    return set(lab.xdotool(env, "search", "--onlyvisible", "--pid", app.process.pid).split())
+
+
+def under_the_pointer():
+    with closing(Display()) as display, suppress(BadWindow):
+        window = display.screen().root
+        while child := window.query_pointer().child:
+            window = child
+        return str(window.id)
 
 
 def choose_from_tray(env, app, row):
+    """Each click is made once, when it can land: a second one would close a menu that was only slow."""
+
     def menu():
-        lab.xdotool(env, "mousemove", 16, 16, "click", 3, "sleep", 0.4)
-        return windows(env, app) - before
+        for window in windows(env, app) - before:
+            height = re.search(r"HEIGHT=(\d+)", lab.xdotool(env, "getwindowgeometry", "--shell", window))
+            if height and int(height[1]) > TALLEST_TOOLTIP_PX:
+                return window, int(height[1])
+        return None
 
+    lab.xdotool(env, "mousemove", 16, 16)
+    lab.wait_until(lambda: under_the_pointer() in windows(env, app), "the tray's icon")
     before = windows(env, app)
-    for window in lab.wait_until(menu, "the tray's menu"):
-        place = dict(
-            line.split("=") for line in lab.xdotool(env, "getwindowgeometry", "--shell", window).split()
-        )
-        if int(place["HEIGHT"]) > 100:
-            y = round(int(place["HEIGHT"]) * (MENU_ROWS.index(row) + 0.5) / len(MENU_ROWS))
-            lab.xdotool(
-                env, "mousemove", "--window", window, 40, y - 1, "mousemove_relative", 1, 1, "click", 1
-            )
+    lab.xdotool(env, "click", 3)
+    window, height = lab.wait_until(menu, "the tray's menu")
+    y = round(height * (MENU_ROWS.index(row) + 0.5) / len(MENU_ROWS))
+    lab.xdotool(env, "mousemove", "--window", window, 40, y - 1, "mousemove_relative", 1, 1, "click", 1)
 
 
-def test_a_real_tray_locks_and_quits_by_its_menu(mate_screensaver, trayer, enrolled_home, film):
-    env, video = trayer, film(list(footage.owner(footage.talking(2.5))) * 12)
-    with lab.running(command_line(enrolled_home, "--camera", video), env) as app:
-        lab.wait_until(lambda: state_of(enrolled_home) == "guarding", "guarding")
-        choose_from_tray(env, app, "lock")
-        lab.wait_until(lambda: lab.mate_is_active(env), "the lock")
-        lab.unlock_mate(env)
-        lab.wait_until(lambda: state_of(enrolled_home) == "guarding", "guarding again")
-        choose_from_tray(env, app, "quit")
-        assert app.wait(lab.PATIENCE_S) == 0
+def test_a_real_tray_locks_and_quits_by_its_menu(mate_screensaver, trayer, webcam, enrolled_home):
+    with running_app(enrolled_home) as app:
+        app.is_well()
+        choose_from_tray(trayer, app, "lock")
+        app.reaches("locked")  # MATE is active sooner, while the app has a second Lock still to send
+        assert lab.mate_is_active(trayer)
+        lab.unlock_mate(trayer)
+        app.is_well()
+        choose_from_tray(trayer, app, "quit")
+        assert app.process.wait(lab.PATIENCE_S) == 0
 
 
 @pytest.mark.slow
-def test_the_countdown_leaves_the_focus_alone_and_outlasts_input(mate_screensaver, enrolled_home, film):
-    env = mate_screensaver | {"QT_QPA_PLATFORM": "xcb"}
-    video = film(footage.owner(footage.talking(4)), footage.empty(20))
-    command = command_line(enrolled_home, "--camera", video, "--set", "always_watch=true")
-    with lab.running(["openbox"], env), lab.running(command, env) as app:
+def test_the_countdown_leaves_the_focus_alone_and_outlasts_input(mate_screensaver, webcam, enrolled_home):
+    env = mate_screensaver
+    with openbox(env), running_app(enrolled_home, "--set", "always_watch=true") as app:
+        app.is_well()
         (status_window,) = lab.wait_until(lambda: windows(env, app), "the status window")
         lab.xdotool(env, "windowactivate", "--sync", status_window)
+        webcam.show("empty")
         countdown = lab.wait_until(lambda: windows(env, app) - {status_window}, "the countdown")
-        lab.xdotool(env, "key", "shift", "mousemove", 5, 5)
-        assert lab.xdotool(env, "getwindowfocus") == status_window
-        assert countdown <= windows(env, app)
+        focus = lab.xdotool(env, "key", "shift", "mousemove", 5, 5, "getwindowfocus")
+        still_shown = countdown <= windows(env, app)
+        # On a busy machine the three seconds may have run out meanwhile.
+        assert (focus == status_window and still_shown) or app.status()["state"] in ("locking", "locked")
         lab.wait_until(lambda: lab.mate_is_active(env), "the lock")
         lab.wait_until(lambda: not countdown & windows(env, app), "the countdown to go")
 

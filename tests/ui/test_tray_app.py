@@ -4,6 +4,7 @@ from PySide6.QtCore import QAbstractAnimation, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bananalock import clock
+from bananalock.app.access_log import Change, Detail, Entry
 from bananalock.app.records import UNLOGGED
 from bananalock.guard.events import Act, Decision, Reason
 from bananalock.guard.status import State, Status
@@ -12,12 +13,7 @@ from bananalock.settings.schema import KeyStorage
 from bananalock.ui import icons, log_words, status_words
 from tests import lab
 from tests.footage_fixtures import owner_person
-from tests.ui.parts import opened, until, words
-
-
-def announce(app, *news):
-    for item in news:
-        app.link.tell(item)
+from tests.ui.parts import announce, opened, until, words
 
 
 def offered(app):
@@ -28,7 +24,9 @@ def test_every_state_reason_and_event_has_words_of_its_own_and_every_state_an_ic
     assert len({status_words.headline(state) for state in State}) == len(State)
     assert len({status_words.sentence(Status(state)) for state in State}) == len(State)
     assert len({status_words.why(reason) for reason in Reason}) == len(Reason)
-    assert all(log_words.event_words(act) != act for act in set(Act) - UNLOGGED)
+    assert all(log_words.event_words(act) != act for act in {*Act, *Change} - UNLOGGED)
+    for detail in set(Detail) - {Detail.ROLE}:
+        assert log_words.reason_words(Entry(0, Change.PERSON, detail, None)) != detail
     pictures = [icons.tray_icon(state).pixmap(22).toImage() for state in State]
     assert len({bytes(picture.constBits()) for picture in pictures}) == len(State)
 
@@ -114,3 +112,5 @@ def test_a_locked_keyring_at_start_is_shown_with_the_way_to_open_it(gnome_keyrin
     app = start(home)
     assert "Not guarding" in words(app.window) and "Unlock the keyring…" in offered(app)
     assert not app.windows.open
+    people = opened(app, "people")
+    assert "locked" in people.problem.text() and "Nobody is enrolled" not in words(people)

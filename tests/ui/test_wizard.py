@@ -11,8 +11,8 @@ from bananalock.app.messages import Advice, Subject, View
 from bananalock.camera.frames import CameraBusy, CameraForbidden
 from bananalock.demo import footage
 from bananalock.desktop.detect import entries as autostart
-from bananalock.guard.events import Act, Sighting
-from bananalock.guard.status import State
+from bananalock.guard.events import Act, Decision, Reason, Sighting
+from bananalock.guard.status import State, Status
 from bananalock.home import Home
 from bananalock.identity.enrolment import Shot
 from bananalock.identity.matching import Match
@@ -33,7 +33,7 @@ from bananalock.ui.wizard.rehearsal_pages import GesturePage, HandsFreePage
 from bananalock.ui.wizard.screens_page import ScreensPage, Target
 from tests import lab
 from tests.footage_fixtures import locks_and_unlocks, owner_person, replay, stranger_sitting
-from tests.ui.parts import click, on, people_in, press, until, words
+from tests.ui.parts import announce, click, on, people_in, press, until, words
 
 NOBODY = Sighting(0, Match())
 
@@ -171,14 +171,26 @@ def test_a_failed_trial_says_why_and_the_finish_installs_the_entries(start):
     assert file.load(Home.at(None)).key_storage is KeyStorage.KEYRING  # --set stores nothing
 
 
+def test_a_trial_is_not_blamed_on_the_refusal_of_an_earlier_one(start, home):
+    wizard = wizard_of(app := start(home))
+    wizard.turn_to(TrialPage)
+    for refusals in ([Decision(Act.REFUSE, Reason.WRONG_GESTURE)], []):
+        announce(app, Status(State.LOCKED), *refusals, Status(State.BLIND))
+        announce(app, Decision(Act.PASSWORD, Reason.PASSWORD))
+        assert "your password opened it" in words(wizard)
+        assert ("The gesture was wrong" in words(wizard)) is bool(refusals)
+
+
 @pytest.mark.slow
-def test_the_trial_locks_a_real_screen_and_the_gesture_opens_it(mate_screensaver, start, home, owner_video):
-    app = start(home, owner_video, desktop=True, key_storage="file")
+def test_the_trial_locks_a_real_screen_and_the_gesture_opens_it(mate_screensaver, webcam, start, home):
+    app = start(home, camera=None, desktop=True, key_storage="file")
     wizard = at_last_page(app)
     click(wizard.next)
     page = on(wizard, TrialPage)
+    until(lambda: app.link.service.stored.people[0].camera, "him to be tied to the camera")
     click(page.lock)
     until(lambda: app.link.status.state is State.LOCKED and lab.mate_is_active(mate_screensaver))
+    webcam.show("gesture")
     until(lambda: page.complete)
     assert "It works" in words(page) and not lab.mate_is_active(mate_screensaver)
 
