@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bananalock import clock
+from bananalock.app.access_log import Change
 from bananalock.app.eyes import Eyes
 from bananalock.app.hands import Hands
 from bananalock.app.messages import Orders, Report, Roster, Trouble, View, Wanted
@@ -242,7 +243,7 @@ class Engine:
     def _adopt(self) -> None:
         earlier, roster = self._roster, Roster(self.stored.people, self.stored.settings)
         if keys := weakened(earlier.settings, roster.settings):
-            self.records.log("weaker", ", ".join(keys))
+            self.records.log(Change.WEAKER, ", ".join(keys))
         same_people = list(map(_fingerprint, earlier.people)) == list(map(_fingerprint, roster.people))
         if not same_people:
             self._guard.set_people(roster.people)

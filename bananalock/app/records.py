@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from bananalock.app.access_log import AccessLog
@@ -37,6 +37,8 @@ class Records:
             self._reading = self.read()
 
     def read(self) -> Future[None]:
+        """Done once the files have been read, and all that was noted before has been written."""
+        self._thread.submit(wait, [self._writer.submit(lambda: None)])
         return self._thread.submit(self._read)
 
     def keep(self, kept: Counters) -> None:

@@ -73,7 +73,7 @@ class Guard:
         self._paused_until = math.inf
 
     def set_people(self, people: Sequence[Person]) -> None:
-        if {person.name for person in people} != self._people.keys():
+        if len(people) != len(self._people):  # not on a rename, which needs no proof
             self._open_desk(recognised=False)
         self._people = {person.name: person for person in people}
         if self._lock:

@@ -7,7 +7,7 @@ from bananalock.desktop.protocols import LockState, SessionEvent
 from bananalock.guard.events import Act, Ask, CameraFault, Failure, Reason, Request
 from bananalock.guard.status import State
 from bananalock.identity.matching import Verdict
-from tests.guard.bench import OWNER, PHOTO, STRANGER, Bench, face
+from tests.guard.bench import ANN, OWNER, PHOTO, STRANGER, Bench, face
 
 
 def at(*times):
@@ -25,6 +25,12 @@ def test_only_being_seen_ends_the_countdown():
     bench = Bench().show(5, OWNER).show(7).show(20, OWNER)
     assert bench.times(Act.WARN_OVER) == at(12)
     assert not bench.times(Act.LOCK)
+
+
+def test_a_rename_which_needs_no_proof_does_not_blind_the_guard():
+    bench = Bench().show(5, OWNER).show(1, STRANGER)
+    bench.guard.set_people([replace(ANN, name="Annie")])
+    assert bench.show(5, STRANGER).times(Act.LOCK) == at(7)
 
 
 def test_a_turned_head_holds_the_desk_for_two_minutes():
