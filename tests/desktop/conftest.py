@@ -2,30 +2,28 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from bananalock.desktop import background, locker
+from bananalock.desktop import background, idleness, locker
 from bananalock.desktop.detect import find_locker
+from bananalock.desktop.linux import bus, x11
 from tests import lab
 from tests.desktop.system import running_system
 
 
 @pytest.fixture(autouse=True)
-def prompt_retries(monkeypatch):
+def patient(monkeypatch):
+    """Retries come sooner, and deadlines allow for a busy machine."""
     monkeypatch.setattr(background, "RETRY_S", 0.2)
     monkeypatch.setattr(locker, "RETRY_S", 0.2)
+    monkeypatch.setattr(bus, "REPLY_TIMEOUT_S", lab.PATIENCE_S / 2)
+    monkeypatch.setattr(locker, "CONFIRM_TIMEOUT_S", lab.PATIENCE_S)
+    monkeypatch.setattr(idleness, "FIRST_READING_TIMEOUT_S", lab.PATIENCE_S)
+    monkeypatch.setattr(x11, "WAKE_TIMEOUT_S", lab.PATIENCE_S)
 
 
 @pytest.fixture
-def impatient(monkeypatch):
-    """`with impatient():` shortens the deadlines of a step that is meant to miss them."""
-
-    def shorten():
-        stack = ExitStack()
-        patch = stack.enter_context(monkeypatch.context())
-        patch.setattr("bananalock.desktop.linux.bus.REPLY_TIMEOUT_S", 0.3)
-        patch.setattr(locker, "CONFIRM_TIMEOUT_S", 0.8)
-        return stack
-
-    return shorten
+def impatient(patient, monkeypatch):
+    """For a test in which no lock is meant to take effect."""
+    monkeypatch.setattr(locker, "CONFIRM_TIMEOUT_S", 0.8)
 
 
 @pytest.fixture

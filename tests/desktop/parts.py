@@ -7,12 +7,13 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from Xlib import X
 from Xlib.display import Display
 
-from bananalock.desktop.linux import processes
+from bananalock.desktop.linux import bus, processes
 from bananalock.desktop.protocols import LockState
 from tests import lab
 
@@ -38,6 +39,13 @@ def hung(pid):
         yield
     finally:
         os.kill(pid, signal.SIGCONT)
+
+
+@contextmanager
+def unanswering(pid):
+    """Replies are given up on quickly, but only while the process is hung."""
+    with hung(pid), mock.patch.object(bus, "REPLY_TIMEOUT_S", 0.3):
+        yield
 
 
 def keyboard_is_grabbed(name=None):
@@ -76,8 +84,8 @@ def notices_input(idleness, give_input):
         idleness.on_next_input(lambda calls=replaced: calls.append(None))
         idleness.on_next_input(lambda calls=touches: calls.append(idleness.seconds()))
         assert touches == []
-        give_input()
-        lab.wait_until(lambda calls=touches: calls, "the input")
+        # Nothing shows when the rest after the last input has ended, so the first may go unheard.
+        lab.wait_until(lambda calls=touches: (give_input(), calls)[1], "the input")
         give_input()
         assert replaced == []
         assert len(touches) == 1

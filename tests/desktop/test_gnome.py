@@ -36,11 +36,7 @@ def gnome_shell(env, ready="org.gnome.Shell.ScreenShield"):
 
 
 @pytest.fixture
-def shell(system, session_bus, monkeypatch):
-    monkeypatch.setattr(
-        "bananalock.desktop.linux.bus.REPLY_TIMEOUT_S", 15
-    )  # it draws without a graphics card
-    monkeypatch.setattr("bananalock.desktop.locker.CONFIRM_TIMEOUT_S", lab.PATIENCE_S)
+def shell(system, session_bus):
     asked = []
 
     def answer_for_gdm(connection, call, method):
@@ -80,8 +76,7 @@ def test_notices_input_through_the_compositor(system, shell, closed, monkeypatch
     lab.wait_until(lambda: idleness.seconds() is None)
 
 
-def test_without_gdm_there_is_no_lock_screen(system, session_bus, monkeypatch):
-    monkeypatch.setattr("bananalock.desktop.linux.bus.REPLY_TIMEOUT_S", 15)
+def test_without_gdm_there_is_no_lock_screen(system, session_bus):
     with gnome_shell(system.env, ready=mutter.SERVICE), pytest.raises(DesktopError, match="GDM"):
         lab.wait_until(lambda: lab.has_owner(system.env, SHIELD.bus_name))
         find_locker("auto")

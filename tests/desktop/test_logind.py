@@ -2,11 +2,12 @@
 
 import os
 import signal
+from contextlib import contextmanager
 
 import pytest
 
 from bananalock.desktop.detect import KeepAwake, find_session
-from bananalock.desktop.linux import processes
+from bananalock.desktop.linux import logind, processes
 from bananalock.desktop.protocols import DesktopError, SessionEvent
 from tests import lab
 from tests.desktop.parts import (
@@ -14,11 +15,11 @@ from tests.desktop.parts import (
     UNKNOWN,
     UNLOCKED,
     accepting_any_password,
-    hung,
     keyboard_is_grabbed,
     last_report,
     needs_root,
     reports,
+    unanswering,
 )
 
 pytestmark = [pytest.mark.slow, needs_root]
@@ -85,7 +86,7 @@ def test_recovers_from_a_restart_of_logind(system, followed):
     system.start_logind()
     lab.wait_until(lambda: len(system.inhibitors()) == 1)
     system.ask("Suspend", "b", False)
-    last_report(events, SessionEvent.SLEEPING)
+    lab.wait_until(lambda: SessionEvent.SLEEPING in events)
     session.ready_to_sleep()
     last_report(events, SessionEvent.AWAKE)
 
@@ -100,8 +101,9 @@ def test_keeping_awake_holds_an_idle_inhibitor(system, closed):
 
 @pytest.mark.parametrize("choice", ["mate", "i3lock"])
 def test_never_unlocks_an_inactive_session(system, mate_screensaver, watched, choice):
-    locker, _ = watched(choice)
+    locker, seen = watched(choice)
     locker.lock("")
+    reports(seen, LOCKED)
     system.ask("ActivateSession", "s", system.log_in())
     with pytest.raises(DesktopError, match="Another session"):
         locker.unlock()
@@ -110,51 +112,49 @@ def test_never_unlocks_an_inactive_session(system, mate_screensaver, watched, ch
     locker.unlock()
 
 
-def test_does_not_unlock_while_logind_cannot_say_whose_turn_it_is(
-    system, mate_screensaver, watched, impatient
-):
+def test_does_not_unlock_while_logind_cannot_say_whose_turn_it_is(system, mate_screensaver, watched):
     locker, _ = watched()
     locker.lock("")
-    with impatient(), hung(system.logind.pid), pytest.raises(DesktopError):
+    with unanswering(system.logind.pid), pytest.raises(DesktopError):
         locker.unlock()
     assert lab.mate_is_active(mate_screensaver)
 
 
+@contextmanager
 def xss_lock(system, wrap=lambda env, command: command):
+    """It clears the idle hint once it listens for Lock, which is later than it takes its delay of sleep."""
     command = ["xss-lock", "--session", system.session, "--", "i3lock", "--nofork"]
-    return lab.running(wrap(system.env, command), system.env)
-
-
-def listening(system):
-    """xss-lock takes its own delay of sleep once it has started."""
-    lab.wait_until(lambda: any(who == "xss-lock" for _, who, *_ in system.ask("ListInhibitors")[0]))
+    session = logind.our_session()
+    lab.call(system.env, session, "SetIdleHint", "b", True, bus="SYSTEM")
+    assert logind.flag(session, "IdleHint")
+    with lab.running(wrap(system.env, command), system.env):
+        lab.wait_until(lambda: not logind.flag(session, "IdleHint"), "xss-lock")
+        yield
 
 
 def test_xss_lock_locks_unlocks_and_takes_the_password(system, watched):
     with xss_lock(system, accepting_any_password):
-        listening(system)
         locker, seen = watched()
         assert locker.name == "xss-lock"
         locker.lock("")
-        assert keyboard_is_grabbed()
+        lab.wait_until(keyboard_is_grabbed)
         locker.unlock()
         reports(seen, LOCKED, UNLOCKED)
         seen.clear()
         lab.wait_until(lambda: not keyboard_is_grabbed())
         system.ask("LockSession", "s", system.session)
         reports(seen, LOCKED)
+        lab.wait_until(keyboard_is_grabbed)
         lab.xdotool(system.env, "key", "a", "Return")
         reports(seen, LOCKED, UNLOCKED)
 
 
 def test_xss_lock_dying_while_locked_is_no_password(system, watched):
     with xss_lock(system):
-        listening(system)
         locker, seen = watched()
         locker.lock("")
     reports(seen, LOCKED, UNKNOWN)
     with xss_lock(system):
-        listening(system)
         assert locker.state() is UNKNOWN
         locker.lock("")
         locker.unlock()
@@ -167,7 +167,6 @@ def test_xss_lock_dying_while_locked_is_no_password(system, watched):
 )
 def test_xss_locks_locker_dying_is_no_password(system, watched):
     with xss_lock(system):
-        listening(system)
         locker, seen = watched()
         locker.lock("")
         os.kill(processes.named("i3lock").pid, signal.SIGKILL)

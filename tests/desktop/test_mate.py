@@ -9,13 +9,14 @@ import pytest
 from bananalock.desktop.detect import find_idleness, find_locker
 from bananalock.desktop.protocols import DesktopError
 from tests import lab
-from tests.desktop.parts import LOCKED, UNKNOWN, UNLOCKED, hung, last_report, reports
+from tests.desktop.parts import LOCKED, UNKNOWN, UNLOCKED, last_report, reports, unanswering
 
 
 def test_locks_and_unlocks(mate_screensaver, watched):
     locker, seen = watched()
     assert (locker.name, locker.can_unlock, locker.state()) == ("mate-screensaver", True, UNLOCKED)
     locker.lock("Look at the camera")
+    reports(seen, LOCKED)  # the watcher locks what it sees start, so it must not come after the unlock
     assert lab.mate_is_active(mate_screensaver)
     locker.lock("A second lock changes nothing")
     locker.unlock()
@@ -24,10 +25,11 @@ def test_locks_and_unlocks(mate_screensaver, watched):
 
 
 def test_unlocking_types_nothing(mate_screensaver, watched, closed):
-    locker, _ = watched()
+    locker, seen = watched()
     touches = []
     closed(find_idleness()).on_next_input(lambda: touches.append(None))
     locker.lock("")
+    reports(seen, LOCKED)
     locker.unlock()
     assert touches == []
 
@@ -49,11 +51,12 @@ def test_a_key_cannot_pass_for_the_password_on_a_merely_blank_screen(mate_screen
     reports(seen, LOCKED)
 
     def asks_for_password():
+        assert lab.mate_is_active(mate_screensaver)  # its answer also shows that it has had our Lock
         lab.xdotool(mate_screensaver, "key", "space")
-        assert lab.mate_is_active(mate_screensaver)
         return lab.xdotool(mate_screensaver, "search", "--class", "mate-screensaver-dialog")
 
     lab.wait_until(asks_for_password)
+    assert lab.mate_is_active(mate_screensaver)
     assert seen == [LOCKED]
 
 
@@ -62,11 +65,13 @@ def test_a_restarted_locker_is_no_password(xvfb, session_bus, watched, ending):
     with lab.mate_screensaver(xvfb):
         locker, seen = watched()
         locker.lock("")
+        reports(seen, LOCKED)
         os.kill(lab.owner_pid(xvfb, lab.MATE.bus_name), ending)
         reports(seen, LOCKED, UNKNOWN)
     with lab.mate_screensaver(xvfb):
         assert locker.state() is UNKNOWN
         locker.lock("")
+        reports(seen, LOCKED, UNKNOWN, LOCKED)
         lab.unlock_mate(xvfb)
         reports(seen, LOCKED, UNKNOWN, LOCKED, UNLOCKED)
 
@@ -77,16 +82,17 @@ def test_an_absent_locker_is_named_and_picked_up_on_its_return(xvfb, session_bus
     with lab.mate_screensaver(xvfb):
         locker, seen = watched()
     reports(seen, UNKNOWN)
-    with impatient(), pytest.raises(DesktopError, match="not running"):
+    with pytest.raises(DesktopError, match="not running"):
         locker.lock("")
     with lab.mate_screensaver(xvfb):
         last_report(seen, UNLOCKED)
 
 
-def test_a_hung_locker_is_left_no_unlock_to_obey_later(mate_screensaver, watched, impatient):
+def test_a_hung_locker_is_left_no_unlock_to_obey_later(mate_screensaver, watched):
     locker, seen = watched()
     locker.lock("")
-    with impatient(), hung(lab.owner_pid(mate_screensaver, lab.MATE.bus_name)):
+    reports(seen, LOCKED)
+    with unanswering(lab.owner_pid(mate_screensaver, lab.MATE.bus_name)):
         assert locker.state() is UNKNOWN
         with pytest.raises(DesktopError, match="does not answer"):
             locker.unlock()
@@ -94,9 +100,9 @@ def test_a_hung_locker_is_left_no_unlock_to_obey_later(mate_screensaver, watched
     assert lab.mate_is_active(mate_screensaver)
 
 
-def test_a_hung_bus_is_unknown(mate_screensaver, watched, impatient):
+def test_a_hung_bus_is_unknown(mate_screensaver, watched):
     locker, seen = watched()
-    with impatient(), hung(lab.owner_pid(mate_screensaver, "org.freedesktop.DBus")):
+    with unanswering(lab.owner_pid(mate_screensaver, "org.freedesktop.DBus")):
         assert locker.state() is UNKNOWN
     reports(seen, UNKNOWN, UNLOCKED)
 
@@ -106,6 +112,7 @@ def test_recovers_from_a_lost_bus(xvfb, watched, monkeypatch):
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", env["DBUS_SESSION_BUS_ADDRESS"])
         locker, seen = watched()
         locker.lock("")
+        reports(seen, LOCKED)
         os.kill(lab.owner_pid(env, "org.freedesktop.DBus"), signal.SIGKILL)
         reports(seen, LOCKED, UNKNOWN)
     with lab.session_bus(xvfb) as env, lab.mate_screensaver(env):
@@ -121,5 +128,5 @@ def test_a_lock_that_the_administrator_disabled_is_an_error(xvfb, session_bus, w
     settings.write_text("[org/mate/desktop/lockdown]\ndisable-lock-screen=true\n")
     with lab.mate_screensaver(xvfb | {"GSETTINGS_BACKEND": "keyfile"}):
         locker, _ = watched()
-        with impatient(), pytest.raises(DesktopError, match="disable-lock-screen"):
+        with pytest.raises(DesktopError, match="disable-lock-screen"):
             locker.lock("")

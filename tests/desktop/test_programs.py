@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -59,7 +60,8 @@ def test_a_killed_locker_is_no_password(xvfb, watched, name):
     os.kill(killed, signal.SIGKILL)
     reports(seen, LOCKED, UNKNOWN)
     for helper in helpers:
-        os.killpg(helper.pid, signal.SIGTERM)
+        with suppress(ProcessLookupError):
+            os.killpg(helper.pid, signal.SIGTERM)
     locker.lock("")
     locker.unlock()
     reports(seen, LOCKED, UNKNOWN, LOCKED, UNLOCKED)
@@ -87,6 +89,7 @@ def test_sees_a_locker_that_the_user_started(xvfb, watched, command):
     locker, seen = watched("i3lock")
     with lab.running(command, xvfb):
         reports(seen, LOCKED)
+        lab.wait_until(keyboard_is_grabbed)
         locker.unlock()
         reports(seen, LOCKED, UNLOCKED)
 
@@ -106,6 +109,7 @@ def test_the_password_is_an_unlock(xvfb, watched, command):
     _, seen = watched("i3lock")
     with lab.running(accepting_any_password(xvfb, command), xvfb):
         reports(seen, LOCKED)
+        lab.wait_until(keyboard_is_grabbed)  # the report goes by its age alone
         lab.xdotool(xvfb, "key", "a", "Return")
         reports(seen, LOCKED, UNLOCKED)
 
@@ -120,6 +124,7 @@ def test_many_cycles_leave_nothing_behind(xvfb, watched):
         locker.lock("")
         locker.unlock()
         if cycle == 0:
+            reports(seen, LOCKED, UNLOCKED)  # so the watcher holds all that it needs
             threads, descriptors = holdings()
     reports(seen, *[LOCKED, UNLOCKED] * 10)
     lab.wait_until(lambda: holdings()[0] <= threads and holdings()[1] <= descriptors)
@@ -145,7 +150,7 @@ def test_a_stopped_locker_is_left_no_signal_to_obey_later(xvfb, watched):
 def test_a_locker_that_cannot_reach_the_display_is_an_error(watched, impatient, monkeypatch):
     monkeypatch.setenv("DISPLAY", "no display")
     locker, seen = watched("i3lock")
-    with impatient(), pytest.raises(DesktopError, match="did not lock"):
+    with pytest.raises(DesktopError, match="did not lock"):
         locker.lock("")
     assert seen == []
 
@@ -181,7 +186,7 @@ def test_the_next_run_knows_an_own_command_that_became_another_program(xvfb, wat
 
 def test_an_own_command_that_returns_at_once_has_not_locked(xvfb, watched, impatient):
     locker, seen = watched("command", ["true"])
-    with impatient(), pytest.raises(DesktopError, match="must keep running"):
+    with pytest.raises(DesktopError, match="must keep running"):
         locker.lock("")
     assert seen == []
 

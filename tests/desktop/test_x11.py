@@ -53,10 +53,15 @@ def test_keeping_awake_stops_blanking_and_is_not_input(display, closed):
     began = time.monotonic()
     awake.hold(True)
     awake.hold(True)
-    display.set_screen_saver(2, 0, X.PreferBlanking, X.AllowExposures)
-    display.sync()
-    time.sleep(2.5)
-    assert not is_blank(display)
+    display.set_screen_saver(1, 0, X.PreferBlanking, X.AllowExposures)
+
+    def stays_lit():
+        display.force_screen_saver(X.ScreenSaverReset)
+        display.sync()
+        time.sleep(2)
+        return not is_blank(display)
+
+    lab.wait_until(stays_lit)  # holding starts in the background
     awake.hold(False)
     lab.wait_until(lambda: is_blank(display))
     assert time.monotonic() - began <= idleness.seconds()

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-TIMEOUT_S = 5
+from tests.lab import PATIENCE_S
 
 
 def serve(system, tmp_path):
@@ -16,14 +16,14 @@ def serve(system, tmp_path):
 
 def test_one_app_holds_a_home_and_answers(system, tmp_path):
     channel, home, _, server = serve(system, tmp_path)
-    assert channel.request(home, {"name": "Zoë"}, TIMEOUT_S) == {"got": {"name": "Zoë"}}
+    assert channel.request(home, {"name": "Zoë"}, PATIENCE_S) == {"got": {"name": "Zoë"}}
     with pytest.raises(channel.AlreadyRunning):
         channel.Server(home, dict)
     with pytest.raises(channel.NotRunning):
-        channel.request(system.load("home").Home.at(tmp_path / "other"), {}, TIMEOUT_S)
+        channel.request(system.load("home").Home.at(tmp_path / "other"), {}, PATIENCE_S)
     server.close()
     with pytest.raises(channel.NotRunning):
-        channel.request(home, {}, TIMEOUT_S)
+        channel.request(home, {}, PATIENCE_S)
     serve(system, tmp_path)
 
 
@@ -31,14 +31,14 @@ def test_macos_refuses_another_user(macos, tmp_path):
     channel, home, handled, _ = serve(macos, tmp_path)
     macos.peer_uid += 1
     with pytest.raises(channel.UserError, match="another user's"):
-        channel.request(home, {}, TIMEOUT_S)
+        channel.request(home, {}, PATIENCE_S)
     assert not handled
 
 
 def test_windows_ignores_a_client_without_the_secret(windows, tmp_path):
     _, home, handled, _ = serve(windows, tmp_path)
     assert not list(tmp_path.iterdir())  # a home may be in a shared folder
-    with windows.load("app.channel_loopback").connected(home, TIMEOUT_S) as client:
+    with windows.load("app.channel_loopback").connected(home, PATIENCE_S) as client:
         assert client.getpeername()[0] == "127.0.0.1"
         for _ in ("challenge", "answer"):
             client.sendall(client.recv(32))  # the app's own words are no proof
@@ -59,7 +59,7 @@ def test_windows_says_nothing_to_a_listener_without_the_secret(windows, tmp_path
         echoing = threading.Thread(target=echo, args=(listener,))
         echoing.start()
         with pytest.raises(channel.UserError, match="another user's"):
-            channel.request(home, {"command": "private"}, TIMEOUT_S)
+            channel.request(home, {"command": "private"}, PATIENCE_S)
         echoing.join()
     assert len(b"".join(heard)) == 64
 
@@ -72,4 +72,4 @@ def test_windows_takes_a_leftover_address_for_no_app(windows, tmp_path, length):
     with socket.create_server(("127.0.0.1", 0)) as reused:
         path.write_bytes((reused.getsockname()[1].to_bytes(2) + bytes(32))[:length])
         with pytest.raises(channel.NotRunning):
-            channel.request(home, {}, TIMEOUT_S)
+            channel.request(home, {}, PATIENCE_S)
