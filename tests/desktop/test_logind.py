@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from bananalock.desktop.detect import KeepAwake, find_session
-from bananalock.desktop.linux import logind, processes
+from bananalock.desktop.linux import processes
 from bananalock.desktop.protocols import DesktopError, SessionEvent
 from tests import lab
 from tests.desktop.parts import (
@@ -122,13 +122,9 @@ def test_does_not_unlock_while_logind_cannot_say_whose_turn_it_is(system, mate_s
 
 @contextmanager
 def xss_lock(system, wrap=lambda env, command: command):
-    """It clears the idle hint once it listens for Lock, which is later than it takes its delay of sleep."""
     command = ["xss-lock", "--session", system.session, "--", "i3lock", "--nofork"]
-    session = logind.our_session()
-    lab.call(system.env, session, "SetIdleHint", "b", True, bus="SYSTEM")
-    assert logind.flag(session, "IdleHint")
-    with lab.running(wrap(system.env, command), system.env):
-        lab.wait_until(lambda: not logind.flag(session, "IdleHint"), "xss-lock")
+    with lab.running(wrap(system.env, command), system.env) as daemon:
+        lab.wait_until(lambda: daemon.pid in (pid for *_, pid in system.ask("ListInhibitors")[0]), "xss-lock")
         yield
 
 
