@@ -2,7 +2,8 @@
 
 import os
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from unittest import mock
 
 import pytest
 
@@ -128,11 +129,22 @@ def xss_lock(system, wrap=lambda env, command: command):
         yield
 
 
+def lock_once_heard(locker):
+    """xss-lock gives no sign when it begins to listen, and misses a request that comes sooner."""
+
+    def locked():
+        with mock.patch("bananalock.desktop.locker.CONFIRM_TIMEOUT_S", 2), suppress(DesktopError):
+            locker.lock("")
+            return True
+
+    lab.wait_until(locked, "xss-lock to lock")
+
+
 def test_xss_lock_locks_unlocks_and_takes_the_password(system, watched):
     with xss_lock(system, accepting_any_password):
         locker, seen = watched()
         assert locker.name == "xss-lock"
-        locker.lock("")
+        lock_once_heard(locker)
         lab.wait_until(keyboard_is_grabbed)
         locker.unlock()
         reports(seen, LOCKED, UNLOCKED)
@@ -148,11 +160,11 @@ def test_xss_lock_locks_unlocks_and_takes_the_password(system, watched):
 def test_xss_lock_dying_while_locked_is_no_password(system, watched):
     with xss_lock(system):
         locker, seen = watched()
-        locker.lock("")
+        lock_once_heard(locker)
     reports(seen, LOCKED, UNKNOWN)
     with xss_lock(system):
         assert locker.state() is UNKNOWN
-        locker.lock("")
+        lock_once_heard(locker)
         locker.unlock()
         reports(seen, LOCKED, UNKNOWN, LOCKED, UNLOCKED)
 
@@ -164,6 +176,6 @@ def test_xss_lock_dying_while_locked_is_no_password(system, watched):
 def test_xss_locks_locker_dying_is_no_password(system, watched):
     with xss_lock(system):
         locker, seen = watched()
-        locker.lock("")
+        lock_once_heard(locker)
         os.kill(processes.named("i3lock").pid, signal.SIGKILL)
         reports(seen, LOCKED, UNKNOWN)
