@@ -5,38 +5,31 @@ it, and a program that found it busy may be gone before /proc is read. So every 
 program's, unless this process announces it with `own_opens`.
 """
 
-import ctypes
 import os
 import select
-import struct
-import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-IN_OPEN = 0x20
-EVENT = struct.Struct("iIII")
-"""The events of a watch on a file carry no name, so they are all this size."""
-EVENTS_PER_READ = 256
+from bananalock.desktop.linux.inotify import IN_OPEN, Inotify
 
 _lock = threading.RLock()
 _watchers: set["OpenWatcher"] = set()
 
 
 class OpenWatcher:
-    """Calls `opened`, on a thread of its own, whenever another process opens `path`."""
+    """Calls `opened`, on a thread of its own, whenever another process opens `path`, if it can be watched."""
 
     def __init__(self, path: str | Path, opened: Callable[[], None]) -> None:
         self._path = path
         self._opened = opened
         self._pending = False
-        inotify = _watch(path)
-        self.watching = inotify is not None
-        """False if the node is gone or the user's inotify quota is spent. Guarding goes on without."""
-        if inotify is not None:
-            self._inotify = inotify
+        with suppress(OSError), ExitStack() as failed:  # the node is gone, or the user's quota is spent
+            self._inotify = failed.enter_context(closing(Inotify()))
+            self._inotify.watch(path, IN_OPEN)
             self._woken, self._wake = os.pipe()
+            failed.pop_all()
             with _lock:
                 _watchers.add(self)
             self._thread = threading.Thread(target=self._run, name="camera-opens", daemon=True)
@@ -55,27 +48,19 @@ class OpenWatcher:
     def _run(self) -> None:
         try:
             while True:
-                ready, _, _ = select.select([self._inotify, self._woken], [], [])
+                ready, _, _ = select.select([self._inotify.fileno(), self._woken], [], [])
                 with _lock:
                     if self not in _watchers:
                         return
                     if self._woken in ready:
-                        os.read(self._woken, EVENTS_PER_READ)
-                    opened, self._pending = self._drain() or self._pending, False
+                        os.read(self._woken, 1)
+                    opened, self._pending = self._inotify.heard(IN_OPEN) or self._pending, False
                 if opened:
                     self._opened()
         finally:
             self.close()
-            os.close(self._inotify)
+            self._inotify.close()
             os.close(self._woken)
-
-    def _drain(self) -> bool:
-        """Whether there was an open since the last call."""
-        opened = False
-        with suppress(BlockingIOError):
-            while events := os.read(self._inotify, EVENT.size * EVENTS_PER_READ):
-                opened |= any(mask & IN_OPEN for _, mask, _, _ in EVENT.iter_unpack(events))
-        return opened
 
     def _report(self) -> None:
         self._pending = True
@@ -88,13 +73,13 @@ def own_opens() -> Iterator[None]:
     with _lock:
         holders = {watcher: _other_holders(watcher._path) for watcher in _watchers}
         for watcher in holders:
-            if watcher._drain():
+            if watcher._inotify.heard(IN_OPEN):
                 watcher._report()
         try:
             yield
         finally:
             for watcher in _watchers & holders.keys():
-                if watcher._drain() and _other_holders(watcher._path) - holders[watcher]:
+                if watcher._inotify.heard(IN_OPEN) and _other_holders(watcher._path) - holders[watcher]:
                     watcher._report()
 
 
@@ -114,16 +99,3 @@ def _other_holders(path: str | Path) -> set[Path]:
                         if descriptor.readlink() == node:
                             holders.add(process)
     return holders
-
-
-def _watch(path: str | Path) -> int | None:
-    if sys.platform != "linux":
-        return None
-    libc = ctypes.CDLL(None)
-    inotify: int = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-    if inotify < 0:
-        return None
-    if libc.inotify_add_watch(inotify, os.fsencode(path), IN_OPEN) < 0:
-        os.close(inotify)
-        return None
-    return inotify

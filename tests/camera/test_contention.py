@@ -67,8 +67,9 @@ def test_the_callback_may_close_the_watcher(node):
 
 
 def test_a_node_that_is_gone_is_not_watched(tmp_path):
-    with closing(OpenWatcher(tmp_path / "video9", print)) as watcher:
-        assert not watcher.watching
+    threads = set(threading.enumerate())
+    with closing(OpenWatcher(tmp_path / "video9", print)):
+        assert set(threading.enumerate()) <= threads
 
 
 def test_holders_other_than_us_are_found(node):

@@ -7,7 +7,7 @@ assert sys.platform == "linux"
 import os
 import threading
 from collections.abc import Generator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -17,7 +17,7 @@ from typing import BinaryIO
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait, readable
 from bananalock.desktop.linux import processes
-from bananalock.desktop.linux.launches import Launches
+from bananalock.desktop.linux.inotify import IN_ATTRIB, IN_OPEN, Inotify
 from bananalock.desktop.linux.processes import Process
 from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
 from bananalock.desktop.protocols import DesktopError
@@ -160,16 +160,15 @@ class ProgramDriver:
         pass
 
     def changes(self, wait: Wait) -> Generator[None, None, None]:
-        with Launches() as launches:
-            launched = False
+        """Running a program opens its file, so nothing has to poll the process table."""
+        with closing(Inotify()) as program:
             while True:
-                launches.expect(commands.locate(self._program.command[0]))
+                # An upgrade unlinks the file, which is heard as IN_ATTRIB, and the new one is watched.
+                program.watch(commands.locate(self._program.command[0]), IN_OPEN | IN_ATTRIB)
+                launched = program.heard(IN_OPEN)
                 yield
                 # The file is opened a moment before the process takes its name.
-                soon = launched or self._starting
-                launched = launches in wait(
-                    launches, self._group, timeout=STARTUP_INTERVAL_S if soon else None
-                )
+                wait(program, self._group, timeout=STARTUP_INTERVAL_S if launched or self._starting else None)
 
     def close(self) -> None:
         with self._mutex:
