@@ -18,6 +18,7 @@ APP_NAME = "bananalock"
 APP_ID = "org.bananalock.BananaLock"
 LOCK_WAIT_S = 20.0
 """Long enough for another writer to wait out a silent keyring."""
+LOCK_POLL_S = 0.01
 DRAFT_SUFFIX = ".draft"
 
 
@@ -123,7 +124,7 @@ def exclusive(path: Path) -> Iterator[None]:
             _make_folder(path.parent)
             lock = filelock.FileLock(path.with_name(f".{path.name}.lock"), mode=0o600)
             try:
-                stack.enter_context(lock.acquire(timeout=LOCK_WAIT_S, poll_interval=0.01))
+                stack.enter_context(lock.acquire(timeout=LOCK_WAIT_S, poll_interval=LOCK_POLL_S))
             except filelock.Timeout as error:
                 raise UserError(f"Another BananaLock is still changing {path}. Try again.") from error
             _remove_drafts(path)

@@ -6,11 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from bananalock.camera.files import is_photo, media_in, open_media
+from bananalock.camera.files import open_media
 from bananalock.camera.frames import Pixels
 from bananalock.errors import UserError
-
-__all__ = ["is_photo", "media_in", "read_photo"]
 
 LONGEST_SIDE_PX = 1280
 MAX_PHOTO_MEGAPIXELS = 120

@@ -37,6 +37,8 @@ def run(
             command,
             stdin=subprocess.DEVNULL,
             capture_output=True,
+            encoding="utf-8",
+            errors="replace",
             timeout=timeout_s,
             check=False,
             env={**os.environ, **(variables or {})},
@@ -45,13 +47,11 @@ def run(
     except subprocess.TimeoutExpired as error:
         raise DesktopError(f"{command[0]} did not finish. Check that it works in a terminal.") from error
     except OSError as error:
-        raise DesktopError(
-            f"Cannot run {command[0]}: {error.strerror}. Check that it is installed."
-        ) from error
+        raise _cannot_run(command, error) from error
     if done.returncode:
-        said = " ".join(done.stderr.decode(errors="replace").split()) or f"status {done.returncode}"
+        said = " ".join(done.stderr.split()) or f"status {done.returncode}"
         raise DesktopError(f"{command[0]} failed ({said}). Check that it works in a terminal.")
-    return done.stdout.decode(errors="replace")
+    return done.stdout
 
 
 def scope_prefix() -> tuple[str, ...]:
@@ -83,6 +83,8 @@ def start_detached(command: Sequence[str], variables: Mapping[str, str], inherit
             setsigdef=(signal.SIGPIPE, signal.SIGTERM, signal.SIGUSR1),
         )
     except OSError as error:
-        raise DesktopError(
-            f"Cannot run {command[0]}: {error.strerror}. Check that it is installed."
-        ) from error
+        raise _cannot_run(command, error) from error
+
+
+def _cannot_run(command: Sequence[str], error: OSError) -> DesktopError:
+    return DesktopError(f"Cannot run {command[0]}: {error.strerror}. Check that it is installed.")

@@ -238,7 +238,7 @@ def weakened(old: Settings, new: Settings) -> list[str]:
 
 
 def strictest() -> Settings:
-    """What to run with while the file cannot be read: whatever it says, this is no less strict."""
+    """What to run with while the file cannot be read: it locks soonest, and only the password unlocks."""
     numbers = {key: s.kind.low for key, s in SETTINGS.items() if isinstance(s.kind, Number)}
     return changed(DEFAULTS, {**numbers, "unlock_mode": UnlockMode.OFF, "learn_looks": False})
 

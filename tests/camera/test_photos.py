@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from bananalock.camera.photos import is_photo, media_in, read_photo
+from bananalock.camera.files import is_photo, media_in
+from bananalock.camera.photos import read_photo
 from bananalock.errors import UserError
 
 ASTRONAUT = distribution("scikit-image").locate_file("skimage/data/astronaut.png")
