@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bananalock.identity.matching import STRANGER_DISTANCE, Match, Verdict
-from bananalock.vision.box import Box
 from bananalock.vision.picture import Picture
 from bananalock.vision.quality import YAW
 from bananalock.vision.seat import Seat
 from bananalock.vision.tracking import Face
 
 IN_SEAT_WIDTHS = 0.8
+WALKING_WIDTHS_S = 1.5
+"""About 0.2 m/s. Where a face is caught moving faster is no seat: it may be on its way out."""
 REMEMBERED_S = 45.0
 """Long enough to span the gap between two looks."""
 
@@ -30,8 +31,9 @@ class Seating:
         self._seat: Seat | None = None
         self._unwatched = False
 
-    def owner_at(self, picture: Picture, face: Box) -> None:
-        self._seat, self._unwatched = Seat(picture, face), False
+    def owner_at(self, picture: Picture, face: Face) -> None:
+        self._unwatched = False
+        self._take_seat(picture, face)
 
     def resume(self, t: float, gap_s: float) -> None:
         self._unwatched = True
@@ -47,18 +49,21 @@ class Seating:
             shape, match = sitter.face.shape, sitter.match
             if sitter.was_owner and (match.distance or 0) < STRANGER_DISTANCE:  # behind a hand, say
                 if sitter.face.frontal:
-                    self._seat = Seat(picture, shape.box)
+                    self._take_seat(picture, sitter.face)
                     return True
             elif sitter.was_owner or shape.box.apart(seat.box) < IN_SEAT_WIDTHS:
                 if match.verdict is not Verdict.UNSEEN:  # seen clearly, so it is no turned head
                     self._seat = None
                     return False
-                if (
-                    self._unwatched and sitter.face.frontal and abs(shape.yaw) < YAW[1]
-                ):  # nor is a blurred face
+                facing_us = sitter.face.frontal and abs(shape.yaw) < YAW[1]
+                if self._unwatched and facing_us:  # nor is a blurred face
                     seat.resume(picture.t)
                     return False
         occupied = seat.occupied(picture)
         if seat.abandoned:
             self._seat = None
         return occupied and not picture.black
+
+    def _take_seat(self, picture: Picture, face: Face) -> None:
+        if face.speed < WALKING_WIDTHS_S:
+            self._seat = Seat(picture, face.shape.box)

@@ -93,7 +93,7 @@ class Watcher:
         seen = list(zip(self.faces, sightings, strict=True))
         owner = next((face for face, sighting in seen if sighting.match.verdict.enrolled), None)
         if owner:
-            self._seating.owner_at(picture, owner.shape.box)
+            self._seating.owner_at(picture, owner)
             self._owner_px = owner.shape.box.size
         sitters = [Sitter(face, s.match, self._tracks[s.track].was_owner) for face, s in seen if s.at_desk]
         seated = not owner and self._seating.seated(picture, sitters)

@@ -28,6 +28,8 @@ REFIT_SHIFT_WIDTHS = 0.06
 
 POSITION_NOISE_WIDTHS = 0.02
 ACCELERATION_WIDTHS_S2 = 4.0
+SHORTEST_STEP_S = 1 / 30
+"""Over less, the landmarks' jitter would pass for speed."""
 MAX_COAST_S = 0.15
 """Heads change course too often for a velocity to be trusted longer."""
 
@@ -38,6 +40,8 @@ class Face:
     shape: Shape
     frontal: bool
     """See `Detection.frontal`."""
+    speed: float = 0.0
+    """Face widths a second, since the previous look."""
 
 
 class _Motion:
@@ -167,9 +171,10 @@ class Tracker:
 
     @staticmethod
     def _continue(track: _Track, t: float, face: Face) -> Face:
-        track.face = face
+        moved = face.shape.box.apart(track.face.shape.box)
+        track.face = replace(face, speed=moved / max(t - track.motion.t, SHORTEST_STEP_S))
         track.motion.correct(t, face.shape.box.centre)
-        return face
+        return track.face
 
 
 def _among(box: Box, faces: Sequence[Face]) -> bool:

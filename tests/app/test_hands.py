@@ -14,13 +14,13 @@ from tests import lab
 
 def test_a_slow_unlock_is_not_reported_after_the_next_lock(mate_screensaver, monkeypatch):
     """It would pass for the password."""
-    heard, woken = [], threading.Event()
-    monkeypatch.setattr(locker, "wake_display", lambda: woken.wait(lab.PATIENCE_S))
+    heard, waking, woken = [], threading.Event(), threading.Event()
+    monkeypatch.setattr(locker, "wake_display", lambda: (waking.set(), woken.wait(lab.PATIENCE_S)))
     with closing(Hands(heard.append, lambda: None)) as hands:
         hands.find_locker(DEFAULTS)
         lab.lock_mate(mate_screensaver)
         hands.unlock(clock.now() + lab.PATIENCE_S)
-        lab.wait_until(lambda: heard[-1] is LockState.UNLOCKED)
+        lab.wait_until(lambda: waking.is_set() and heard[-1] is LockState.UNLOCKED)
         lab.lock_mate(mate_screensaver)
         lab.wait_until(lambda: heard[-1] is LockState.LOCKED)
         woken.set()
