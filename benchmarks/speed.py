@@ -68,7 +68,7 @@ def howdy_ms(video):
 def replay_ms(video, people, locked):
     with Recording(video) as recording:
         replay = Replay(recording, people, DEFAULTS, locked=locked)
-        ms = cpu_ms(replay.run, recording.duration * footage.FPS)
+        ms = cpu_ms(replay.run, SECONDS * footage.FPS)
     changes = {decision.act for _, decision in replay.decisions} & {Act.LOCK, Act.UNLOCK, Act.CAMERA_OFF}
     assert not changes, f"{video.name} did not stay in the state being timed: {changes}"
     return ms

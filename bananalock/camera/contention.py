@@ -71,7 +71,7 @@ class OpenWatcher:
 def own_opens() -> Iterator[None]:
     """Opens inside this block are ours. Another program's counts if it still holds the node at the end."""
     with _lock:
-        holders = {watcher: _other_holders(watcher._path) for watcher in _watchers}
+        holders = {watcher: other_holders(watcher._path) for watcher in _watchers}
         for watcher in holders:
             if watcher._inotify.heard(IN_OPEN):
                 watcher._report()
@@ -79,16 +79,12 @@ def own_opens() -> Iterator[None]:
             yield
         finally:
             for watcher in _watchers & holders.keys():
-                if watcher._inotify.heard(IN_OPEN) and _other_holders(watcher._path) - holders[watcher]:
+                if watcher._inotify.heard(IN_OPEN) and other_holders(watcher._path) - holders[watcher]:
                     watcher._report()
 
 
-def held_by_others(path: str | Path) -> bool:
-    """Whether another of this user's processes has `path` open, streaming or not. Reads all of /proc."""
-    return bool(_other_holders(path))
-
-
-def _other_holders(path: str | Path) -> set[Path]:
+def other_holders(path: str | Path) -> set[Path]:
+    """This user's other processes that have `path` open, streaming or not. Reads all of /proc."""
     node = Path(path).resolve()
     holders = set()
     for process in Path("/proc").glob("[0-9]*"):

@@ -2,7 +2,6 @@
 
 import math
 import time
-from functools import cached_property
 from pathlib import Path
 from typing import Self, cast
 
@@ -74,22 +73,10 @@ class Recording:
                 f"{self.path} has frames of over {MAX_FRAME_MEGAPIXELS} megapixels. Scale it down."
             )
         fps = self._capture.get(cv2.CAP_PROP_FPS)
-        frames = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
-        self._stated_duration = frames / fps if frames > 0 and fps > 0 else None
-        self._interval = 1 / (fps if 0 < fps <= MAX_FPS else USUAL_FPS)
-        self._timeline = Timeline(self._interval)
+        self._timeline = Timeline(1 / (fps if 0 < fps <= MAX_FPS else USUAL_FPS))
         self._unread = self._grab()
         if not self._unread:
             raise UserError(f"{self.path} is not a video, or is damaged. Try another, such as an MP4 file.")
-
-    @cached_property
-    def duration(self) -> float:
-        """Seconds, as the file states them. One that does not is decoded once more to find out."""
-        if self._stated_duration is not None:
-            return self._stated_duration
-        with Recording(self.path) as again:
-            again.skip_to(math.inf)
-            return again._timeline.t + self._interval
 
     def skip_to(self, t: float) -> float | None:
         """Drop the frames before `t` unconverted. Returns the next frame's time, or None at the end."""

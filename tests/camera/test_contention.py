@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from bananalock.camera.contention import OpenWatcher, held_by_others, own_opens
+from bananalock.camera.contention import OpenWatcher, other_holders, own_opens
 from tests.lab import PATIENCE_S
 
 QUIET_S = 0.1
@@ -74,6 +74,6 @@ def test_a_node_that_is_gone_is_not_watched(tmp_path):
 
 def test_holders_other_than_us_are_found(node):
     with node.open():
-        assert not held_by_others(node)
+        assert not other_holders(node)
         with held_elsewhere(node):
-            assert held_by_others(node)
+            assert other_holders(node)

@@ -40,7 +40,6 @@ def test_every_frame_comes_on_the_recordings_clock():
 def test_skipping_lands_on_the_same_frame_as_reading():
     clip = frames(CARPHONE)
     with Recording(CARPHONE) as recording:
-        assert recording.duration == pytest.approx(4.004)
         assert np.array_equal(recording.read(1.0).bgr, clip[30].bgr)
         assert recording.read(0.5).t == clip[31].t
         assert recording.read(clip[50].t).t == clip[50].t
@@ -54,14 +53,12 @@ def test_older_containers_keep_time(tmp_path, suffix, codec):
     assert [frame.t for frame in clip] == pytest.approx(np.arange(20) / 25, abs=1e-3)
 
 
-def test_a_stream_that_states_no_length_is_measured(tmp_path):
+def test_a_stream_that_states_no_length_keeps_time(tmp_path):
     path = tmp_path / "clip.mjpeg"
     path.write_bytes(
         b"".join(cv2.imencode(".jpg", frame.bgr)[1].tobytes() for frame in frames(CARPHONE)[:10])
     )
-    with Recording(path) as recording:
-        assert recording.duration == pytest.approx(10 / 25)
-        assert recording.read().t == 0
+    assert [frame.t for frame in frames(path)] == pytest.approx(np.arange(10) / 25)
 
 
 def test_a_variable_frame_rate_is_followed(tmp_path):

@@ -12,7 +12,7 @@ import pytest
 
 from bananalock.app.access_log import AccessLog
 from bananalock.app.channel import NotRunning, request
-from bananalock.camera.contention import held_by_others
+from bananalock.camera.contention import other_holders
 from tests import lab
 from tests.footage_fixtures import bananalock, command_line, stranger
 
@@ -53,7 +53,7 @@ class Webcam:
         self.node.unlink()
 
     def held(self):
-        return held_by_others(self.node)
+        return bool(other_holders(self.node))
 
     @contextmanager
     def in_a_call(self):

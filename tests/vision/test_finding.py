@@ -86,3 +86,9 @@ def test_a_head_without_a_face_is_seated_while_it_stirs():
     assert all(occupied(faceless(5 * (n % 3)) for n in range(12)))
     assert not any(occupied([faceless(0)] * 12)[2:])
     assert not any(occupied(np.roll(footage.room(), 9 * n, axis=1) for n in range(3)))
+
+
+@pytest.mark.parametrize("step_px", [0, 4, 12])
+def test_a_faces_speed_is_in_its_own_widths(step_px):
+    *_, (face,) = followed(owner(-step_px * n) for n in range(6))
+    assert face.speed == pytest.approx(step_px * 30 / face.shape.box.size, abs=0.4)
