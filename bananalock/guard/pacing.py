@@ -78,9 +78,12 @@ class Pace:
             self.look_at = t + LIFE_FRAME_S
 
 
-def desk_frame_s(attention: Attention, *, owner: bool, unjudged: bool, seated: bool) -> float:
-    """Seconds between frames at an open desk."""
-    if unjudged:
+def desk_frame_s(attention: Attention, *, owner: bool, arriving: bool, seated: bool) -> float:
+    """Seconds between frames at an open desk. `arriving` is a new face that so far looks enrolled.
+
+    Any other is judged at leisure: hair can pass for a stranger's face for several frames in a row.
+    """
+    if arriving:
         return EVERY_FRAME_S
     if owner:
         return LIFE_FRAME_S if attention is Attention.LIFE else OWNER_FRAME_S

@@ -69,27 +69,15 @@ class Watcher:
     def observe(
         self, frame: Frame, attention: Attention, camera: Device | None = None, *, every_face: bool = False
     ) -> Observation | None:
-        """None for a frame that says nothing, such as an infrared camera's unlit one."""
+        """None for a frame that says nothing, such as an infrared camera's unlit one.
+
+        `every_face` is for a preview, which needs each face where it is now.
+        """
         picture = Picture(frame)
         if self._finder.unlit(picture):
             return None
         self._catch_up(picture.t, attention)
-        paces = {number: track.pace for number, track in self._tracks.items()}
-        rough = attention is Attention.PRESENCE and all(picture.t < pace.check_at for pace in paces.values())
-        unlocking = attention is Attention.UNLOCK
-        resting = {
-            n for n, pace in paces.items() if unlocking and not every_face and picture.t < pace.look_at
-        }
-        self.picture, self.faces = picture, self._finder.faces(picture, not self._found, rough, resting)
-        self._tracks = {
-            number: track for number, track in self._tracks.items() if number in self._finder.tracks
-        }
-        sightings = tuple(
-            self._tracks[face.track].unchanged()
-            if face.track in resting
-            else self._sight(picture, face, attention)
-            for face in self.faces
-        )
+        sightings = self._look(picture, attention, every_face)
         seen = list(zip(self.faces, sightings, strict=True))
         owner = next((face for face, sighting in seen if sighting.match.verdict.enrolled), None)
         if owner:
@@ -97,14 +85,16 @@ class Watcher:
             self._owner_px = owner.shape.box.size
         sitters = [Sitter(face, s.match, self._tracks[s.track].was_owner) for face, s in seen if s.at_desk]
         seated = not owner and self._seating.seated(picture, sitters)
-        unjudged = any(not self._tracks[sitter.face.track].pace.judged for sitter in sitters)
-        self._found = bool(owner) or (unjudged and len(seen) == 1 and not seated)
-        if unlocking:
+        tracks = (self._tracks[sitter.face.track] for sitter in sitters)
+        unjudged = [track for track in tracks if not track.pace.judged]
+        self._found = bool(owner or (unjudged and len(seen) == 1 and not seated))
+        if attention is Attention.UNLOCK:
             due = (self._tracks[face.track].pace.look_at for face in self.faces)
             self.next_due = min(due, default=picture.t + SEARCH_FRAME_S)
         else:
+            arriving = any(track.evidence.promising for track in unjudged)
             self.next_due = picture.t + desk_frame_s(
-                attention, owner=bool(owner), unjudged=unjudged, seated=seated
+                attention, owner=bool(owner), arriving=arriving, seated=seated and not unjudged
             )
         return Observation(picture.t, sightings, seated, self._frozen(picture), camera)
 
@@ -118,6 +108,18 @@ class Watcher:
         if gap > MAX_GAP_S:
             self._found = False
             self._seating.resume(t, gap)
+
+    def _look(self, picture: Picture, attention: Attention, every_face: bool) -> tuple[Sighting, ...]:
+        paces = {number: track.pace for number, track in self._tracks.items()}
+        rough = attention is Attention.PRESENCE and all(picture.t < pace.check_at for pace in paces.values())
+        may_rest = attention is Attention.UNLOCK and not every_face
+        resting = {number for number, pace in paces.items() if may_rest and picture.t < pace.look_at}
+        self.picture, self.faces = picture, self._finder.faces(picture, not self._found, rough, resting)
+        tracks = self._tracks = {n: track for n, track in self._tracks.items() if n in self._finder.tracks}
+        return tuple(
+            tracks[face.track].unchanged() if face.track in resting else self._sight(picture, face, attention)
+            for face in self.faces
+        )
 
     def _sight(self, picture: Picture, face: Face, attention: Attention) -> Sighting:
         box = face.shape.box

@@ -35,6 +35,11 @@ class Evidence:
         """Clear pictures in a row that were near nobody enrolled."""
         self._kept: deque[tuple[Embedding, float]] = deque(maxlen=KEPT)
 
+    @property
+    def promising(self) -> bool:
+        """Whether the latest usable picture was near someone enrolled."""
+        return bool(self._kept) and not self.doubts
+
     def add(self, gallery: Gallery, embedding: Embedding, quality: float, distorted: bool = False) -> Match:
         """A face `distorted` by an open mouth or a turn can bear out who the track is, but adds nothing."""
         apart = dict(zip(gallery.people, gallery.distances(Probe(embedding)).tolist(), strict=True))

@@ -67,7 +67,7 @@ class FaceFinder:
         self._quick, self._deep, self._distant = _Scan(), _Scan(), _Scan()
         self._eager_until = self._lit_at = self._asked_at = -math.inf
         self._lit_level = 0.0
-        self._after_unlit = False
+        self._after_unlit = self._in_view = False
 
     @property
     def tracks(self) -> set[int]:
@@ -101,6 +101,7 @@ class FaceFinder:
         faces = self._tracker.update(
             picture.t, picture.grey, picture.bgr, scanned, rough=rough, resting=resting
         )
+        self._in_view = bool(faces)
         return sorted(faces, key=lambda face: -face.shape.box.size)
 
     def restart(self) -> None:
@@ -111,7 +112,7 @@ class FaceFinder:
     def _search(self, picture: Picture) -> list[Detection]:
         if picture.t - self._quick.at > EAGER_S:
             self._eager_until = picture.t + EAGER_S
-        eager = picture.t < self._eager_until and not self.tracks
+        eager = picture.t < self._eager_until and not self._in_view
         found = []
         if self._quick.take(picture, EAGER_SCAN_EVERY_S if eager else SCAN_EVERY_S):
             found = scan_hog(picture.grey, _smallest(picture, SEATED_SHARE))

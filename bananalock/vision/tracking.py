@@ -172,7 +172,7 @@ class Tracker:
     @staticmethod
     def _continue(track: _Track, t: float, face: Face) -> Face:
         moved = face.shape.box.apart(track.face.shape.box)
-        track.face = replace(face, speed=moved / max(t - track.motion.t, SHORTEST_STEP_S))
+        track.face = replace(face, speed=float(moved) / max(t - track.motion.t, SHORTEST_STEP_S))
         track.motion.correct(t, face.shape.box.centre)
         return track.face
 
