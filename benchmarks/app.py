@@ -84,7 +84,7 @@ def main(folder, source):
             print(f"{argument}: {min(run(argument) for _ in range(3)):.2f} s")
         time.sleep(8)  # until a new display counts as quiet
         report("Guarding, owner in view", core_share(app.pid, WATCH_S))
-        with lab.running(["xdotool", "type", "--delay", "200", "some words " * 12], env):
+        with lab.running(["xdotool", "type", "--delay", "200", "some words " * 30], env):
             lab.wait_until(lambda: not request(home, {"command": "status"}, 5)["camera_on"])
             report("Typing, camera released", core_share(app.pid, REST_S))
         run("pause")

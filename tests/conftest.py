@@ -26,7 +26,7 @@ def pytest_configure(config):
 
 @pytest.fixture(autouse=True)
 def env(tmp_path_factory):
-    cache = {"XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache")}  # convert the networks once
+    cache = {"XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache")}  # convert the models once
     with lab.isolated(os.environ) as private, mock.patch.dict(os.environ, private | cache, clear=True):
         yield private | cache
 

@@ -17,7 +17,7 @@ from bananalock.errors import UserError
 from bananalock.guard.events import Observation
 
 STARTING_S = 30.0
-"""The first start ever converts the networks."""
+"""The first start ever converts the models."""
 OPENING_S = 10.0
 SILENT_S = 5.0
 DYING_S = 1.0

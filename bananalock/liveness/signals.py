@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.vision.box import Box
-from bananalock.vision.landmarks import PATCH_FACE_PX, PATCH_SIDE_PX, Points, Shape
+from bananalock.vision.landmarks import PATCH_FACE_PX, PATCH_SIDE_PX, Shape
+from bananalock.vision.predictor import Points
 
 SEARCH_PX = 3
 MAX_STRETCH = 0.2

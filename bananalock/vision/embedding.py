@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
 from bananalock.vision import models
-from bananalock.vision.landmarks import Points, Shape
+from bananalock.vision.landmarks import Shape
+from bananalock.vision.predictor import Points
 
 CHIP_PX = 150
 TRAINED_PADDING = 0.25

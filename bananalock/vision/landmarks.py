@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
-import dlib
 import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
 from bananalock.vision import models
 from bananalock.vision.box import Box
+from bananalock.vision.predictor import Points
 
-Points = NDArray[np.complex128]
-
-# dlib rounds landmarks to whole pixels, so they are fitted on an enlarged face.
+# Landmarks come in whole pixels, so they are fitted on an enlarged face.
 FIT_FACE_PX = 224
 FIT_SIDE_PX = 320
 FIT_MEAN_GREY = 130.0
@@ -40,11 +38,6 @@ _RIGID = {
 }
 _RIGID_INDEX = np.array(list(_RIGID))
 _RIGID_FIT = np.linalg.pinv(np.array([[place, 1] for place in _RIGID.values()]))
-
-
-def landmarks_in(picture: Pixels, rectangle: dlib.rectangle) -> Points:
-    """dlib's landmarks for the face in `rectangle`, as they come."""
-    return np.array([complex(p.x, p.y) for p in models.shape_predictor()(picture, rectangle).parts()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +92,7 @@ def fit_shape(grey: Pixels, near: Box) -> Shape:
     lit = np.asarray(
         cv2.convertScaleAbs(face, alpha=min(FIT_MEAN_GREY / max(light, 1.0), MAX_GAIN)), np.uint8
     )
-    found = landmarks_in(lit, dlib.rectangle(margin, margin, margin + FIT_FACE_PX, margin + FIT_FACE_PX))
+    found = models.shape_predictor()(lit, complex(margin, margin), FIT_FACE_PX)
     points = near.uncut(found, FIT_FACE_PX, FIT_SIDE_PX)
     axis, centre = _RIGID_FIT @ points[_RIGID_INDEX]
     return Shape(grey, points, Box(complex(centre), abs(axis), cmath.phase(axis)), light)

@@ -19,12 +19,13 @@ from bananalock.camera.frames import Pixels
 from bananalock.errors import UserError
 from bananalock.home import APP_NAME
 from bananalock.vision.cache import cached
+from bananalock.vision.predictor import Predictor, tables
 
 NetworkName = Literal["resnet", "mmod"]
 Network = Callable[[Pixels], NDArray[np.float32]]
 
-GRAPH_VERSION = 1
-"""Raise it when `graphs` changes, so that cached graphs are not used."""
+CACHE_VERSION = 1
+"""Raise it when `graphs` or `tables` changes, so that what they made before is not used."""
 
 _NETWORK_FILES = {
     "resnet": "dlib_face_recognition_resnet_model_v1.dat",
@@ -63,8 +64,9 @@ def hog() -> Any:
 
 
 @cache
-def shape_predictor() -> Any:
-    return dlib.shape_predictor(str(model_file("shape_predictor_68_face_landmarks.dat")))
+def shape_predictor() -> Predictor:
+    dat = model_file("shape_predictor_68_face_landmarks.dat")
+    return Predictor(cached(f"landmarks-{CACHE_VERSION}", _cache_folder(), lambda: tables(dat.read_bytes())))
 
 
 @cache
@@ -74,7 +76,7 @@ def network(name: NetworkName) -> Network:
     options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
     onnxruntime.disable_telemetry_events()
-    graph = cached(f"{name}-{GRAPH_VERSION}-onnx", _cache_folder(), lambda: _converted(name))
+    graph = cached(f"{name}-{CACHE_VERSION}-onnx", _cache_folder(), lambda: _converted(name))
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     return lambda rgb: session.run(None, {"rgb": rgb})[0]
 
@@ -89,5 +91,5 @@ def _converted(name: NetworkName) -> bytes:
 def load_all() -> None:
     """Pay for loading now rather than at the first face, and keep OpenCV to one thread."""
     cv2.setNumThreads(1)
-    # In this order, the predictor fills the 50 MB that ONNX Runtime frees after loading.
+    # In this order, the predictor fills the memory that ONNX Runtime frees after loading.
     network("resnet"), network("mmod"), hog(), shape_predictor()

@@ -12,7 +12,6 @@ from bananalock.vision import models
 from bananalock.vision.cache import cached
 from bananalock.vision.detection import HOG_SMALLEST_PX, scan_hog, scan_mmod
 from bananalock.vision.embedding import chip, descriptors
-from bananalock.vision.landmarks import landmarks_in
 from tests.footage_fixtures import astronaut
 
 
@@ -23,8 +22,33 @@ def reference():
     return face_recognition
 
 
+def reference_landmarks(reference, picture, rectangle):
+    return np.array(
+        [complex(p.x, p.y) for p in reference.api.pose_predictor_68_point(picture, rectangle).parts()]
+    )
+
+
+@pytest.mark.parametrize("cropped", [False, True], ids=["whole", "partly outside the picture"])
+def test_landmarks_are_as_near_face_recognitions_as_sensor_noise_leaves_its_own(reference, cropped):
+    rng, ours, noisy = np.random.default_rng(0), [], []
+    for frame in footage.carphone()[::6]:
+        grey = cv2.cvtColor(footage.seated(frame), cv2.COLOR_BGR2GRAY)
+        for box in (found.box for found in scan_hog(grey, HOG_SMALLEST_PX)[:1]):
+            side = round(box.size)
+            left, top = round(box.centre.real - side / 2), round(box.centre.imag - side / 2)
+            if cropped:
+                grey, left = grey[:, left + side // 8 :].copy(), -(side // 8)
+            rectangle = dlib.rectangle(left, top, left + side, top + side)
+            expected = reference_landmarks(reference, grey, rectangle)
+            ours.append(abs(models.shape_predictor()(grey, complex(left, top), side) - expected) / side)
+            grainy = cv2.add(grey, rng.integers(0, 3, grey.shape, np.uint8))
+            noisy.append(abs(reference_landmarks(reference, grainy, rectangle) - expected) / side)
+    assert len(ours) > 10
+    assert np.mean(ours) < min(np.mean(noisy), 0.003)
+
+
 @pytest.mark.parametrize("picture", [astronaut, lambda: footage.seated(footage.carphone()[60])])
-def test_boxes_landmarks_and_embeddings_equal_face_recognitions(reference, picture):
+def test_boxes_and_embeddings_equal_face_recognitions(reference, picture):
     bgr = picture()
     rgb, grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
     location = top, right, bottom, left = reference.face_locations(grey, 0)[0]
@@ -32,9 +56,7 @@ def test_boxes_landmarks_and_embeddings_equal_face_recognitions(reference, pictu
     assert abs(box.centre - complex(left + right, top + bottom) / 2) < 1
     assert box.size == right - left + 1
 
-    points = landmarks_in(rgb, dlib.rectangle(left, top, right, bottom))
-    assert [(p.real, p.imag) for p in points[:17]] == reference.face_landmarks(rgb, [location])[0]["chin"]
-
+    points = reference_landmarks(reference, rgb, dlib.rectangle(left, top, right, bottom))
     expected = reference.face_encodings(rgb, [location], model="large")[0]
     assert abs(descriptors([chip(bgr, points)])[0] - expected).max() < 1e-4
 
@@ -60,6 +82,14 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, damage):
     path.write_bytes(damage(intact))
     assert np.array_equal(models.network.__wrapped__("resnet")(chips), expected)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [intact]
+
+
+def test_the_landmark_tables_give_the_same_from_the_cache_as_fresh(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    grey = cv2.cvtColor(astronaut(), cv2.COLOR_BGR2GRAY)
+    fresh, from_file = (models.shape_predictor.__wrapped__()(grey, 175 + 75j, 95) for _ in range(2))
+    assert len(list((tmp_path / "bananalock").iterdir())) == 1
+    assert np.array_equal(fresh, from_file)
 
 
 def test_the_cached_hog_detector_equals_the_built_in_one(tmp_path, monkeypatch):
