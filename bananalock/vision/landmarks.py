@@ -13,7 +13,7 @@ from bananalock.vision import models
 from bananalock.vision.box import Box
 from bananalock.vision.predictor import Points
 
-# Landmarks come in whole pixels, so they are fitted on an enlarged face.
+# The predictor reads single pixels, so it is given an enlarged face.
 FIT_FACE_PX = 224
 FIT_SIDE_PX = 320
 FIT_MEAN_GREY = 130.0

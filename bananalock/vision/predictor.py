@@ -76,7 +76,7 @@ class Predictor:
         self._first_leaves = np.arange(0, len(self._rounds[0].leaves), LEAVES)
 
     def __call__(self, grey: Pixels, corner: complex, side: int) -> Points:
-        """The landmarks, to whole pixels, of the face in the square of that `side` from that `corner`."""
+        """The landmarks of the face in the square of that `side` from that `corner`."""
         face = self._mean * side + corner
         coordinates = face.view(np.float64)
         for each in self._rounds:
@@ -86,4 +86,4 @@ class Predictor:
             lefts = np.packbits(first - second > each.thresholds, bitorder="little").view("<u2")
             moves = each.leaves.take(self._first_leaves + self._leaf_by_forks.take(lefts), axis=0)
             coordinates += cv2.reduce(moves, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)[0] * (each.unit * side)
-        return face.round()
+        return face

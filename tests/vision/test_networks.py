@@ -40,7 +40,9 @@ def test_landmarks_are_as_near_face_recognitions_as_sensor_noise_leaves_its_own(
                 grey, left = grey[:, left + side // 8 :].copy(), -(side // 8)
             rectangle = dlib.rectangle(left, top, left + side, top + side)
             expected = reference_landmarks(reference, grey, rectangle)
-            ours.append(abs(models.shape_predictor()(grey, complex(left, top), side) - expected) / side)
+            ours.append(
+                abs(models.shape_predictor()(grey, complex(left, top), side).round() - expected) / side
+            )
             grainy = cv2.add(grey, rng.integers(0, 3, grey.shape, np.uint8))
             noisy.append(abs(reference_landmarks(reference, grainy, rectangle) - expected) / side)
     assert len(ours) > 10
