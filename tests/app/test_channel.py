@@ -13,7 +13,7 @@ from bananalock.app.channel import MAX_MESSAGE_BYTES, AlreadyRunning, NotRunning
 from bananalock.app.channel_socket import connected
 from bananalock.errors import Refused, UserError
 from bananalock.home import Home
-from tests.lab import PATIENCE_S
+from tests.lab import PATIENCE_S, wait_until
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_not_running_before_and_after(home):
         with serving(home) as server:
             ask(home)
         server.close()
-    assert len(list(Path("/dev/fd").iterdir())) <= descriptors
+    wait_until(lambda: len(list(Path("/dev/fd").iterdir())) <= descriptors, "every descriptor to be closed")
 
 
 def test_of_many_starting_at_once_one_runs(home):

@@ -19,6 +19,8 @@ def test_a_slow_unlock_is_not_reported_after_the_next_lock(mate_screensaver, mon
     with closing(Hands(heard.append, lambda: None)) as hands:
         hands.find_locker(DEFAULTS)
         lab.lock_mate(mate_screensaver)
+        # The watcher answers a lock with a Lock of its own, which must not overtake the unlock.
+        lab.wait_until(lambda: heard[-1] is LockState.LOCKED)
         hands.unlock(clock.now() + lab.PATIENCE_S)
         lab.wait_until(lambda: waking.is_set() and heard[-1] is LockState.UNLOCKED)
         lab.lock_mate(mate_screensaver)

@@ -29,5 +29,6 @@ def start(webcam, enrolled_home, launch):  # noqa: F811
 def app(mate_screensaver, start):
     """Guarding MATE, with the owner at the desk."""
     app = start()
+    app.ties_the_camera()
     app.is_well()
     return app

@@ -13,6 +13,8 @@ import pytest
 from bananalock.app.access_log import AccessLog
 from bananalock.app.channel import NotRunning, request
 from bananalock.camera.contention import other_holders
+from bananalock.identity.store import Store
+from bananalock.settings.schema import KeyStorage
 from tests import lab
 from tests.footage_fixtures import bananalock, command_line, stranger
 
@@ -56,6 +58,15 @@ class Webcam:
         return bool(other_holders(self.node))
 
     @contextmanager
+    def stalling(self):
+        """A camera process that starts meanwhile waits, so what the app says of the last one stays."""
+        (self.root / "stall").touch()
+        try:
+            yield
+        finally:
+            (self.root / "stall").unlink()
+
+    @contextmanager
     def in_a_call(self):
         """Opens the node, and streams as soon as it is free."""
 
@@ -91,6 +102,19 @@ class App:
 
     def is_well(self):
         self._wait(lambda: (s := self.status())["state"] == "guarding" and not s["problem"], "all to be well")
+
+    def ties_the_camera(self):
+        """No gesture unlocks before this, which may come seconds after the app says that it is guarding."""
+        self._wait(lambda: Store(self.home, KeyStorage.FILE).load()[0].camera, "the camera to be tied")
+        self.reload()
+
+    def frees(self, webcam):
+        """The node alone is also free for a moment whenever the app reopens it."""
+        self._wait(lambda: not self.status()["camera_on"] and not webcam.held(), "the camera to be freed")
+
+    def reload(self):
+        """Returns once the files are in force, and the log is written."""
+        request(self.home, {"command": "reload"}, PATIENCE_S)
 
     def stays(self, *states, seconds):
         until = time.monotonic() + seconds

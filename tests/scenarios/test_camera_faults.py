@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 
 import pytest
 
@@ -26,6 +27,7 @@ def test_a_useless_camera_locks_once_and_is_taken_up_again(app, webcam, mate_scr
     lab.unlock_mate(mate_screensaver)
     app.reaches("cannot-see-you")
     app.stays("cannot-see-you", seconds=LONGER_THAN_A_LOCK_S)
+    app.logs("password", "password")
     assert app.log()[-2:] == [("lock", "absent"), ("password", "password")]
     if fault == "unplugged":
         webcam.plug(2)
@@ -75,12 +77,13 @@ def test_a_camera_that_is_busy_from_the_start_is_its_own_state(mate_screensaver,
 def test_a_failed_camera_process_is_replaced(app, webcam, ending):
     app.run("lock")
     child = app.camera_process()
-    os.kill(child, ending)
-    if ending is signal.SIGSTOP:
-        webcam.show("gesture")
-        app.stays("locked", seconds=2)
-        webcam.show("empty")
-    app.complains("started again")
+    with webcam.stalling():
+        os.kill(child, ending)
+        if ending is signal.SIGSTOP:
+            webcam.show("gesture")
+            app.stays("locked", seconds=2)
+            webcam.show("empty")
+        app.complains("started again")
     lab.wait_until(lambda: not command_of(child))
     unlocks_by_gesture(app, webcam)
 
@@ -88,7 +91,8 @@ def test_a_failed_camera_process_is_replaced(app, webcam, ending):
 def test_a_desk_whose_camera_process_keeps_dying_is_locked(app):
     def locked():
         if child := camera_process_of(app.process.pid):
-            os.kill(child, signal.SIGKILL)
+            with suppress(ProcessLookupError):  # it may have been dying of the last one
+                os.kill(child, signal.SIGKILL)
         return app.status()["state"] == "locked"
 
     lab.wait_until(locked)
@@ -96,10 +100,11 @@ def test_a_desk_whose_camera_process_keeps_dying_is_locked(app):
 
 def test_typing_frees_the_camera_and_a_crash_meanwhile_locks_nobody_out(app, webcam, mate_screensaver):
     file.save(app.home, {"always_watch": False})
+    app.reload()
 
     def typed():
         lab.xdotool(mate_screensaver, "key", "shift")
-        return not webcam.held()
+        return not app.status()["camera_on"] and not webcam.held()
 
     lab.wait_until(typed)
     os.kill(app.camera_process(), signal.SIGKILL)
@@ -119,6 +124,7 @@ def test_only_the_owner_in_view_keeps_the_screen_awake(mate_screensaver, webcam,
     webcam.show("stranger")
     app = start("--set", "keep_awake=true", "--set", "lock_after=120")
     lab.wait_until(webcam.held)
+    app.reaches("cannot-see-you")
     app.stays("cannot-see-you", seconds=2)
     assert not awake()
     for scene, wanted in [("owner", True), ("empty", False), ("owner", True)]:

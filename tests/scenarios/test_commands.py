@@ -22,7 +22,10 @@ def names(home):
     return [person.name for person in Store(home, KeyStorage.FILE).load()]
 
 
-def test_the_owner_commands_the_app(app, mate_screensaver):
+def test_the_owner_commands_the_app(mate_screensaver, start):
+    app = start("--set", "lock_after=60")  # so that a stall starts no countdown between two commands
+    app.ties_the_camera()
+    app.is_well()
     child = app.camera_process()
     second = app.run()
     assert (second.returncode, second.stderr) == (0, "BananaLock is already running.\n")

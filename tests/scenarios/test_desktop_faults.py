@@ -66,6 +66,7 @@ def test_a_lock_that_was_lost_is_made_again_and_is_no_password(xvfb, webcam, sta
     with lab.session_bus(xvfb) as env, lab.mate_screensaver(env):
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", env["DBUS_SESSION_BUS_ADDRESS"])
         app = start("--set", "locker=mate")
+        app.ties_the_camera()
         app.is_well()
         webcam.show("empty")
         app.reaches("locked")
@@ -177,7 +178,7 @@ def test_it_locks_and_frees_the_camera_before_sleep(system, at_sleep, app, webca
 def test_nothing_is_watched_or_unlocked_during_another_users_turn(system, app, webcam):
     app.run("lock")
     system.ask("ActivateSession", "s", system.log_in())
-    lab.wait_until(lambda: not webcam.held())
+    app.frees(webcam)
     webcam.show("gesture")
     app.stays("locked", seconds=5)
     assert not webcam.held()

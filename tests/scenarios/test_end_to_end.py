@@ -7,16 +7,18 @@ from tests import lab
 from tests.footage_fixtures import stranger_sitting
 
 GESTURE_AND_REST = [*footage.gesture(), *footage.held(footage.MOUTH_CLOSING[-1], 2)]
+SITTING = footage.talking(5)
+"""A recording does not wait, so this leaves a busy machine time to recognise the owner."""
 
 
 def test_it_locks_when_the_owner_leaves_and_unlocks_at_the_gesture(mate_screensaver, film, launch):
-    # The gesture is repeated, since a busy machine may miss one.
+    # The gesture is repeated, since a busy machine may miss some.
     clip = film(
-        footage.owner(footage.talking(3)),
-        footage.leaving(footage.carphone()[footage.talking(3)[-1]]),
+        footage.owner(SITTING),
+        footage.leaving(footage.carphone()[SITTING[-1]]),
         footage.empty(14),
         footage.arriving(footage.carphone()[footage.RESTING]),
-        footage.owner(GESTURE_AND_REST * 4),
+        footage.owner(GESTURE_AND_REST * 7),
     )
     app = launch("--set", "always_watch=true", "--camera", clip)
     app.reaches("locked")
@@ -38,7 +40,7 @@ def test_it_locks_when_the_owner_leaves_and_unlocks_at_the_gesture(mate_screensa
 
 
 def test_it_stays_locked_for_a_stranger_and_when_killed(mate_screensaver, film, launch):
-    clip = film(footage.owner(footage.talking(3)), footage.empty(1), stranger_sitting(12))
+    clip = film(footage.owner(SITTING), footage.empty(1), stranger_sitting(12))
     app = launch("--set", "always_watch=true", "--camera", clip)
     assert app.reaches("locked")["reason"] == "stranger"
     app.stays("locked", seconds=4)

@@ -107,7 +107,8 @@ def test_a_full_disk_stops_no_guarding(mate_screensaver, webcam, enrolled_home, 
     app.complains("No space left")
     (inside / "ballast").unlink()
     app.is_well()
-    assert counters.load(app.home).password_at > counters.load(enrolled_home).password_at + 1
+    enrolled_at = counters.load(enrolled_home).password_at
+    lab.wait_until(lambda: counters.load(app.home).password_at > enrolled_at + 1, "the password to be noted")
     webcam.show("empty")
     app.reaches("locked")
     unlocks_by_gesture(app, webcam)

@@ -107,4 +107,6 @@ devices.SYSFS, devices.DEV, v4l2._ioctl = ROOT / "class", ROOT / "dev", ioctl
 if (ROOT / "cpuinfo").exists():
     cpu.CPUINFO = ROOT / "cpuinfo"
 elif "--multiprocessing-fork" in sys.orig_argv:
+    while (ROOT / "stall").exists():
+        time.sleep(1 / FPS)
     install_capture()
