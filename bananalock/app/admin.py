@@ -133,7 +133,8 @@ class Admin:
         """Faces, key and log. False if the key stays behind in a keyring that is locked or absent."""
         self._prove_to_the_app()
         key_gone = Store(self._home, DEFAULTS.key_storage).forget()
-        self._app.reload()  # first, so that the app has finished logging the proof
+        with suppress(UserError):  # an app that does not answer must not keep the log alive
+            self._app.reload()  # first, so that it has finished logging the proof
         self._log.clear()
         with exclusive(self._home.counters):
             remove(self._home.counters)

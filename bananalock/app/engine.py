@@ -177,6 +177,7 @@ class Engine:
 
     def _tend_desktop(self, hands: Hands) -> None:
         guard = self._guard
+        guard.has_locker = hands.ready
         guard.can_unlock = hands.locker is not None and hands.locker.can_unlock
         guard.can_prompt = hands.builtin is not None and hands.builtin.can_prompt
         watched = guard.owner is not None and guard.status.state is State.GUARDING

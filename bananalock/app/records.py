@@ -38,7 +38,8 @@ class Records:
 
     def read(self) -> Future[None]:
         """Done once the files have been read, and all that was noted before has been written."""
-        self._thread.submit(wait, [self._writer.submit(lambda: None)])
+        written = self._writer.submit(lambda: None)  # each thread takes its jobs in order
+        self._thread.submit(wait, [written])
         return self._thread.submit(self._read)
 
     def keep(self, kept: Counters) -> None:

@@ -28,6 +28,11 @@ class Lock:
     password_only: Reason | None = None
     owner_seen_at: float = -math.inf
 
+    @property
+    def failing(self) -> bool:
+        """It has been tried, and the desk is still open."""
+        return self.failures > 0
+
     def took_effect(self) -> None:
         self.confirmed, self.failures, self.retry_at = True, 0, math.inf
 

@@ -50,6 +50,7 @@ class Guard:
         self.counters = counters
         self.can_unlock = can_unlock
         self.can_prompt = False
+        self.has_locker = True
         self._rng = rng or SystemRandom()
         self.attention = Attention.OFF
         self._people = {person.name: person for person in people}
@@ -73,7 +74,7 @@ class Guard:
         self._paused_until = math.inf
 
     def set_people(self, people: Sequence[Person]) -> None:
-        if len(people) != len(self._people):  # not on a rename, which needs no proof
+        if len(people) != len(self._people):  # adding and removing took proof, but a rename takes none
             self._open_desk(recognised=False)
         self._people = {person.name: person for person in people}
         if self._lock:
@@ -128,7 +129,7 @@ class Guard:
     def status(self) -> Status:
         state, reason, until = State.GUARDING, None, None
         if self._lock and not self._lock.confirmed:
-            state, reason = State.LOCK_FAILED if self._lock.failures else State.LOCKING, self._lock.reason
+            state, reason = State.LOCK_FAILED if self._lock.failing else State.LOCKING, self._lock.reason
         elif self._lock:
             needed = self._password_needed()
             state, reason = State.PASSWORD_NEEDED if needed else State.LOCKED, needed or self._lock.reason
@@ -167,6 +168,17 @@ class Guard:
     @property
     def _guarding(self) -> bool:
         return bool(self._people) and not (self._lock or self._away) and self._paused_until is None
+
+    @property
+    def _shut(self) -> bool:
+        """Locked, or about to be."""
+        return self._lock is not None and not self._lock.failing
+
+    @property
+    def _at_stake(self) -> bool:
+        """Whether pausing or quitting now could leave open a desk that would otherwise lock."""
+        no_way_to_lock = self._lock is not None and self._lock.failing and not self.has_locker
+        return bool(self._people) and self._paused_until is None and not (self.locked or no_way_to_lock)
 
     @property
     def _door_open(self) -> bool:
@@ -213,7 +225,7 @@ class Guard:
                 self._try_door(lock, seen)
             else:
                 lock.door.interrupt()
-        if fresh and not seen.frozen and not self._lock:
+        if fresh and not seen.frozen and not self._shut:
             self._answer_petitions(seen)
 
     def _try_door(self, lock: Lock, seen: Observation) -> None:
@@ -287,7 +299,6 @@ class Guard:
 
     def _asked(self, request: Request) -> None:
         vouched = self._t - self._password_at <= RECENT_PASSWORD_S
-        locking = self._lock is not None and not self._lock.confirmed and not self._lock.failures
         match request.ask:
             case Ask.LOCK | Ask.LOCK_UNTIL_PASSWORD:
                 if request.ask is Ask.LOCK_UNTIL_PASSWORD:
@@ -295,7 +306,7 @@ class Guard:
                 self._begin_lock(Reason.ASKED)
             case Ask.RESUME:
                 self._resume(Reason.ASKED)
-            case Ask.PAUSE | Ask.QUIT if vouched or not (self._guarding or locking):
+            case Ask.PAUSE | Ask.QUIT if vouched or not self._at_stake:
                 self._grant(request, Reason.PASSWORD if vouched else Reason.ASKED)
             case Ask.PROVE if vouched and not self._lock:
                 self._grant(request, Reason.PASSWORD)
@@ -343,7 +354,7 @@ class Guard:
         t = self._t
         if self._paused_until is not None and t >= self._paused_until:
             self._resume(Reason.TIME_UP)
-        hopeless = self._lock or self._away or self._camera.yielding(t) or not self._people
+        hopeless = self._shut or self._away or self._camera.yielding(t) or not self._people
         for petition in list(self._petitions):
             if hopeless or petition.overdue(t):
                 self._petitions.remove(petition)
@@ -402,7 +413,7 @@ class Guard:
                 if t - stirred_at < NOBODY_S
                 else (Attention.OFF, Reason.ABSENT)
             )
-        if lock and not lock.confirmed and (lock.failures or self._camera.on):
+        if lock and not lock.confirmed and (lock.failing or self._camera.on):
             return Attention.PRESENCE, Reason.WATCHING
         if not self._guarding:
             return Attention.OFF, Reason.NOT_NEEDED

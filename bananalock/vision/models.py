@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, Literal
@@ -27,7 +27,8 @@ Network = Callable[[Pixels], NDArray[np.float32]]
 CACHE_VERSION = 1
 """Raise it when `graphs` or `tables` changes, so that what they made before is not used."""
 
-_NETWORK_FILES = {
+_FILES = {
+    "landmarks": "shape_predictor_68_face_landmarks.dat",
     "resnet": "dlib_face_recognition_resnet_model_v1.dat",
     "mmod": "mmod_human_face_detector.dat",
 }
@@ -65,8 +66,7 @@ def hog() -> Any:
 
 @cache
 def shape_predictor() -> Predictor:
-    dat = model_file("shape_predictor_68_face_landmarks.dat")
-    return Predictor(cached(f"landmarks-{CACHE_VERSION}", _cache_folder(), lambda: tables(dat.read_bytes())))
+    return Predictor(_converted("landmarks", tables))
 
 
 @cache
@@ -76,16 +76,29 @@ def network(name: NetworkName) -> Network:
     options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
     onnxruntime.disable_telemetry_events()
-    graph = cached(f"{name}-{CACHE_VERSION}-onnx", _cache_folder(), lambda: _converted(name))
+    graph = _converted(name, partial(_graph, name))
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     return lambda rgb: session.run(None, {"rgb": rgb})[0]
 
 
-def _converted(name: NetworkName) -> bytes:
+def _graph(name: NetworkName, dat: bytes) -> bytes:
     from bananalock.vision import graphs  # `onnx` is slow to import and rarely needed
 
-    graph: bytes = getattr(graphs, name)(model_file(_NETWORK_FILES[name]).read_bytes())
+    graph: bytes = getattr(graphs, name)(dat)
     return graph
+
+
+def _converted(name: str, convert: Callable[[bytes], bytes]) -> Path | bytes:
+    def make() -> bytes:
+        path = model_file(_FILES[name])
+        try:
+            return convert(path.read_bytes())
+        except (IndexError, ValueError, TypeError, AssertionError) as error:
+            raise UserError(
+                f"The model file {path} is damaged. Reinstall face-recognition-models."
+            ) from error
+
+    return cached(f"{name}-{CACHE_VERSION}", _cache_folder(), make)
 
 
 def load_all() -> None:

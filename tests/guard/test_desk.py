@@ -153,6 +153,25 @@ def test_asking_again_while_it_locks_is_refused_too():
     assert (bench.times(Act.PAUSE), bench.guard.status.state) == ([], State.LOCKING)
 
 
+@pytest.mark.parametrize(("ask", "act"), [(Ask.PAUSE, Act.PAUSE), (Ask.QUIT, Act.QUIT)])
+def test_after_a_failed_lock_it_still_takes_the_owner_unless_there_is_no_locker(ask, act):
+    """An open menu is enough to make a lock fail."""
+
+    def granted(sighting, has_locker):
+        bench = Bench(obeys=False).show(1, OWNER).show(3, STRANGER).tell(Failure.LOCK)
+        bench.guard.has_locker = has_locker
+        return bool(bench.tell(Request(ask)).show(1, sighting).times(act))
+
+    assert not granted(STRANGER, has_locker=True)
+    assert granted(OWNER, has_locker=True)
+    assert granted(STRANGER, has_locker=False)
+
+
+def test_nobody_pauses_it_from_another_session():
+    bench = Bench().show(1, OWNER).tell(SessionEvent.INACTIVE).tell(Request(Ask.PAUSE))
+    assert bench.times(Act.LOCK) and not bench.times(Act.PAUSE)
+
+
 def test_locked_while_paused_it_says_that_the_password_is_needed():
     bench = Bench().tell(Request(Ask.PAUSE)).show(1, OWNER).tell(LockState.LOCKED)
     assert (bench.guard.status.state, bench.watching) == (State.PASSWORD_NEEDED, False)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from bananalock.demo import footage
+from bananalock.errors import UserError
 from bananalock.vision import models
 from bananalock.vision.cache import cached
 from bananalock.vision.detection import HOG_SMALLEST_PX, scan_hog, scan_mmod
@@ -92,6 +93,21 @@ def test_the_landmark_tables_give_the_same_from_the_cache_as_fresh(tmp_path, mon
     fresh, from_file = (models.shape_predictor.__wrapped__()(grey, 175 + 75j, 95) for _ in range(2))
     assert len(list((tmp_path / "bananalock").iterdir())) == 1
     assert np.array_equal(fresh, from_file)
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 300_000])
+@pytest.mark.parametrize("model", ["landmarks", "resnet"])
+def test_a_model_file_cut_short_is_named(tmp_path, monkeypatch, model, kept_bytes):
+    whole, cut = models.model_file, tmp_path / "cut.dat"
+
+    def cut_short(name):
+        cut.write_bytes(whole(name).read_bytes()[:kept_bytes])
+        return cut
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(models, "model_file", cut_short)
+    with pytest.raises(UserError, match=r"cut\.dat is damaged"):
+        models.shape_predictor.__wrapped__() if model == "landmarks" else models.network.__wrapped__(model)
 
 
 def test_the_cached_hog_detector_equals_the_built_in_one(tmp_path, monkeypatch):
