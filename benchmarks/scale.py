@@ -25,6 +25,7 @@ from benchmarks.corpus import enrolled
 from benchmarks.speed import command_s, encode, owner_video
 
 SECONDS = 20
+RUNS = 3
 
 
 def linked(folder, people):
@@ -47,7 +48,10 @@ def row_of_faces(folder, count):
 
 def main(folder, corpus):
     def show(name, home, *arguments):
-        print(f"{name:<44}{command_s(folder / home, *arguments):6.2f} s", flush=True)
+        runs = 1 if arguments[0] in ("enroll", "evaluate") else RUNS
+        print(
+            f"{name:<44}{min(command_s(folder / home, *arguments) for _ in range(runs)):7.2f} s", flush=True
+        )
 
     people = photos_by_person(corpus / "lfw")
     owners = {name: photos for name, photos in people.items() if len(photos) >= 10}
@@ -72,6 +76,7 @@ def main(folder, corpus):
     ):
         show(f"replay --locked, {SECONDS} s, {name}", home, "replay", "--locked", video)
         show(f"replay, {SECONDS} s, {name}", home, "replay", video)
+    show("identify, one photo", "one", "identify", most[0])
     show(f"identify, {SECONDS} s of video", "one", "identify", small)
 
     line = json.dumps({"time": time.time(), "event": "lock", "reason": "absent", "person": None}) + "\n"
