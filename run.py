@@ -62,6 +62,7 @@ TEST_PROGRAMS = {
     "libglib2.0-bin": "gio",
     "mate-screensaver": "mate-screensaver",
     "openbox": "openbox",
+    "strace": "strace",
     "trayer": "trayer",
     "xdotool": "xdotool",
     "xvfb": "Xvfb",

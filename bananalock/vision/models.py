@@ -75,7 +75,6 @@ def network(name: NetworkName) -> Network:
     options.intra_op_num_threads = 1  # a second thread costs more CPU than it saves time
     options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
-    onnxruntime.disable_telemetry_events()
     graph = _converted(name, partial(_graph, name))
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     return lambda rgb: session.run(None, {"rgb": rgb})[0]
