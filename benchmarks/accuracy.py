@@ -14,14 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bananalock.guard.events import Act
-from bananalock.identity import portraits
-from bananalock.identity.evaluation import Trial, photos_by_person
-from bananalock.identity.footage import best_of_tracks, embedded_tracks
-from bananalock.identity.matching import KEEP_DISTANCE, Gallery, Probe, Verdict
-from bananalock.liveness.blink_timing import BlinkTiming
+from bananalock.auth import portraits
+from bananalock.auth.evaluation import Trial, photos_by_person
+from bananalock.auth.matching import KEEP_DISTANCE, Gallery, Probe
+from bananalock.auth.media import best_of_tracks, embedded_tracks
+from bananalock.models.preload import load_all
+from bananalock.perception.measurements import MatchLevel
+from bananalock.perception.signs.blink_timing import BlinkTiming
+from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS, UnlockMode
-from bananalock.vision import models
 from benchmarks import baselines
 from benchmarks.corpus import enrolled, live_clips, play_scene, replayed, scenes
 
@@ -38,7 +39,7 @@ BLINK_AND_SPEECH = {
 
 
 def each(function, items):
-    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=models.load_all) as pool:
+    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=load_all) as pool:
         return list(pool.map(function, items))
 
 
@@ -112,7 +113,7 @@ def section_yale(corpus):
             if path.stem == condition
         ]
         own = [match.distance if match and match.person == name else np.inf for name, match, _ in rows]
-        wrong = [bool(m and m.verdict is Verdict.CONFIRMED and m.person != name) for name, m, _ in rows]
+        wrong = [bool(m and m.level is MatchLevel.STRONG_MATCH and m.person != name) for name, m, _ in rows]
         print(
             f"  {condition:<12} unlocks {share(d <= gallery.threshold for d in own)},"
             f" keeps open {share(d <= KEEP_DISTANCE for d in own)}, wrong person {sum(wrong)};"
@@ -135,7 +136,9 @@ def _pairs(name, clips):
     for (probed, probed_who), row in zip(clips.items(), results, strict=True):
         for (source, who), matches in zip(clips.items(), row, strict=True):
             if source != probed:
-                known[who == probed_who].append(any(match.verdict is Verdict.CONFIRMED for match in matches))
+                known[who == probed_who].append(
+                    any(match.level is MatchLevel.STRONG_MATCH for match in matches)
+                )
             if who != probed_who:
                 nearest = min([nearest, *(match.distance for match in matches if match.distance)])
     print(
@@ -162,7 +165,7 @@ def _print_unlocks(corpus, settings, clip):
     """Enrolled from the print itself as well, so that only liveness stands in its way."""
     live = sorted((corpus / "nuaa" / "live" / clip.parent.name).iterdir())
     prints = enrolled(*sorted(clip.parent.glob("*_08_*")))
-    person = replace(prints, looks=prints.looks + enrolled(*live).looks)
+    person = replace(prints, templates=prints.templates + enrolled(*live).templates)
     return bool(replayed(clip, person, replace(settings, **LOOSEST), locked=True))
 
 

@@ -14,8 +14,8 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from bananalock.app.channel import NotRunning, request
 from bananalock.home import Home
+from bananalock.runtime.control.channel import NotRunning, request
 from benchmarks.speed import encode, howdy_ms, owner_video
 from tests import lab
 

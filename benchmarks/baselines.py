@@ -13,8 +13,9 @@ from sklearn.decomposition import PCA
 from sklearn.svm import LinearSVC
 
 from bananalock.camera.photos import read_photo
-from bananalock.vision import models
-from bananalock.vision.embedding import descriptors
+from bananalock.models.detection import hog
+from bananalock.models.embedding import descriptors
+from bananalock.models.loading import model_file
 
 EIGENFACES = 150
 SVM_BACKGROUND = 200
@@ -25,7 +26,7 @@ HOWDY_HEIGHT_PX = 320
 
 @cache
 def five_points():
-    return dlib.shape_predictor(str(models.model_file("shape_predictor_5_face_landmarks.dat")))
+    return dlib.shape_predictor(str(model_file("shape_predictor_5_face_landmarks.dat")))
 
 
 @cache
@@ -45,7 +46,7 @@ def read(path):
     rgb = cv2.cvtColor(read_photo(path), cv2.COLOR_BGR2RGB)
     side = min(rgb.shape[:2])
     boxed = bool(cascade().detect_multi_scale(rgb, 1.2, 1, (side // 4,) * 2, (side,) * 2))
-    if not (boxes := models.hog()(rgb, 1)):
+    if not (boxes := hog()(rgb, 1)):
         return Reading(boxed)
     box = min(boxes, key=lambda b: np.hypot(b.center().x - rgb.shape[1] / 2, b.center().y - rgb.shape[0] / 2))
     chip = dlib.get_face_chip(rgb, five_points()(rgb, box), 150, 0.25)
@@ -95,11 +96,11 @@ def howdy(frame, known):
     frame, grey = (
         cv2.resize(p, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for p in (frame, grey)
     )
-    faces = (five_points()(frame, box) for box in models.hog()(grey, 1))
+    faces = (five_points()(frame, box) for box in hog()(grey, 1))
     found = (np.array(dlib_resnet().compute_face_descriptor(frame, face, 1)) for face in faces)
     return [np.linalg.norm(known - descriptor, axis=1).min() for descriptor in found]
 
 
 @cache
 def dlib_resnet():
-    return dlib.face_recognition_model_v1(str(models.model_file("dlib_face_recognition_resnet_model_v1.dat")))
+    return dlib.face_recognition_model_v1(str(model_file("dlib_face_recognition_resnet_model_v1.dat")))

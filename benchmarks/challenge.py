@@ -8,7 +8,7 @@ Every try is a fresh Guard and a fresh Watcher, fed real frames in closed loop o
 import argparse
 from collections import Counter
 
-from tests.guard.performer import Follower, Looped, remembering_vision, try_once
+from tests.session.performer import Follower, Looped, remembering_vision, try_once
 
 TRIES = 500
 PLAYERS = {"recording": Looped, "follower": Follower}

@@ -5,21 +5,23 @@ import json
 from functools import cache
 from pathlib import Path
 
+from bananalock.auth.enrolment import templates_from
+from bananalock.auth.media import samples_in
+from bananalock.auth.people import Person, Template
 from bananalock.camera.recording import Recording
-from bananalock.guard.events import Act
-from bananalock.guard.replay import Replay
-from bananalock.identity.enrolment import looks_in
-from bananalock.identity.footage import shots_in
-from bananalock.identity.people import Look, Person
+from bananalock.models.preload import load_all
+from bananalock.runtime.replay import Replay
+from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS
-from bananalock.vision import models
 
 
 @cache
 def enrolled(*paths: Path, first_s: float = float("inf"), name: str = "owner") -> Person:
-    models.load_all()
-    shots = [shot for path in paths for shot in shots_in(path) if shot.t <= first_s]
-    return Person(name, tuple(Look("", embedding, 0.0) for embedding in looks_in(shots, str(paths[0]))))
+    load_all()
+    samples = [sample for path in paths for sample in samples_in(path) if sample.t <= first_s]
+    return Person(
+        name, tuple(Template("", embedding, 0.0) for embedding in templates_from(samples, str(paths[0])))
+    )
 
 
 def replayed(video: Path, person: Person, settings=DEFAULTS, **options) -> list[tuple[float, Act]]:

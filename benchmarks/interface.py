@@ -20,12 +20,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
-from bananalock.app.access_log import KEPT_BYTES
-from bananalock.app.options import Options
-from bananalock.app.service import Service
 from bananalock.home import Home, write_private
-from bananalock.ui import application
-from bananalock.ui.tray_app import TrayApp
+from bananalock.runtime.access_log import KEPT_BYTES
+from bananalock.runtime.options import Options
+from bananalock.runtime.service import Service
+from bananalock.ui.common import application
+from bananalock.ui.tray.app import TrayApp
 
 LIMIT_MS = 100
 BEAT_MS = 2

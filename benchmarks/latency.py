@@ -16,9 +16,9 @@ from jeepney import MatchRule
 from jeepney.bus_messages import Monitoring
 from jeepney.io.blocking import open_dbus_connection
 
-from bananalock.app.channel import request
 from bananalock.demo import footage
-from bananalock.guard.events import Act
+from bananalock.runtime.control.channel import request
+from bananalock.session.events import Act
 from benchmarks.corpus import replayed
 from benchmarks.soak import guarded_desk
 from tests import lab

@@ -15,11 +15,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from bananalock.app.access_log import KEPT_BYTES
+from bananalock.auth.evaluation import photos_by_person
+from bananalock.auth.store.file import Store
 from bananalock.demo import footage
 from bananalock.home import Home, write_private
-from bananalock.identity.evaluation import photos_by_person
-from bananalock.identity.store import Store
+from bananalock.runtime.access_log import KEPT_BYTES
 from bananalock.settings.schema import KeyStorage
 from benchmarks.corpus import enrolled
 from benchmarks.speed import command_s, encode, owner_video

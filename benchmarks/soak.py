@@ -20,14 +20,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from bananalock.app.channel import request
+from bananalock.auth import counters
+from bananalock.auth.store.file import Store
 from bananalock.camera.frames import Frame
 from bananalock.demo import footage
-from bananalock.guard import counters
-from bananalock.guard.events import Act, Decision
-from bananalock.guard.replay import Replay
 from bananalock.home import Home
-from bananalock.identity.store import Store
+from bananalock.runtime.control.channel import request
+from bananalock.runtime.replay import Replay
+from bananalock.session.events import Act, Decision
 from bananalock.settings.schema import DEFAULTS, KeyStorage
 from tests import lab
 from tests.footage_fixtures import owner_person

@@ -17,9 +17,9 @@ import numpy as np
 
 from bananalock.camera.recording import Recording
 from bananalock.demo import footage
-from bananalock.guard.events import Act
-from bananalock.guard.replay import Replay
-from bananalock.identity.matching import Verdict
+from bananalock.perception.measurements import MatchLevel
+from bananalock.runtime.replay import Replay
+from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS
 from benchmarks import baselines
 from benchmarks.corpus import enrolled
@@ -98,7 +98,7 @@ def latencies(folder):
         frames = [*footage.empty(3 + offset / footage.FPS), *footage.owner(footage.gesture())]
         with Recording(footage.write(folder / "arrival.mp4", frames)) as recording:
             replay = Replay(recording, [enrolled(footage.carphone_path())], DEFAULTS, locked=True)
-            steps, observe = [], replay.watcher.observe
+            steps, observe = [], replay.analyser.observe
 
             def timed(*arguments, steps=steps, observe=observe):
                 began = time.process_time()
@@ -106,10 +106,10 @@ def latencies(folder):
                 steps.append((seen, time.process_time() - began))
                 return seen
 
-            replay.watcher.observe = timed
+            replay.analyser.observe = timed
             unlocked_at = next(t for t, decision in replay.run() if decision.act is Act.UNLOCK)
         known = next(
-            s.t + cpu for s, cpu in steps if any(f.match.verdict is Verdict.CONFIRMED for f in s.faces)
+            s.t + cpu for s, cpu in steps if any(f.match.level is MatchLevel.STRONG_MATCH for f in s.faces)
         )
         waits.append(known - 3 - offset / footage.FPS)
         works.append(next(cpu for seen, cpu in steps if seen.t == unlocked_at))

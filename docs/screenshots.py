@@ -24,24 +24,25 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from bananalock import clock
-from bananalock.app.access_log import AccessLog
-from bananalock.app.admin import Admin
-from bananalock.app.messages import Advice, View
-from bananalock.app.options import Options
-from bananalock.app.service import Service
+from bananalock.auth.store.keys import KeyringLocked, NoKeyring
 from bananalock.camera.frames import CameraBusy, CameraForbidden, CameraMissing
 from bananalock.demo import footage
-from bananalock.guard.events import Act, Decision, Reason
-from bananalock.guard.status import State, Status
 from bananalock.home import Home
-from bananalock.identity.keys import KeyringLocked, NoKeyring
+from bananalock.reasons import Reason
+from bananalock.runtime.access_log import AccessLog
+from bananalock.runtime.admin import Admin
+from bananalock.runtime.messages import Advice, View
+from bananalock.runtime.options import Options
+from bananalock.runtime.service import Service
+from bananalock.session.events import Act, Decision
+from bananalock.session.status import State, Status
 from bananalock.settings.schema import KeyStorage, UnlockMode
-from bananalock.ui import application, theme
-from bananalock.ui.demo_process import Still
-from bananalock.ui.demo_window import DemoWindow
-from bananalock.ui.feed import Feed
-from bananalock.ui.tray_app import TrayApp
-from bananalock.ui.wizard import journeys, sweep
+from bananalock.ui.common import application, theme
+from bananalock.ui.common.feed import Feed
+from bananalock.ui.demo.process import Still
+from bananalock.ui.demo.window import DemoWindow
+from bananalock.ui.tray.app import TrayApp
+from bananalock.ui.wizard import flows, sweep
 from bananalock.ui.wizard.page import LivePage
 
 IMAGES = Path(__file__).parent / "images"
@@ -74,7 +75,7 @@ def wait(seconds: float) -> None:
 def a_view(app: TrayApp) -> View:
     views: list[View] = []
     feed = Feed(app.link, app)
-    feed.viewed.connect(lambda view: view.shot and views.append(view))
+    feed.viewed.connect(lambda view: view.sample and views.append(view))
     feed.start()
     deadline = time.monotonic() + PATIENCE_S
     while not views and time.monotonic() < deadline:
@@ -93,8 +94,8 @@ def circling(view: View, share: float) -> Iterator[View]:
 
 
 def wizard_scenes(app: TrayApp, view: View) -> Scenes:
-    wizard = journeys.first_setup(app.link)
-    draft = wizard.sitting.draft
+    wizard = flows.first_setup(app.link)
+    draft = wizard.context.draft
     draft.name = "Eileen"
     wizard.show()
     for kind in wizard.pages:
@@ -103,7 +104,7 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
         draft.choose("unlock_mode", UnlockMode.HANDS_FREE if "HandsFree" in name else UnlockMode.GESTURE)
         wizard.saved = name.endswith(("TrialPage", "DonePage"))
         wizard.turn_to(kind)
-        wizard.sitting.feed.stop()
+        wizard.context.feed.stop()
         page = wizard.page
         if isinstance(page, LivePage):
             for each in circling(view, 0.55) if name.endswith("FacePage") else [view] * 9:
@@ -131,8 +132,8 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
             page.more.click()
             yield f"{name}-longest", wizard
     wizard.reject()
-    assert view.shot
-    draft.look, draft.screen_looks = view.shot.embedding, {"Screen 1": view.shot.embedding}
+    assert view.sample
+    draft.template, draft.screen_templates = view.sample.embedding, {"Screen 1": view.sample.embedding}
     Admin(app.link.service.options, app.link.service, KeyStorage.FILE).enrol(draft.person())
 
 

@@ -9,18 +9,18 @@ import numpy as np
 import pytest
 import skimage.data
 
-from bananalock.app.admin import new_person
+from bananalock.auth import counters
+from bananalock.auth.enrolment import templates_from
+from bananalock.auth.media import samples_in
+from bananalock.auth.store.file import Store
 from bananalock.camera.recording import Recording
 from bananalock.demo import footage
-from bananalock.guard import counters
-from bananalock.guard.events import Act
-from bananalock.guard.replay import Replay
 from bananalock.home import Home
-from bananalock.identity.enrolment import looks_in
-from bananalock.identity.footage import shots_in
-from bananalock.identity.store import Store
+from bananalock.models.preload import load_all
+from bananalock.runtime.admin import new_person
+from bananalock.runtime.replay import Replay
+from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS, KeyStorage
-from bananalock.vision import models
 
 TURN = [*range(69, 89), *footage.held(89, 0.5), *range(89, 68, -1), *footage.held(69, 0.3)]
 """Frames of the owner turning to his left and back."""
@@ -42,8 +42,8 @@ def stranger_sitting(seconds):
 
 @cache
 def owner_person():
-    models.load_all()
-    return new_person("Alex", looks_in(shots_in(footage.carphone_path()), "carphone"), None)
+    load_all()
+    return new_person("Alex", templates_from(samples_in(footage.carphone_path()), "carphone"), None)
 
 
 def replay(video, people=None, settings=DEFAULTS, **options):

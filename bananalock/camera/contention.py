@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from bananalock.desktop.linux.inotify import IN_OPEN, Inotify
+from bananalock.inotify import IN_OPEN, Inotify
 
 _lock = threading.RLock()
 _watchers: set["OpenWatcher"] = set()

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property
 
-from bananalock.app.channel import Message
-from bananalock.app.options import Options
+from bananalock.auth.store import system_keyring
+from bananalock.auth.store.file import Store
 from bananalock.cli.running import with_camera
 from bananalock.cpu import check_cpu
-from bananalock.desktop.builtin import BuiltinLocker
+from bananalock.desktop.builtin.locker import BuiltinLocker
 from bananalock.desktop.detect import find_idleness, find_locker, has_tray
 from bananalock.desktop.protocols import LockState
 from bananalock.errors import UserError
 from bananalock.home import check_writable
-from bananalock.identity import system_keyring
-from bananalock.identity.store import Store
+from bananalock.runtime.control.channel import Message
+from bananalock.runtime.options import Options
 from bananalock.settings import file
 from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, UnlockMode, changed
 from bananalock.ui.libraries import check_qt
@@ -58,9 +58,9 @@ class Checks:
         except UserError:
             raise Remark("Not checked, since they cannot run on this processor.") from None
         try:
-            from bananalock.vision import models
+            from bananalock.models.preload import load_all
 
-            models.load_all()
+            load_all()
         except (ImportError, RuntimeError) as error:
             raise UserError(f"They do not load ({error}). Reinstall BananaLock.") from error
         return "All load."

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 import shtab
 
-from bananalock.app.options import Options
 from bananalock.cli.arguments import parser
+from bananalock.runtime.options import Options
 
 
 def script(options: Options, given: Namespace) -> None:

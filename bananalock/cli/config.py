@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from bananalock.app.options import Options
 from bananalock.cli.output import say
 from bananalock.errors import UserError
+from bananalock.runtime.options import Options
 from bananalock.settings import file
 from bananalock.settings.schema import SETTINGS, Settings, declared, show
 

@@ -11,10 +11,10 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from bananalock.app.options import Options
 from bananalock.cli.checks import Checks, Remark
 from bananalock.cli.output import say
 from bananalock.errors import UserError
+from bananalock.runtime.options import Options
 
 CHECK_WITHIN_S = 30.0
 """Calls to an X server have no deadline of their own."""

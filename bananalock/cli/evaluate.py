@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from bananalock.app.options import Options
+from bananalock.auth.evaluation import Scores, Trial, photos_by_person
+from bananalock.auth.portraits import read_portraits, score
 from bananalock.cli.output import say
 from bananalock.errors import UserError
 from bananalock.home import check_writable, write_private
-from bananalock.identity.evaluation import Scores, Trial, photos_by_person
-from bananalock.identity.portraits import read_portraits, score
+from bananalock.runtime.options import Options
 from bananalock.settings import file
 
 FALSE_ACCEPT_RATES = ("1e-4", "1e-5")

@@ -4,9 +4,9 @@ import time
 from argparse import Namespace
 from dataclasses import asdict
 
-from bananalock.app.access_log import AccessLog
-from bananalock.app.options import Options
 from bananalock.cli.output import say
+from bananalock.runtime.access_log import AccessLog
+from bananalock.runtime.options import Options
 
 
 def show(options: Options, given: Namespace) -> None:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from bananalock.app.options import Options
 from bananalock.cli.arguments import parser
 from bananalock.errors import Refused, UserError
 from bananalock.home import Home
+from bananalock.runtime.options import Options
 
 INTERRUPTED = 130
 

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from bananalock.app.admin import Admin, new_person
-from bananalock.app.options import Options
+from bananalock.auth.enrolment import templates_from
+from bananalock.auth.people import Role
+from bananalock.auth.store.file import checked_name
 from bananalock.camera.files import media_in
 from bananalock.cli.output import each_readable, say
 from bananalock.cli.running import RunningApp, with_camera
 from bananalock.errors import UserError
-from bananalock.identity.enrolment import looks_in
-from bananalock.identity.people import Embedding, Role
-from bananalock.identity.store import checked_name
-from bananalock.liveness.steps import DEFAULT_GESTURE
+from bananalock.perception.measurements import Embedding
+from bananalock.perception.steps import DEFAULT_GESTURE
+from bananalock.runtime.admin import Admin, new_person
+from bananalock.runtime.options import Options
 
 MAX_FILES = 2000
 
@@ -29,12 +30,12 @@ def _looks_in_files(paths: Sequence[Path]) -> list[Embedding]:
     files = media_in(paths)
     if len(files) > MAX_FILES:
         raise UserError(f"That is {len(files)} files. Enrol from at most {MAX_FILES}; a dozen is plenty.")
-    from bananalock.identity.footage import shots_in
-    from bananalock.vision import models
+    from bananalock.auth.media import samples_in
+    from bananalock.models.preload import load_all
 
-    models.load_all()
-    shots = [shot for _, found in each_readable(files, paths, shots_in) for shot in found]
-    return looks_in(shots, str(paths[0]) if len(paths) == 1 else "these files")
+    load_all()
+    shots = [shot for _, found in each_readable(files, paths, samples_in) for shot in found]
+    return templates_from(shots, str(paths[0]) if len(paths) == 1 else "these files")
 
 
 def enroll(options: Options, given: Namespace) -> None:
@@ -58,7 +59,7 @@ def listing(options: Options, given: Namespace) -> None:
     if not people and not given.json:
         print("Nobody is enrolled.")
     for person in people:
-        looks = [look.label or "enrolled" for look in person.looks]
+        looks = [look.label or "enrolled" for look in person.templates]
         gesture = "default" if person.gesture == DEFAULT_GESTURE else "private"
         may = "may unlock" if person.role is Role.UNLOCK else "only keeps the desk open"
         numbered = ", ".join(f"{number} {label}" for number, label in enumerate(looks, 1))

@@ -4,20 +4,21 @@ import time
 from argparse import Namespace
 from functools import partial
 
-from bananalock.app.options import Options
+from bananalock.auth import media
+from bananalock.auth.learning import without_expired
+from bananalock.auth.matching import Gallery
+from bananalock.auth.people import Person
+from bananalock.auth.store.file import Store
 from bananalock.camera.files import media_in
 from bananalock.camera.recording import Recording
 from bananalock.cli.output import each_readable, remark, say
-from bananalock.guard.events import Decision
-from bananalock.guard.replay import Replay
-from bananalock.identity import footage
-from bananalock.identity.learning import without_expired
-from bananalock.identity.matching import Gallery, Verdict
-from bananalock.identity.people import Person
-from bananalock.identity.store import Store
+from bananalock.models.preload import load_all
+from bananalock.perception.measurements import MatchLevel
+from bananalock.runtime.options import Options
+from bananalock.runtime.replay import Replay
+from bananalock.session.events import Decision
 from bananalock.settings import file
 from bananalock.settings.schema import Settings
-from bananalock.vision import models
 
 
 def _stored(options: Options) -> tuple[tuple[Person, ...], Settings]:
@@ -39,7 +40,7 @@ def replay(options: Options, given: Namespace) -> None:
     people, settings = _stored(options)
     if not people:
         remark("Nobody is enrolled, so nothing is guarded. Run `bananalock enroll --name NAME` first.")
-    models.load_all()
+    load_all()
     for video in given.videos:
         with Recording(video) as recording:
             run = Replay(recording, people, settings, locked=given.locked, typing=given.typing)
@@ -51,14 +52,14 @@ def identify(options: Options, given: Namespace) -> None:
     paths = media_in(given.paths)
     people, settings = _stored(options)
     gallery = Gallery(people, settings.match_threshold)
-    models.load_all()
-    for path, matches in each_readable(paths, given.paths, partial(footage.identify, gallery=gallery)):
+    load_all()
+    for path, matches in each_readable(paths, given.paths, partial(media.identify, gallery=gallery)):
         if not matches and not given.json:
             say(given, f"{path}: no face", {})
         for match in matches:
-            person = match.person if match.verdict is Verdict.CONFIRMED else None
+            person = match.person if match.level is MatchLevel.STRONG_MATCH else None
             answer = (
-                "unknown" if match.verdict is Verdict.STRANGER else "identified" if person else "uncertain"
+                "unknown" if match.level is MatchLevel.STRANGER else "identified" if person else "uncertain"
             )
             distance = None if match.distance is None else round(match.distance, 4)
             text = f"{path}: {person or answer}" + ("" if distance is None else f" (distance {distance:.3f})")

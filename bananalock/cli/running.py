@@ -4,10 +4,10 @@ from argparse import Namespace
 from contextlib import suppress
 from dataclasses import replace
 
-from bananalock.app.channel import Message, NotRunning, request
-from bananalock.app.options import Options
 from bananalock.cli.output import say
 from bananalock.errors import Refused
+from bananalock.runtime.control.channel import Message, NotRunning, request
+from bananalock.runtime.options import Options
 
 QUICK_S = 5.0
 WITH_CAMERA_S = 70.0
@@ -33,8 +33,8 @@ def with_camera(options: Options, message: Message) -> Message:
     if options.camera is None:
         with suppress(NotRunning):
             return request(options.home, message, WITH_CAMERA_S)
-    from bananalock.app.remote import answer
-    from bananalock.app.service import Service
+    from bananalock.runtime.control.handler import answer
+    from bananalock.runtime.service import Service
 
     with Service(options, desktop=False) as service:
         return answer(service, lambda: None, message)

@@ -5,9 +5,9 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
-from bananalock.app.channel import NotRunning, show_window
-from bananalock.app.options import Options
 from bananalock.errors import UserError
+from bananalock.runtime.control.channel import NotRunning, show_window
+from bananalock.runtime.options import Options
 
 WITHOUT_CAMERA = (
     "To see BananaLock work without one, run `bananalock demo` (from a checkout, `python3 run.py demo`), "

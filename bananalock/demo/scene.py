@@ -7,17 +7,17 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from bananalock.auth.enrolment import templates_from
+from bananalock.auth.media import samples_in
+from bananalock.auth.people import Person, Template
 from bananalock.camera.frames import Pixels
 from bananalock.camera.recording import Recording
 from bananalock.demo import footage
-from bananalock.guard.events import Decision
-from bananalock.guard.replay import Replay
-from bananalock.guard.status import Status
-from bananalock.identity.enrolment import looks_in
-from bananalock.identity.footage import shots_in
-from bananalock.identity.people import Look, Person
+from bananalock.models.preload import load_all
+from bananalock.runtime.replay import Replay
+from bananalock.session.events import Decision
+from bananalock.session.status import Status
 from bananalock.settings.schema import DEFAULTS
-from bananalock.vision import models
 
 NAME = "Alex"
 
@@ -33,9 +33,9 @@ class Moment:
 
 def play(show: Callable[[Moment], None], *, real_time: bool) -> None:
     """Blocks. In real time `show` gets every frame, otherwise only the guard's steps. It may raise."""
-    models.load_all()
-    looks = looks_in(shots_in(footage.carphone_path()), "the demo's clip")
-    person = Person(NAME, tuple(Look("", look, 0.0) for look in looks))
+    load_all()
+    templates = templates_from(samples_in(footage.carphone_path()), "the demo's clip")
+    person = Person(NAME, tuple(Template("", template, 0.0) for template in templates))
     with tempfile.TemporaryDirectory(prefix="bananalock-demo-") as folder:
         path = footage.write(Path(folder) / "scene.mp4", footage.leave_and_return())
         with closing(Recording(path)) as recording, closing(Recording(path)) as screen:

@@ -6,8 +6,8 @@ from functools import partial
 
 from bananalock.desktop import awake
 from bananalock.desktop.absent import NoIdleness, NoSession
-from bananalock.desktop.names import LOCKERS
 from bananalock.desktop.protocols import DesktopError, Idleness, Locker, Session
+from bananalock.settings.lockers import LOCKERS
 
 if sys.platform == "linux":
     from bananalock.desktop.linux import desktop as system

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from bananalock.desktop.background import Wait
-from bananalock.desktop.builtin import GUEST_S, BuiltinLocker
+from bananalock.desktop.builtin.locker import GUEST_S, BuiltinLocker
 from bananalock.desktop.idleness import InputClock, polled_inputs
 from bananalock.desktop.protocols import Idleness, Locker, Session
 from bananalock.desktop.system_session import SystemSession

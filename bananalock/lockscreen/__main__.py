@@ -6,11 +6,12 @@ import sys
 import traceback
 from collections.abc import Callable
 
-from bananalock.lockscreen import launch, windows
+from bananalock.desktop.builtin import launch
+from bananalock.desktop.builtin.instance_lock import InstanceLock
+from bananalock.lockscreen import windows
 from bananalock.lockscreen.hold import Hold
-from bananalock.lockscreen.post import Post
 from bananalock.lockscreen.screen import LockScreen
-from bananalock.ui import application
+from bananalock.ui.common import application
 
 POST_FREE_WITHIN_S = 1.0
 
@@ -31,14 +32,14 @@ def main() -> int:
     make_hold = Hold
     check: Callable[[str], bool] | None = None
     if sys.platform == "linux" and arguments.guest_until is None:
+        from bananalock.desktop.linux.password import is_right
         from bananalock.lockscreen.hold_x11 import X11Hold
-        from bananalock.lockscreen.password import is_right
 
         make_hold, check = X11Hold, is_right
 
     qt = application.create()
     windows.dress(qt)
-    place = Post()
+    place = InstanceLock()
     screen = LockScreen(place, make_hold, check, arguments.guest_until)
     if not place.take(None if arguments.spare else POST_FREE_WITHIN_S):
         return 1

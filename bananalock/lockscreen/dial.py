@@ -3,12 +3,12 @@
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 
-from bananalock.guard.challenge import STEPS
-from bananalock.guard.status import State
-from bananalock.liveness.steps import DEFAULT_GESTURE
-from bananalock.lockscreen.wire import Cue, Scene
-from bananalock.ui import icons, theme
-from bananalock.ui.mirror import Mirror
+from bananalock.auth.challenge import STEPS
+from bananalock.desktop.builtin.protocol import Cue, Scene
+from bananalock.perception.steps import DEFAULT_GESTURE
+from bananalock.session.status import State
+from bananalock.ui.common import icons, theme
+from bananalock.ui.common.mirror import Mirror
 
 SIDE_PX = 208
 RING_PX = 6

@@ -13,15 +13,15 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 
 from bananalock import clock
+from bananalock.desktop.builtin.instance_lock import InstanceLock
+from bananalock.desktop.builtin.protocol import HandOver, Lift, Order, Scene, Thumbnail, Word, decode
 from bananalock.desktop.detect import find_system_locker
 from bananalock.desktop.protocols import Locker
 from bananalock.errors import UserError
 from bananalock.lockscreen.hold import Hold
-from bananalock.lockscreen.post import Post
-from bananalock.lockscreen.spare import Spare
+from bananalock.lockscreen.standby import Standby
 from bananalock.lockscreen.windows import Cover, Front
-from bananalock.lockscreen.wire import Glimpse, HandOver, Lift, Order, Scene, Word, decode
-from bananalock.ui.background import in_background, post
+from bananalock.ui.common.background import in_background, post
 
 CHECK_EVERY_MS = 100
 REGAIN_WITHIN_S = 0.3
@@ -35,7 +35,7 @@ FROM_APP, TO_APP = 0, 1
 class LockScreen(QObject):
     def __init__(
         self,
-        place: Post,
+        place: InstanceLock,
         make_hold: type[Hold],
         is_right: Callable[[str], bool] | None,
         guest_until: float | None,
@@ -56,7 +56,7 @@ class LockScreen(QObject):
         self._hold_by = clock.now() + FIRST_HOLD_WITHIN_S
         self._hold = self._make_hold(self._keep)
         self._keep()
-        self._spare = Spare(self._guest_until)
+        self._spare = Standby(self._guest_until)
         threading.Thread(target=self._listen, name="orders", daemon=True).start()
         timer = QTimer(self, interval=CHECK_EVERY_MS)
         timer.timeout.connect(self._tick)
@@ -119,7 +119,7 @@ class LockScreen(QObject):
         match order:
             case Scene():
                 self._front.show_scene(order)
-            case Glimpse():
+            case Thumbnail():
                 self._front.show_glimpse(order)
             case HandOver():
                 self._hand_over()

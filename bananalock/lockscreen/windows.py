@@ -13,13 +13,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from bananalock.liveness.steps import MAX_STEPS, Step
+from bananalock.desktop.builtin.protocol import Scene, Thumbnail
 from bananalock.lockscreen.dial import Dial
-from bananalock.lockscreen.wire import Glimpse, Scene
 from bananalock.lockscreen.words import scene_words
-from bananalock.ui import theme
-from bananalock.ui.choice_words import step_words
-from bananalock.ui.widgets import STRETCH, Text, W, button, centred, column, named, set_tone
+from bananalock.perception.steps import MAX_STEPS, Step
+from bananalock.ui.common import theme
+from bananalock.ui.common.choice_words import step_words
+from bananalock.ui.common.widgets import STRETCH, Text, W, button, centred, column, named, set_tone
 
 NIGHT, DUSK, INK = "#0d0f17", "#262a3f", "#f4f1e8"
 GLOW_SHARE = 0.75
@@ -116,7 +116,7 @@ class Front(Cover):
         self._detail.say(detail)
         self._landed.say("     ".join(f"✓ {step_words(Step(step))}" for step in scene.landed[-MAX_STEPS:]))
 
-    def show_glimpse(self, glimpse: Glimpse) -> None:
+    def show_glimpse(self, glimpse: Thumbnail) -> None:
         self._dial.set_jpeg(glimpse.jpeg)
         if glimpse.dark != self._dark:
             self._dark = glimpse.dark

@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QCoreApplication
 
-from bananalock.guard.events import Reason
-from bananalock.liveness.steps import Step
-from bananalock.lockscreen.wire import Cue, Scene
-from bananalock.ui.choice_words import step_words
-from bananalock.ui.status_words import why
+from bananalock.desktop.builtin.protocol import Cue, Scene
+from bananalock.perception.steps import Step
+from bananalock.reasons import Reason
+from bananalock.ui.common.choice_words import step_words
+from bananalock.ui.common.status_words import why
 
 translate = QCoreApplication.translate
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 from typing import Annotated, Any, get_type_hints
 
-from bananalock.desktop.names import LOCKERS
 from bananalock.errors import UserError
 from bananalock.settings.kinds import Choice, Command, Kind, Number, Switch, Text
+from bananalock.settings.lockers import LOCKERS
 
 
 class UnlockMode(StrEnum):

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from bananalock.settings.schema import SETTINGS
-from bananalock.ui.choice_words import SCHEMA_CONTEXT
+from bananalock.ui.common.choice_words import SCHEMA_CONTEXT
 
 
 def update(catalogue: Path) -> None:

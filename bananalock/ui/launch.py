@@ -5,13 +5,13 @@ from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
 
-from bananalock.app import channel, remote
-from bananalock.app.options import Options
+from bananalock.runtime.control import channel, handler
+from bananalock.runtime.options import Options
 from bananalock.ui.libraries import check_qt
 
 
 def run_app(options: Options) -> int:
-    from bananalock.app.service import Service
+    from bananalock.runtime.service import Service
 
     check_qt()
     # Commands wait for this, so that none is answered before the windows are listening.
@@ -22,21 +22,21 @@ def run_app(options: Options) -> int:
         channel.show_window(options.home)
         return 0
     with closing(server), closing(Service(options)) as service:
-        from bananalock.ui import application
-        from bananalock.ui.background import post
-        from bananalock.ui.tray_app import TrayApp
+        from bananalock.ui.common import application
+        from bananalock.ui.common.background import post
+        from bananalock.ui.tray.app import TrayApp
 
         qt = application.create()
         with closing(TrayApp(service)) as app, application.ending_on_signals():
             app.quit_granted.connect(qt.exit)
-            answer.set_result(partial(remote.answer, service, partial(post, app, app.windows.show_main)))
+            answer.set_result(partial(handler.answer, service, partial(post, app, app.windows.show_main)))
             return qt.exec()
 
 
 def run_demo() -> int:
     check_qt()
-    from bananalock.ui import application
-    from bananalock.ui.demo_window import DemoWindow
+    from bananalock.ui.common import application
+    from bananalock.ui.demo.window import DemoWindow
 
     qt = application.create()
     window = DemoWindow()

@@ -9,12 +9,12 @@ import cv2
 import pytest
 from PIL import Image
 
-from bananalock.app.channel import Server
-from bananalock.app.options import Options
 from bananalock.cli import windows
 from bananalock.cli.main import main
 from bananalock.demo import footage
 from bananalock.errors import Refused, UserError
+from bananalock.runtime.control.channel import Server
+from bananalock.runtime.options import Options
 from tests.footage_fixtures import astronaut, bananalock, command_line, stranger, stranger_sitting
 
 CARPHONE = footage.carphone_path()

@@ -11,10 +11,10 @@ import pytest
 from Xlib import X
 
 from bananalock import clock
-from bananalock.desktop import builtin
+from bananalock.desktop.builtin import locker as builtin
+from bananalock.desktop.builtin.protocol import HandOver, Lift, Scene, Thumbnail, decode, encode
 from bananalock.desktop.detect import find_locker, find_system_locker
 from bananalock.desktop.protocols import DesktopError, LockState
-from bananalock.lockscreen.wire import Glimpse, HandOver, Lift, Scene, decode, encode
 from tests import lab
 from tests.lockscreen.parts import Bystander, kill_the_screen, screens
 
@@ -223,7 +223,7 @@ def test_it_loads_no_vision_library():
 
 @pytest.mark.parametrize(
     "order",
-    [Scene(landed=("eyes-shut",)), Glimpse(b"\n\xff", True), Lift(clock.now()), HandOver()],
+    [Scene(landed=("eyes-shut",)), Thumbnail(b"\n\xff", True), Lift(clock.now()), HandOver()],
     ids=lambda order: type(order).__name__,
 )
 def test_an_order_is_read_whole_or_not_at_all(order):

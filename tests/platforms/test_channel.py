@@ -9,7 +9,7 @@ from tests.lab import PATIENCE_S
 
 
 def serve(system, tmp_path):
-    channel, home, handled = system.load("app.channel"), system.load("home").Home.at(tmp_path), []
+    channel, home, handled = system.load("runtime.control.channel"), system.load("home").Home.at(tmp_path), []
     server = system.closed(channel.Server(home, lambda message: handled.append(message) or {"got": message}))
     return channel, home, handled, server
 
@@ -38,7 +38,7 @@ def test_macos_refuses_another_user(macos, tmp_path):
 def test_windows_ignores_a_client_without_the_secret(windows, tmp_path):
     _, home, handled, _ = serve(windows, tmp_path)
     assert not list(tmp_path.iterdir())  # a home may be in a shared folder
-    with windows.load("app.channel_loopback").connected(home, PATIENCE_S) as client:
+    with windows.load("runtime.control.loopback").connected(home, PATIENCE_S) as client:
         assert client.getpeername()[0] == "127.0.0.1"
         for _ in ("challenge", "answer"):
             client.sendall(client.recv(32))  # the app's own words are no proof
@@ -47,7 +47,7 @@ def test_windows_ignores_a_client_without_the_secret(windows, tmp_path):
 
 
 def test_windows_says_nothing_to_a_listener_without_the_secret(windows, tmp_path):
-    channel, home, heard = windows.load("app.channel"), windows.load("home").Home.at(tmp_path), []
+    channel, home, heard = windows.load("runtime.control.channel"), windows.load("home").Home.at(tmp_path), []
 
     def echo(listener):
         with listener.accept()[0] as connection:
@@ -55,7 +55,7 @@ def test_windows_says_nothing_to_a_listener_without_the_secret(windows, tmp_path
                 heard.append(part)
                 connection.sendall(part)
 
-    with windows.load("app.channel_loopback").listening(home) as listener:
+    with windows.load("runtime.control.loopback").listening(home) as listener:
         echoing = threading.Thread(target=echo, args=(listener,))
         echoing.start()
         with pytest.raises(channel.UserError, match="another user's"):
@@ -67,7 +67,7 @@ def test_windows_says_nothing_to_a_listener_without_the_secret(windows, tmp_path
 @pytest.mark.parametrize("length", [34, 3])
 def test_windows_takes_a_leftover_address_for_no_app(windows, tmp_path, length):
     channel, home, _, server = serve(windows, tmp_path)
-    path = windows.load("app.channel_loopback")._address_path(home)
+    path = windows.load("runtime.control.loopback")._address_path(home)
     server.close()
     with socket.create_server(("127.0.0.1", 0)) as reused:
         path.write_bytes((reused.getsockname()[1].to_bytes(2) + bytes(32))[:length])

@@ -100,7 +100,7 @@ def test_the_key_goes_to_the_systems_own_keyring(system, monkeypatch):
         get_password=lambda service, name: kept.get(name),
     )
     monkeypatch.setattr("keyring.core.load_keyring", lambda name: loaded.append(name) or backend)
-    keyring = system.load("identity.system_keyring")
+    keyring = system.load("auth.store.system_keyring")
     keyring.put("name", "secret")
     assert keyring.get("name") == "secret" and keyring.ask_to_unlock_keyring()
     name, persist = {

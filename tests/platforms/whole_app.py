@@ -12,8 +12,8 @@ from tests.platforms.fake_macos import MacOS
 from tests.platforms.fake_windows import Windows
 
 OWN_MODULES = {
-    "linux": ("desktop.linux", "lockscreen.hold_x11", "lockscreen.password"),
-    "win32": ("windows_", "desktop.windows", "channel_loopback"),
+    "linux": ("desktop.linux", "lockscreen.hold_x11"),
+    "win32": ("windows_", "desktop.windows", "control.loopback"),
     "darwin": ("macos",),
 }
 

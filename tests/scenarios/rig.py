@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bananalock.app.access_log import AccessLog
-from bananalock.app.channel import NotRunning, request
+from bananalock.auth.store.file import Store
 from bananalock.camera.contention import other_holders
-from bananalock.identity.store import Store
+from bananalock.runtime.access_log import AccessLog
+from bananalock.runtime.control.channel import NotRunning, request
 from bananalock.settings.schema import KeyStorage
 from tests import lab
 from tests.footage_fixtures import bananalock, command_line, stranger

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from bananalock.auth.store.file import Store
 from bananalock.demo import footage
-from bananalock.identity.store import Store
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage
 from tests import lab

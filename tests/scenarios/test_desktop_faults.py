@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import pytest
 
 from bananalock import clock
-from bananalock.app.options import Options
-from bananalock.app.service import Service
+from bananalock.auth import counters
 from bananalock.desktop.linux.screensavers import ScreensaverDriver
-from bananalock.guard import counters
+from bananalock.runtime.options import Options
+from bananalock.runtime.service import Service
 from tests import lab
 from tests.desktop.parts import hung, needs_root
 from tests.scenarios.rig import unlocks_by_gesture

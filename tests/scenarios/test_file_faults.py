@@ -8,9 +8,9 @@ from jeepney import DBusAddress, new_method_call
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
-from bananalock.guard import counters
+from bananalock.auth import counters
+from bananalock.auth.store.file import Store
 from bananalock.home import Home
-from bananalock.identity.store import Store
 from bananalock.settings.schema import KeyStorage
 from tests import lab
 from tests.desktop.parts import needs_root, with_private_mounts

@@ -3,12 +3,12 @@
 import pytest
 from PySide6.QtCore import QEvent
 
-from bananalock.app.options import Options
-from bananalock.app.service import Service
 from bananalock.demo import footage
-from bananalock.guard.status import State
-from bananalock.ui import theme
-from bananalock.ui.tray_app import TrayApp
+from bananalock.runtime.options import Options
+from bananalock.runtime.service import Service
+from bananalock.session.status import State
+from bananalock.ui.common import theme
+from bananalock.ui.tray.app import TrayApp
 from tests.scenarios.rig import webcam  # noqa: F401
 from tests.ui.parts import until
 

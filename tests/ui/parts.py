@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
-from bananalock.identity.store import Store
+from bananalock.auth.store.file import Store
 from bananalock.settings.schema import KeyStorage
 from tests import lab
 from tests.scenarios.rig import PATIENCE_S

@@ -7,15 +7,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from bananalock.app.access_log import AccessLog
+from bananalock.auth.people import Role
+from bananalock.auth.store.file import Store
 from bananalock.desktop.detect import entries as autostart
-from bananalock.guard.status import State
-from bananalock.identity.people import Role
-from bananalock.identity.store import Store
-from bananalock.liveness.steps import Step
+from bananalock.perception.steps import Step
+from bananalock.runtime.access_log import AccessLog
+from bananalock.session.status import State
 from bananalock.settings import file
 from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage
-from bananalock.ui.proof import ProofPrompt
+from bananalock.ui.common.proof import ProofPrompt
 from bananalock.ui.wizard.face_page import FacePage
 from bananalock.ui.wizard.rehearsal_pages import GesturePage
 from bananalock.ui.wizard.screens_page import ScreensPage
@@ -37,11 +37,11 @@ def rows(window):
 
 def test_moving_the_threshold_changes_the_decision(start, home, owner_video):
     """His enrolled look is nudged away, as another day's light would, to lie between the slider's ends."""
-    look = owner_person().looks[0]
+    look = owner_person().templates[0]
     nudge = np.random.default_rng(0).normal(size=128)
     moved = look.embedding + 0.19 * nudge / np.linalg.norm(nudge)
     far = replace(look, embedding=(moved / np.linalg.norm(moved)).astype(np.float32))
-    Store(home, KeyStorage.FILE).update(lambda _: (replace(owner_person(), looks=(far,)),))
+    Store(home, KeyStorage.FILE).update(lambda _: (replace(owner_person(), templates=(far,)),))
     file.save(home, {"match_threshold": 0.3})
     app = start(home, owner_video)
     dialog = settings_of(app)
@@ -137,14 +137,14 @@ def test_forgetting_everything_asks_first_and_leaves_no_face_key_or_log(start, e
 @pytest.mark.slow
 def test_looks_and_the_gesture_can_be_changed(start, enrolled_home, owner_video):
     window = opened(start(enrolled_home, owner_video), "people")
-    before = len(people_in(enrolled_home)[0].looks)
+    before = len(people_in(enrolled_home)[0].templates)
     click(window.card.add_look)
     wizard = child_dialog(window, Wizard)
     click(wizard.next)
     on(wizard, FacePage)
     click(wizard.next)
     until(lambda: window.card.looks.count() == before + 1)
-    assert people_in(enrolled_home)[0].looks[-1].label == "Glasses"
+    assert people_in(enrolled_home)[0].templates[-1].label == "Glasses"
 
     window.card.looks.setCurrentRow(before)
     click(window.card.delete_look)
@@ -174,8 +174,8 @@ def test_someone_else_is_added_after_proof_without_being_locked_out(
     assert app.link.status.state is State.PAUSED
     webcam.show("stranger")
     views = []
-    wizard.sitting.feed.viewed.connect(views.append)
-    until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.verdict == "unknown")
+    wizard.context.feed.viewed.connect(views.append)
+    until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.level == "unknown")
     wizard.turn_to(type(page))
     click(wizard.next)
     on(wizard, ScreensPage)

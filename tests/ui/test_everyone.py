@@ -21,10 +21,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bananalock.identity.store import Store
+from bananalock.auth.store.file import Store
 from bananalock.settings.schema import KeyStorage
-from bananalock.ui import application, catalogue
-from bananalock.ui.demo_window import DemoWindow
+from bananalock.ui import catalogue
+from bananalock.ui.common import application
+from bananalock.ui.demo.window import DemoWindow
 from tests.footage_fixtures import owner_person
 from tests.ui.parts import MARKUP, child_dialog, click, opened, press, until, without_news
 

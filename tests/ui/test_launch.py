@@ -14,7 +14,7 @@ from Xlib.error import BadWindow
 
 from bananalock.errors import UserError
 from bananalock.ui import libraries
-from bananalock.ui.demo_window import DemoWindow
+from bananalock.ui.demo.window import DemoWindow
 from tests import lab
 from tests.footage_fixtures import bananalock, command_line
 from tests.lockscreen.parts import openbox

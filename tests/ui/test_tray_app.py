@@ -4,13 +4,15 @@ from PySide6.QtCore import QAbstractAnimation, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bananalock import clock
-from bananalock.app.access_log import Change, Detail, Entry
-from bananalock.app.records import UNLOGGED
-from bananalock.guard.events import Act, Decision, Reason
-from bananalock.guard.status import State, Status
-from bananalock.identity.store import Store
+from bananalock.auth.store.file import Store
+from bananalock.reasons import Reason
+from bananalock.runtime.access_log import Change, Detail, Entry
+from bananalock.runtime.records import UNLOGGED
+from bananalock.session.events import Act, Decision
+from bananalock.session.status import State, Status
 from bananalock.settings.schema import KeyStorage
-from bananalock.ui import icons, log_words, status_words
+from bananalock.ui.common import icons, status_words
+from bananalock.ui.log import words as log_words
 from tests import lab
 from tests.footage_fixtures import owner_person
 from tests.ui.parts import announce, opened, until, words

@@ -7,27 +7,28 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from bananalock.app.messages import Advice, Subject, View
+from bananalock.auth.enrolment import FaceSample
 from bananalock.camera.frames import CameraBusy, CameraForbidden
 from bananalock.demo import footage
 from bananalock.desktop.detect import entries as autostart
-from bananalock.guard.events import Act, Decision, Reason, Sighting
-from bananalock.guard.status import State, Status
 from bananalock.home import Home
-from bananalock.identity.enrolment import Shot
-from bananalock.identity.matching import Match
-from bananalock.liveness.steps import DEFAULT_GESTURE, Calibration, Signs, Step
+from bananalock.perception.measurements import Match, Sighting
+from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Signs, Step
+from bananalock.reasons import Reason
+from bananalock.runtime.messages import Advice, Subject, View
+from bananalock.session.events import Act, Decision
+from bananalock.session.status import State, Status
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage, UnlockMode
-from bananalock.ui.coach import Coach
-from bananalock.ui.mirror import Mirror
+from bananalock.ui.common.coach import Coach
+from bananalock.ui.common.mirror import Mirror
 from bananalock.ui.wizard import sweep
 from bananalock.ui.wizard.camera_page import CameraPage
 from bananalock.ui.wizard.choice_pages import ModePage, SharingPage
 from bananalock.ui.wizard.closing_pages import DonePage, TrialPage
 from bananalock.ui.wizard.face_page import FacePage
+from bananalock.ui.wizard.intro_pages import WelcomePage
 from bananalock.ui.wizard.key_page import KeyPage
-from bananalock.ui.wizard.openings import WelcomePage
 from bananalock.ui.wizard.rehearsal import Rehearsal, Slip
 from bananalock.ui.wizard.rehearsal_pages import GesturePage, HandsFreePage
 from bananalock.ui.wizard.screens_page import ScreensPage, Target
@@ -45,7 +46,7 @@ def wizard_of(app):
 def at_last_page(app):
     """As if the owner had been through the camera's pages."""
     wizard = wizard_of(app)
-    wizard.sitting.draft.name, wizard.sitting.draft.look = "Alex", owner_person().looks[0].embedding
+    wizard.context.draft.name, wizard.context.draft.template = "Alex", owner_person().templates[0].embedding
     wizard.turn_to(SharingPage)
     return wizard
 
@@ -76,7 +77,7 @@ def test_from_first_start_to_a_store_that_unlocks(start, home, owner_video, film
     until(lambda: not app.windows.open and not app.link.status.camera_on, "the camera to be let go")
 
     (person,) = people = people_in(home)
-    assert (person.name, [look.label for look in person.looks]) == ("Alex", ["", "Screen 1"])
+    assert (person.name, [look.label for look in person.templates]) == ("Alex", ["", "Screen 1"])
     assert person.calibration.eyes_shut > 0 and person.calibration.mouth_open > 0
     settings = file.load(home)
     assert settings.always_watch and settings.key_storage is KeyStorage.FILE
@@ -112,7 +113,7 @@ def test_no_camera_points_to_the_demo_and_other_faults_to_their_remedy(start, ho
         (CameraBusy("Close it."), "in use"),
         (CameraForbidden("Join it."), "No permission"),
     ):
-        wizard.sitting.feed.troubled.emit(error)
+        wizard.context.feed.troubled.emit(error)
         assert heading in words(page) and str(error) in words(page) and page.trouble.retry.isVisible()
 
 
@@ -124,7 +125,7 @@ def test_a_keyring_started_late_is_found_by_trying_again(start, home, session_bu
     add(lab.gnome_keyring)
     click(page.retry)
     on(wizard, CameraPage)
-    assert not wizard.sitting.draft.changes
+    assert not wizard.context.draft.changes
 
 
 def test_a_locked_keyring_is_not_taken_for_a_missing_one(start, home, gnome_keyring):
@@ -152,7 +153,7 @@ def test_a_lock_only_desktop_is_offered_the_built_in_screen_as_the_weaker_one(xv
     wizard.page.builtin.click()
     assert "weaker than the system's lock" in words(wizard)
     prompts.radio.click()
-    assert wizard.sitting.draft.changes == {"locker": "builtin", "unlock_mode": UnlockMode.CHALLENGE}
+    assert wizard.context.draft.changes == {"locker": "builtin", "unlock_mode": UnlockMode.CHALLENGE}
 
 
 def test_a_failed_trial_says_why_and_the_finish_installs_the_entries(start):
@@ -213,7 +214,7 @@ def test_each_screen_gives_a_look_unless_it_is_passed_over(start, home, owner_vi
     wizard.turn_to(ScreensPage)
     press(until(lambda: wizard.page.target), Qt.Key.Key_Escape)
     on(wizard, ModePage)
-    assert list(wizard.sitting.draft.screen_looks) == ["Screen 1", "Screen 3"]
+    assert list(wizard.context.draft.screen_templates) == ["Screen 1", "Screen 3"]
     assert not any(target.isVisible() for target in wizard.findChildren(Target))
 
 
@@ -225,7 +226,7 @@ def test_a_step_can_be_swapped_for_another_but_not_doubled(start, home):
     assert "twice" in page.coach.text() and not wizard.skip.isVisible() and not wizard.next.isEnabled()
     press(page.choices[0], Qt.Key.Key_Down)
     page.more.click()
-    assert wizard.sitting.draft.gesture == (Step.TURN_LEFT, Step.MOUTH_OPEN, Step.EYES_SHUT)
+    assert wizard.context.draft.gesture == (Step.TURN_LEFT, Step.MOUTH_OPEN, Step.EYES_SHUT)
 
 
 def test_a_rehearsal_tells_each_slip_and_ends_with_a_calibration():
@@ -245,7 +246,7 @@ def test_a_rehearsal_tells_each_slip_and_ends_with_a_calibration():
 
 
 def test_the_ring_fills_on_the_side_that_the_mirror_shows():
-    ring, shot = sweep.Sweep(), Shot(np.zeros(128, np.float32), 1.0, "camera")
+    ring, shot = sweep.Sweep(), FaceSample(np.zeros(128, np.float32), 1.0, "camera")
 
     def point(turn):
         yaw, pitch = 0.3 - turn.real * sweep.TURNED_YAW, 0.2 + turn.imag * sweep.TURNED_PITCH_WIDTHS
@@ -258,7 +259,7 @@ def test_the_ring_fills_on_the_side_that_the_mirror_shows():
     assert ring.reached == {0}
     for step in range(500):
         point(cmath.rect(1.5, math.tau * step / 50))
-    assert ring.full and len(ring.shots) < 100
+    assert ring.full and len(ring.samples) < 100
 
 
 def test_the_preview_is_mirrored_and_coaching_does_not_flicker(qt):

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait
-from bananalock.desktop.builtin import BuiltinLocker
+from bananalock.desktop.builtin.locker import BuiltinLocker
 from bananalock.desktop.idleness import InputClock
 from bananalock.desktop.linux import awake, mutter, processes, wayland, x11
 from bananalock.desktop.linux.bus import Bus, BusKind, NoAnswer

@@ -17,12 +17,12 @@ from typing import BinaryIO
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait, readable
 from bananalock.desktop.linux import processes
-from bananalock.desktop.linux.inotify import IN_ATTRIB, IN_OPEN, Inotify
 from bananalock.desktop.linux.processes import Process
 from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
 from bananalock.desktop.protocols import DesktopError
 from bananalock.errors import UserError
 from bananalock.home import APP_NAME, write_private
+from bananalock.inotify import IN_ATTRIB, IN_OPEN, Inotify
 
 SETTLE_S = 0.5
 """A locker that gives no sign of its own counts as locked once it has run for this long."""

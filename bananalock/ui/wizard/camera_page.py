@@ -4,21 +4,21 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox
 
-from bananalock.app.messages import View
 from bananalock.camera.devices import Device, list_devices, same_camera
-from bananalock.ui.background import in_background
-from bananalock.ui.choice_words import camera_words
-from bananalock.ui.coach import Coach
-from bananalock.ui.mirror import Mirror
-from bananalock.ui.widgets import STRETCH, centred, named
-from bananalock.ui.wizard.page import LivePage, Sitting
+from bananalock.runtime.messages import View
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.choice_words import camera_words
+from bananalock.ui.common.coach import Coach
+from bananalock.ui.common.mirror import Mirror
+from bananalock.ui.common.widgets import STRETCH, centred, named
+from bananalock.ui.wizard.page import LivePage, WizardContext
 
 MIRROR_PX = (400, 300)
 
 
 class CameraPage(LivePage):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.set_heading(
             self.tr("Choose your camera"),
             self.tr("Pick the one that faces you as you work. Only that camera will unlock."),
@@ -60,7 +60,7 @@ class CameraPage(LivePage):
         self.changed.emit()
 
     def _list(self) -> None:
-        if source := self.sitting.link.service.options.camera:
+        if source := self.context.link.service.options.camera:
             self.cameras.clear()
             self.cameras.addItem(source.name if isinstance(source, Path) else source)
             self.cameras.setCurrentIndex(0)
@@ -85,4 +85,4 @@ class CameraPage(LivePage):
             self.draft.chosen_camera = camera
             self.draft.choose("camera", camera)
             self._set_seeing(False)
-            self.sitting.feed.start(camera)
+            self.context.feed.start(camera)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame
 
 from bananalock.camera.frames import CameraBusy, CameraForbidden, CameraMissing
-from bananalock.guard.status import State
-from bananalock.ui import icons
-from bananalock.ui.widgets import (
+from bananalock.session.status import State
+from bananalock.ui.common import icons
+from bananalock.ui.common.widgets import (
     HEADING_SCALE,
     MARGIN_PX,
     STRETCH,

@@ -4,19 +4,19 @@ import sys
 
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
-from bananalock.desktop.builtin import GUEST_S
+from bananalock.desktop.builtin.locker import GUEST_S
 from bananalock.desktop.detect import builtin_possible
 from bananalock.settings.schema import UnlockMode
-from bananalock.ui.background import in_background
-from bananalock.ui.choice_words import choice_words
-from bananalock.ui.widgets import STRETCH, Banner, button, panel, row
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.choice_words import choice_words
+from bananalock.ui.common.widgets import STRETCH, Banner, button, panel, row
 from bananalock.ui.wizard.options import Option, Options
-from bananalock.ui.wizard.page import Page, Sitting
+from bananalock.ui.wizard.page import Page, WizardContext
 
 
 class ModePage(Page):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.set_heading(
             self.tr("How do you want to unlock?"), self.tr("Your password works whichever you choose.")
         )
@@ -71,10 +71,10 @@ class ModePage(Page):
             self.modes.choose(UnlockMode.GESTURE)
 
     def _check_again(self) -> None:
-        in_background(self, self.sitting.link.service.reload, lambda _: self._follow_locker())
+        in_background(self, self.context.link.service.reload, lambda _: self._follow_locker())
 
     def _follow_locker(self) -> None:
-        service = self.sitting.link.service
+        service = self.context.link.service
         builtin = self.builtin.isChecked()
         can_unlock = builtin or service.can_unlock
         can_prompt = builtin or (service.can_prompt and self.draft.in_force.locker != "builtin")
@@ -109,8 +109,8 @@ class ModePage(Page):
 
 
 class SharingPage(Page):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.set_heading(
             self.tr("When should the camera be on?"), self.tr("Only one program can use a camera at a time.")
         )

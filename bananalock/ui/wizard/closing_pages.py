@@ -2,16 +2,16 @@
 
 from PySide6.QtWidgets import QSystemTrayIcon
 
-from bananalock.app.engine import LOCK_STATES
 from bananalock.errors import UserError
-from bananalock.guard.events import Act, Decision
-from bananalock.guard.status import State, Status
 from bananalock.home import Home
+from bananalock.runtime.engine import LOCK_STATES
+from bananalock.session.events import Act, Decision
+from bananalock.session.status import State, Status
 from bananalock.settings.schema import UnlockMode
-from bananalock.ui import icons, status_words
-from bananalock.ui.background import in_background
-from bananalock.ui.entries import EntrySwitches
-from bananalock.ui.widgets import (
+from bananalock.ui.common import icons, status_words
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.entries import EntrySwitches
+from bananalock.ui.common.widgets import (
     STRETCH,
     Banner,
     Emblem,
@@ -24,14 +24,14 @@ from bananalock.ui.widgets import (
     set_tone,
 )
 from bananalock.ui.wizard.example import Example
-from bananalock.ui.wizard.page import Page, Sitting, Work
+from bananalock.ui.wizard.page import Page, WizardContext, Work
 
 EMBLEM_PX = 120
 
 
 class TrialPage(Page):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.skippable = True
         self._mode = self.draft.settings.unlock_mode
         self._was_locked = self._tried = False
@@ -59,9 +59,9 @@ class TrialPage(Page):
         picture = centred(self._picture())
         parts = (picture, 8, self.title, self.lead, 8, centred(self.lock), 4, self.outcome, self.problem)
         self.setLayout(column(STRETCH, *parts, STRETCH))
-        sitting.link.decided.connect(self._decided)
-        sitting.link.changed.connect(self._follow)
-        self._follow(sitting.link.status)
+        context.link.decided.connect(self._decided)
+        context.link.changed.connect(self._follow)
+        self._follow(context.link.status)
 
     @property
     def complete(self) -> bool:
@@ -77,7 +77,7 @@ class TrialPage(Page):
     def _lock(self) -> None:
         self.outcome.say("")
         self.problem.say("")
-        in_background(self, self.sitting.link.service.lock, failed=self._refused)
+        in_background(self, self.context.link.service.lock, failed=self._refused)
 
     def _refused(self, error: UserError) -> None:
         self.problem.say(str(error))
@@ -92,7 +92,7 @@ class TrialPage(Page):
 
     def _follow(self, status: Status) -> None:
         self.problem.say(status.problem or "")
-        if self.sitting.link.locked and not self._was_locked:
+        if self.context.link.locked and not self._was_locked:
             self._was_locked, self._refusal = True, ""
         elif self._was_locked and status.state not in LOCK_STATES:
             self._was_locked = False
@@ -109,8 +109,8 @@ class TrialPage(Page):
 
 
 class DonePage(Page):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.set_heading(
             self.tr("You are all set"),
             self.tr("The padlock in the tray shows what BananaLock is doing.")
@@ -119,7 +119,7 @@ class DonePage(Page):
         )
         self.entries = EntrySwitches()
         # The entries start BananaLock in its usual home, which would not know this face.
-        self._usual_home = sitting.link.service.options.home == Home.at(None)
+        self._usual_home = context.link.service.options.home == Home.at(None)
         self.entries.set_both((True, True))
         offer = card(self.entries) if self._usual_home else 0
         emblem = centred(Emblem(icons.app_icon(), EMBLEM_PX))

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from bananalock.app.admin import new_person
+from bananalock.auth.people import Person, Role
 from bananalock.errors import UserError
-from bananalock.identity.people import Embedding, Person, Role
-from bananalock.liveness.steps import DEFAULT_GESTURE, Calibration, Step
+from bananalock.perception.measurements import Embedding
+from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Step
+from bananalock.runtime.admin import new_person
 from bananalock.settings.schema import Settings, changed
 
 
@@ -15,8 +16,8 @@ class Draft:
     name: str = ""
     role: Role = Role.UNLOCK
     label: str = ""
-    look: Embedding | None = None
-    screen_looks: dict[str, Embedding] = field(default_factory=dict)
+    template: Embedding | None = None
+    screen_templates: dict[str, Embedding] = field(default_factory=dict)
     """By label."""
     chosen_camera: str | None = None
     seen_by: str | None = None
@@ -38,10 +39,10 @@ class Draft:
             del self.changes[key]
 
     def person(self) -> Person:
-        assert self.look is not None
-        labelled = [(self.label, self.look), *self.screen_looks.items()]
-        parts = [new_person(self.name, [look], self.seen_by, label) for label, look in labelled]
-        looks = tuple(look for part in parts for look in part.looks)
+        assert self.template is not None
+        labelled = [(self.label, self.template), *self.screen_templates.items()]
+        parts = [new_person(self.name, [template], self.seen_by, label) for label, template in labelled]
+        templates = tuple(template for part in parts for template in part.templates)
         return replace(
-            parts[0], looks=looks, role=self.role, gesture=self.gesture, calibration=self.calibration
+            parts[0], templates=templates, role=self.role, gesture=self.gesture, calibration=self.calibration
         )

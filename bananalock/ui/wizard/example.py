@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QPainter, QPainterPath, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bananalock.liveness.steps import Step
-from bananalock.ui import theme
-from bananalock.ui.choice_words import step_words
+from bananalock.perception.steps import Step
+from bananalock.ui.common import theme
+from bananalock.ui.common.choice_words import step_words
 
 BEAT_S = 1.1
 MOVE_S = 0.15

@@ -1,10 +1,10 @@
 """The ring that fills as the head goes round."""
 
-from bananalock.app.messages import View
-from bananalock.identity.enrolment import looks_in
-from bananalock.ui.coach import Coach
-from bananalock.ui.widgets import STRETCH, centred
-from bananalock.ui.wizard.page import LivePage, Sitting, Work
+from bananalock.auth.enrolment import templates_from
+from bananalock.runtime.messages import View
+from bananalock.ui.common.coach import Coach
+from bananalock.ui.common.widgets import STRETCH, centred
+from bananalock.ui.wizard.page import LivePage, WizardContext, Work
 from bananalock.ui.wizard.ring import Ring
 from bananalock.ui.wizard.sweep import DIRECTIONS, Sweep
 
@@ -14,8 +14,8 @@ ADMIRE_S = 0.9
 
 
 class FacePage(LivePage):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.set_heading(
             self.tr("Move your head in a slow circle"),
             self.tr("As if drawing round the ring with your nose. Small movements are enough."),
@@ -33,8 +33,8 @@ class FacePage(LivePage):
     def see(self, view: View) -> None:
         if view.camera_id != self._camera:
             self.sweep, self._camera = Sweep(), view.camera_id
-        if view.subject and view.shot:
-            self.sweep.add(view.subject, view.shot)
+        if view.subject and view.sample:
+            self.sweep.add(view.subject, view.sample)
             self.changed.emit()
         reached = self.sweep.reached
         self.ring.see(view)
@@ -46,11 +46,11 @@ class FacePage(LivePage):
                 self.finished.emit()
 
     def confirm(self) -> Work:
-        shots, draft = self.sweep.shots, self.draft
-        draft.seen_by, draft.screen_looks = self._camera, {}
+        samples, draft = self.sweep.samples, self.draft
+        draft.seen_by, draft.screen_templates = self._camera, {}
 
         def work() -> None:
-            draft.look = looks_in(shots, "the camera's picture")[0]
+            draft.template = templates_from(samples, "the camera's picture")[0]
 
         return work
 

@@ -1,21 +1,21 @@
 """Shown only when a face could not be stored: there is no keyring, it is locked, or a file is at fault."""
 
-from bananalock.guard.status import State
-from bananalock.identity.keys import KeyringLocked, NoKeyring, ask_to_unlock_keyring
+from bananalock.auth.store.keys import KeyringLocked, NoKeyring, ask_to_unlock_keyring
+from bananalock.session.status import State
 from bananalock.settings.schema import KeyStorage
-from bananalock.ui import icons
-from bananalock.ui.background import in_background
-from bananalock.ui.proof import admin_for
-from bananalock.ui.widgets import STRETCH, Emblem, Text, button, card, centred, column, emphasised, row
+from bananalock.ui.common import icons
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.proof import admin_for
+from bananalock.ui.common.widgets import STRETCH, Emblem, Text, button, card, centred, column, emphasised, row
 from bananalock.ui.wizard.draft import Draft
-from bananalock.ui.wizard.page import Page, Sitting, Work
+from bananalock.ui.wizard.page import Page, WizardContext, Work
 
 EMBLEM_PX = 80
 
 
 class KeyPage(Page):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self._emblem = Emblem(icons.state_icon(State.PASSWORD_NEEDED), EMBLEM_PX)
         self.unlock = button(self.tr("Unlock the keyring…"), lambda: self._check(ask_to_unlock_keyring))
         self.retry = button(self.tr("Try again"), self._check)
@@ -60,14 +60,14 @@ class KeyPage(Page):
         self._file.setVisible(isinstance(obstacle, NoKeyring | KeyringLocked))
 
     def _use_file(self) -> None:
-        self.sitting.admin = admin_for(self.sitting.link, self.window(), KeyStorage.FILE)
+        self.context.admin = admin_for(self.context.link, self.window(), KeyStorage.FILE)
         self.draft.choose("key_storage", KeyStorage.FILE)
         self._check()
 
     def _check(self, first: Work = lambda: None) -> None:
         def check() -> None:
             first()
-            self.sitting.check_ready()
+            self.context.check_ready()
 
         self._outcome.say("")
         in_background(self, check, lambda _: self._checked())

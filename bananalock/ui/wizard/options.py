@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QRadioButton, QWidget
 
-from bananalock.ui.widgets import CARD_MARGIN_PX, STRETCH, Text, column, emphasised, row, set_tone
+from bananalock.ui.common.widgets import CARD_MARGIN_PX, STRETCH, Text, column, emphasised, row, set_tone
 
 INDENT_PX = 26
 """The radio button's circle, so that the details line up with its text."""

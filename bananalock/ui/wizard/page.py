@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from bananalock.app.admin import Admin
-from bananalock.app.messages import View
 from bananalock.errors import UserError
-from bananalock.ui.feed import Feed
-from bananalock.ui.link import Link
-from bananalock.ui.widgets import TITLE_SCALE, Part, Text, column, emphasised, panel
+from bananalock.runtime.admin import Admin
+from bananalock.runtime.messages import View
+from bananalock.ui.common.feed import Feed
+from bananalock.ui.common.link import Link
+from bananalock.ui.common.widgets import TITLE_SCALE, Part, Text, column, emphasised, panel
 from bananalock.ui.wizard.camera_trouble import CameraTrouble
 from bananalock.ui.wizard.draft import Draft
 
@@ -21,7 +21,7 @@ Work = Callable[[], object]
 
 
 @dataclass
-class Sitting:
+class WizardContext:
     """What the pages of one wizard share."""
 
     link: Link
@@ -54,9 +54,9 @@ class Page(QWidget):
     finished = Signal()
     """Go on without waiting to be asked."""
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, context: WizardContext) -> None:
         super().__init__()
-        self.sitting, self.draft = sitting, sitting.draft
+        self.context, self.draft = context, context.draft
         self.title = emphasised(Text(centred=True), TITLE_SCALE)
         self.lead = Text(tone="quiet", centred=True)
         self.skippable = False
@@ -94,8 +94,8 @@ class Page(QWidget):
 class LivePage(Page):
     """A page with the camera on. While there is no picture, the reason takes the place of its stage."""
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.trouble = CameraTrouble(self.retry)
         self._stack = QStackedWidget()
 
@@ -117,5 +117,5 @@ class LivePage(Page):
 
     def retry(self) -> None:
         self._stack.setCurrentIndex(0)
-        self.sitting.feed.stop()
-        self.sitting.feed.start(self.draft.chosen_camera)
+        self.context.feed.stop()
+        self.context.feed.start(self.draft.chosen_camera)

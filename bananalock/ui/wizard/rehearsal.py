@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from bananalock.guard.door import BETWEEN_STEPS_S
-from bananalock.liveness.steps import Calibration, Signs, Step
+from bananalock.perception.steps import BETWEEN_STEPS_S, Calibration, Signs, Step
 
 
 class Slip(Enum):

@@ -2,19 +2,29 @@
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from bananalock.app.messages import View
+from bananalock.auth.people import Role
 from bananalock.errors import UserError
-from bananalock.identity.people import Role
-from bananalock.liveness.steps import MAX_STEPS, MIN_STEPS, Step, checked_gesture
+from bananalock.perception.steps import MAX_STEPS, MIN_STEPS, Step, checked_gesture
+from bananalock.runtime.messages import View
 from bananalock.settings.schema import UnlockMode
-from bananalock.ui.choice_words import step_words
-from bananalock.ui.coach import Coach
-from bananalock.ui.meter import Meter
-from bananalock.ui.mirror import Portrait
-from bananalock.ui.widgets import STRETCH, Text, button, card, centred, emphasised, named, row, set_tone
+from bananalock.ui.common.choice_words import step_words
+from bananalock.ui.common.coach import Coach
+from bananalock.ui.common.meter import Meter
+from bananalock.ui.common.mirror import Portrait
+from bananalock.ui.common.widgets import (
+    STRETCH,
+    Text,
+    button,
+    card,
+    centred,
+    emphasised,
+    named,
+    row,
+    set_tone,
+)
 from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.example import Example
-from bananalock.ui.wizard.page import LivePage, Sitting
+from bananalock.ui.wizard.page import LivePage, WizardContext
 from bananalock.ui.wizard.rehearsal import Rehearsal, Slip
 
 FACE_PX = 140
@@ -43,8 +53,8 @@ class Task(QWidget):
 
 
 class GesturePage(LivePage):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.set_heading(
             self.tr("Try your gesture"),
             self.tr("Hold each step for about half a second. If one is hard for you, choose another."),
@@ -139,8 +149,8 @@ class GesturePage(LivePage):
 
 
 class HandsFreePage(LivePage):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.skippable = True
         self.set_heading(
             self.tr("Blink and say a few words"),

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 
-from bananalock.ui import theme
-from bananalock.ui.mirror import Portrait
+from bananalock.ui.common import theme
+from bananalock.ui.common.mirror import Portrait
 
 TICKS = 72
 RIM_PX = 32

@@ -4,14 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QDialog
 
-from bananalock.app.capture import FEWEST_SHOTS
-from bananalock.app.messages import View
+from bananalock.auth.enrolment import SAME_PERSON, FaceSample, templates_from
+from bananalock.auth.matching import distances
 from bananalock.errors import UserError
-from bananalock.identity.enrolment import SAME_PERSON, Shot, looks_in
-from bananalock.identity.matching import distances
-from bananalock.ui.coach import Coach
-from bananalock.ui.widgets import STRETCH, TITLE_SCALE, Text, button, centred, column, emphasised
-from bananalock.ui.wizard.page import LivePage, Sitting, Work
+from bananalock.runtime.capture import FEWEST_SHOTS
+from bananalock.runtime.messages import View
+from bananalock.ui.common.coach import Coach
+from bananalock.ui.common.widgets import STRETCH, TITLE_SCALE, Text, button, centred, column, emphasised
+from bananalock.ui.wizard.page import LivePage, WizardContext, Work
 from bananalock.ui.wizard.ring import Ring
 
 RING_PX = 280
@@ -38,8 +38,8 @@ class Target(QDialog):
 
 
 class ScreensPage(LivePage):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
         self.skippable = True
         self.set_heading(
             self.tr("Now look at your screen"),
@@ -50,7 +50,7 @@ class ScreensPage(LivePage):
         self._count = Text(tone="quiet", centred=True)
         self.lay_out(self.stage(STRETCH, centred(self.ring), self.coach, self._count, STRETCH))
         self._screens: list[QScreen] = []
-        self._taken: list[list[Shot]] = []
+        self._taken: list[list[FaceSample]] = []
         """For each screen so far, the present one included."""
         self._began = 0.0
         self._done = False
@@ -64,14 +64,14 @@ class ScreensPage(LivePage):
             self._screens = sorted(QGuiApplication.screens(), key=lambda screen: screen is not self.screen())
             self._next_screen()
         self._began = self._began or view.t
-        shots = self._taken[-1]
-        if view.shot and view.t - self._began >= TURN_TO_IT_S and not self._done:
-            shots.append(view.shot)
+        samples = self._taken[-1]
+        if view.sample and view.t - self._began >= TURN_TO_IT_S and not self._done:
+            samples.append(view.sample)
         shown = self.target or self
         shown.ring.see(view)
-        shown.ring.light(lambda share: (share + QUARTER) % 1 <= len(shots) / FEWEST_SHOTS)
+        shown.ring.light(lambda share: (share + QUARTER) % 1 <= len(samples) / FEWEST_SHOTS)
         shown.coach.see(view, self.tr("Keep looking here."))
-        if len(shots) >= FEWEST_SHOTS and not self._done:
+        if len(samples) >= FEWEST_SHOTS and not self._done:
             self._next_screen()
 
     def leave(self) -> None:
@@ -83,18 +83,20 @@ class ScreensPage(LivePage):
     def confirm(self) -> Work:
         draft, label = self.draft, self.tr("Screen {number}")
         taken = {
-            label.format(number=n): shots
-            for n, shots in enumerate(self._taken, 1)
-            if len(shots) >= FEWEST_SHOTS
+            label.format(number=n): samples
+            for n, samples in enumerate(self._taken, 1)
+            if len(samples) >= FEWEST_SHOTS
         }
         someone_else = self.tr("That did not look like the same face. Try again, or skip this step.")
 
         def work() -> None:
-            looks = {label: looks_in(shots, "the camera's picture")[0] for label, shots in taken.items()}
-            assert draft.look is not None
-            if any(distances(look, draft.look) > SAME_PERSON for look in looks.values()):
+            templates = {
+                label: templates_from(samples, "the camera's picture")[0] for label, samples in taken.items()
+            }
+            assert draft.template is not None
+            if any(distances(template, draft.template) > SAME_PERSON for template in templates.values()):
                 raise UserError(someone_else)
-            draft.screen_looks = looks
+            draft.screen_templates = templates
 
         return work
 

@@ -5,9 +5,9 @@ import math
 from collections import defaultdict
 from statistics import median
 
-from bananalock.app.capture import ENOUGH_SHOTS
-from bananalock.app.messages import Subject
-from bananalock.identity.enrolment import Shot
+from bananalock.auth.enrolment import FaceSample
+from bananalock.runtime.capture import ENOUGH_SHOTS
+from bananalock.runtime.messages import Subject
 
 DIRECTIONS = 8
 RESTING_SHOTS = 6
@@ -20,16 +20,16 @@ SHOTS_PER_DIRECTION = 5
 class Sweep:
     def __init__(self) -> None:
         self._resting: list[Subject] = []
-        self._shots: defaultdict[int | None, list[Shot]] = defaultdict(list)
+        self._samples: defaultdict[int | None, list[FaceSample]] = defaultdict(list)
 
     @property
-    def shots(self) -> list[Shot]:
-        return [shot for shots in self._shots.values() for shot in shots]
+    def samples(self) -> list[FaceSample]:
+        return [sample for samples in self._samples.values() for sample in samples]
 
     @property
     def reached(self) -> set[int]:
         """Directions as a mirror shows them: 0 is to the right, and they go clockwise."""
-        return {direction for direction in self._shots if direction is not None}
+        return {direction for direction in self._samples if direction is not None}
 
     @property
     def settled(self) -> bool:
@@ -39,20 +39,20 @@ class Sweep:
     @property
     def enough(self) -> bool:
         """To enrol from, for someone who cannot move their head all the way round."""
-        return len(self.shots) >= ENOUGH_SHOTS
+        return len(self.samples) >= ENOUGH_SHOTS
 
     @property
     def full(self) -> bool:
         return self.enough and len(self.reached) == DIRECTIONS
 
-    def add(self, subject: Subject, shot: Shot) -> None:
+    def add(self, subject: Subject, sample: FaceSample) -> None:
         direction = self._direction(subject) if self.settled else None
         if not self.settled:
             self._resting.append(subject)
         # Lingering in one pose must not outweigh the others.
         most = ENOUGH_SHOTS if direction is None or not self.enough else SHOTS_PER_DIRECTION
-        if len(shots := self._shots[direction]) < most:
-            shots.append(shot)
+        if len(samples := self._samples[direction]) < most:
+            samples.append(sample)
 
     def _direction(self, subject: Subject) -> int | None:
         right = (median(rest.yaw for rest in self._resting) - subject.yaw) / TURNED_YAW

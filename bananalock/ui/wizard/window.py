@@ -7,14 +7,14 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from bananalock.errors import UserError
-from bananalock.ui import theme
-from bananalock.ui.background import in_background
-from bananalock.ui.feed import Feed
-from bananalock.ui.link import Link
-from bananalock.ui.proof import admin_for
-from bananalock.ui.widgets import MARGIN_PX, STRETCH, Banner, button, centred, column, roomy, row
+from bananalock.ui.common import theme
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.feed import Feed
+from bananalock.ui.common.link import Link
+from bananalock.ui.common.proof import admin_for
+from bananalock.ui.common.widgets import MARGIN_PX, STRETCH, Banner, button, centred, column, roomy, row
 from bananalock.ui.wizard.draft import Draft
-from bananalock.ui.wizard.page import LivePage, Page, Sitting
+from bananalock.ui.wizard.page import LivePage, Page, WizardContext
 
 SIZE_PX = QSize(640, 600)
 DOT_PX = 8
@@ -50,14 +50,14 @@ class Wizard(QDialog):
         title: str,
         draft: Draft,
         pages: Sequence[type[Page]],
-        save: Callable[[Sitting], None],
+        save: Callable[[WizardContext], None],
         afterwards: Sequence[type[Page]] = (),
         parent: QWidget | None = None,
     ) -> None:
         """`save` blocks, and is run on leaving the last of `pages`."""
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.sitting = Sitting(link, Feed(link, self), admin_for(link, self), draft)
+        self.context = WizardContext(link, Feed(link, self), admin_for(link, self), draft)
         self.saved = False
         self._gathering, self.pages, self._save = pages, [*pages, *afterwards], save
         self._busy = False
@@ -83,29 +83,29 @@ class Wizard(QDialog):
 
     def done(self, result: int) -> None:
         self.page.leave()
-        self.sitting.feed.stop()
-        self.sitting.held.close()
+        self.context.feed.stop()
+        self.context.held.close()
         super().done(result)
 
     def _beyond(self, direction: int) -> type[Page] | None:
         here = self.pages.index(type(self.page))
         others = self.pages[here + 1 :] if direction > 0 else self.pages[:here][::-1]
-        return next((kind for kind in others if kind.applies(self.sitting.draft)), None)
+        return next((kind for kind in others if kind.applies(self.context.draft)), None)
 
     def _saves_next(self) -> bool:
         return not self.saved and self._beyond(+1) not in self._gathering
 
     def _open(self, kind: type[Page]) -> None:
         """A page is built afresh each time from the draft, so there is no stale state to reset."""
-        self.page = page = kind(self.sitting)
+        self.page = page = kind(self.context)
         self._holder.addWidget(page)
         page.changed.connect(self._refresh)
         page.finished.connect(self._go_on)
-        feed = self.sitting.feed
+        feed = self.context.feed
         if isinstance(page, LivePage):
             feed.viewed.connect(page.viewed)
             feed.troubled.connect(page.troubled)
-            feed.start(self.sitting.draft.chosen_camera)
+            feed.start(self.context.draft.chosen_camera)
         else:
             feed.stop()
         self.problem.say("")
@@ -115,7 +115,7 @@ class Wizard(QDialog):
         (page.first_focus or (self.next if page.complete else page)).setFocus()
 
     def turn_to(self, kind: type[Page]) -> None:
-        page, feed = self.page, self.sitting.feed
+        page, feed = self.page, self.context.feed
         page.blockSignals(True)
         page.leave()
         if isinstance(page, LivePage):
@@ -140,7 +140,7 @@ class Wizard(QDialog):
         return self.page.isAncestorOf(widget) and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
 
     def _refresh(self) -> None:
-        page, draft = self.page, self.sitting.draft
+        page, draft = self.page, self.context.draft
         shown = [kind for kind in self.pages if kind.applies(draft) or kind is type(page)]
         self._dots.set_place(shown.index(type(page)), len(shown))
         if self._saves_next():
@@ -186,7 +186,7 @@ class Wizard(QDialog):
             if work:
                 work()
             if saving:
-                self._save(self.sitting)
+                self._save(self.context)
                 self.saved = True
 
         self._set_busy(True)

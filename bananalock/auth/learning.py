@@ -1,0 +1,44 @@
+"""Looks learned from a near miss that the password then vouched for.
+
+Every limit is measured from the enrolled looks and never from learned ones, so no chain of small steps
+leads to someone else.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bananalock.auth.matching import LEARNED_REACH, distances
+from bananalock.auth.people import Person, Template
+from bananalock.perception.measurements import Embedding
+
+MAX_LEARNED = 3
+LIFETIME_S = 30 * 24 * 3600
+LABEL = "learned"
+
+
+def with_learned(person: Person, embedding: Embedding, threshold: float, now: float) -> Person:
+    """`person` with that look in place of their oldest learned one; unchanged if it is too far from them."""
+    enrolled = [template for template in person.templates if not template.learned]
+    if (
+        distances(np.array([template.embedding for template in enrolled]), embedding).min()
+        > threshold + LEARNED_REACH
+    ):
+        return person
+    learned = [
+        *(template for template in person.templates if template.learned),
+        Template(LABEL, embedding, now, learned=True),
+    ]
+    return replace(person, templates=(*enrolled, *learned[-MAX_LEARNED:]))
+
+
+def without_learned(person: Person) -> Person:
+    return replace(person, templates=tuple(template for template in person.templates if not template.learned))
+
+
+def without_expired(people: Sequence[Person], now: float) -> tuple[Person, ...]:
+    def current(template: Template) -> bool:
+        return not template.learned or abs(now - template.added) < LIFETIME_S
+
+    return tuple(replace(person, templates=tuple(filter(current, person.templates))) for person in people)

@@ -1,1 +1,0 @@
-"""The rules for locking and unlocking, and the loop that feeds them."""

@@ -1,1 +1,0 @@
-"""Who is enrolled, whether a face is one of them, and the encrypted store."""

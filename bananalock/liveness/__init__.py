@@ -1,1 +1,0 @@
-"""Blinks, lip motion and gestures, from one track's signals."""

@@ -1,0 +1,32 @@
+"""Keeps what is slow to derive from the installed models."""
+
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from bananalock.errors import UserError
+from bananalock.home import APP_NAME, write_private
+
+
+def cached(name: str, make: Callable[[], bytes]) -> Path | bytes:
+    """An intact file in the user's cache, or else what `make` gives, which is left there for next time.
+
+    A file's name carries its checksum, since damaged weights would still load and give wrong answers.
+    """
+    folder = platformdirs.user_cache_path(APP_NAME, appauthor=False)
+
+    def path_for(content: bytes) -> Path:
+        return folder / f"{name}.{zlib.crc32(content):08x}"
+
+    for path in folder.glob(f"{name}.*"):
+        with suppress(OSError):
+            if path == path_for(path.read_bytes()):
+                return path
+            path.unlink()
+    content = make()
+    with suppress(UserError):  # a full disk only makes the next start slower
+        write_private(path_for(content), content)
+    return content

@@ -1,0 +1,135 @@
+"""Finding faces: dlib's HOG detector first, and its MMOD network for what HOG misses."""
+
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import dlib
+import numpy as np
+
+from bananalock.camera.frames import Pixels
+from bananalock.models.box import Box
+from bananalock.models.cache import cached
+from bananalock.models.loading import Network, converted, network
+
+SAME_FACE_WIDTHS = 0.5
+HOG_SMALLEST_PX = 73
+HOG_NEAR_FACE_PX = 84
+HOG_NEAR_SIDE_PX = 120
+HOG_NEAR_SCORE = -0.3
+"""Below dlib's 0: where a face just was, weaker evidence is enough."""
+
+MMOD_FACE_PX = 76
+"""The network answers to faces of about 61 to 96 px, so scales a factor of 1.4 apart leave no gap."""
+MMOD_SCALE_STEP = 1.4
+MMOD_NEAR_SIDE_PX = 160
+MMOD_STRIDE_PX = 8
+MMOD_FIRST_CELL_PX = 14
+MMOD_SCORE = 0.3
+MMOD_NEAR_SCORE = -0.2
+MMOD_ABOVE_HOG_WIDTHS = 0.1
+"""MMOD's boxes take in the forehead."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    box: Box
+    frontal: bool
+    """HOG found it. Faces that only MMOD finds are often profiles, on which landmarks are guesses."""
+
+
+@cache
+def hog() -> Any:
+    """dlib takes 0.4 s to unpack its built-in detector, and a millisecond to read it from a file."""
+    built_in = cache(dlib.get_frontal_face_detector)
+
+    def saved() -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "hog")
+            built_in().save(str(path))
+            return path.read_bytes()
+
+    with suppress(OSError, RuntimeError):  # no room for even a temporary file
+        if isinstance(path := cached(f"hog-{dlib.__version__}", saved), Path):
+            return dlib.fhog_object_detector(str(path))
+    return built_in()
+
+
+@cache
+def mmod() -> Network:
+    def convert(dat: bytes) -> bytes:
+        from bananalock.models import graphs  # `onnx` is slow to import and rarely needed
+
+        return graphs.mmod(dat)
+
+    return network(converted("mmod", "mmod_human_face_detector.dat", convert))
+
+
+def _scaled(picture: Pixels, scale: float) -> Pixels:
+    method = cv2.INTER_AREA if scale <= 0.5 else cv2.INTER_LINEAR
+    size = (max(1, round(picture.shape[1] * scale)), max(1, round(picture.shape[0] * scale)))
+    return np.asarray(cv2.resize(picture, size, interpolation=method), np.uint8)
+
+
+def _hog(grey: Pixels, lowest_score: float) -> list[Box]:
+    rectangles, _, _ = hog().run(grey, 0, lowest_score)
+    return [Box(complex(r.dcenter().x, r.dcenter().y), r.width()) for r in rectangles]
+
+
+def _mmod(bgr: Pixels, lowest_score: float) -> list[tuple[float, Box]]:
+    scores = mmod()(np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)[None])[0][0, 0]
+    origin = complex(MMOD_FIRST_CELL_PX, MMOD_FIRST_CELL_PX + MMOD_ABOVE_HOG_WIDTHS * MMOD_FACE_PX)
+    return [
+        (float(scores[y, x]), Box(origin + MMOD_STRIDE_PX * complex(x, y), MMOD_FACE_PX))
+        for y, x in np.argwhere(scores > lowest_score)
+    ]
+
+
+def distinct(detections: Iterable[Detection]) -> list[Detection]:
+    """The first detection of each face."""
+    kept: list[Detection] = []
+    for detection in detections:
+        if all(detection.box.apart(other.box) > SAME_FACE_WIDTHS for other in kept):
+            kept.append(detection)
+    return kept
+
+
+def scan_frontal(grey: Pixels, smallest_px: float) -> list[Detection]:
+    """Every frontal face. The cost grows with the square of the picture's width in smallest faces."""
+    scale = HOG_SMALLEST_PX / smallest_px
+    return [Detection(Box(b.centre / scale, b.size / scale), True) for b in _hog(_scaled(grey, scale), 0.0)]
+
+
+def scan_any_pose(bgr: Pixels, smallest_px: float) -> list[Detection]:
+    """Every face, turned or badly lit too, at about three times the cost of `scan_frontal`."""
+    found: list[tuple[float, Box]] = []
+    scale = MMOD_FACE_PX / (smallest_px * MMOD_SCALE_STEP**0.5)
+    while min(bgr.shape[:2]) * scale >= MMOD_FACE_PX:
+        hits = _mmod(_scaled(bgr, scale), MMOD_SCORE)
+        found += [(score, Box(box.centre / scale, box.size / scale)) for score, box in hits]
+        scale /= MMOD_SCALE_STEP
+    return distinct(Detection(box, False) for _, box in sorted(found, key=lambda hit: -hit[0]))
+
+
+def frontal_near(grey: Pixels, near: Box) -> Box | None:
+    if not (boxes := _hog(near.cut(grey, HOG_NEAR_FACE_PX, HOG_NEAR_SIDE_PX), HOG_NEAR_SCORE)):
+        return None
+    centre = near.uncut(np.array(boxes[0].centre), HOG_NEAR_FACE_PX, HOG_NEAR_SIDE_PX)
+    return Box(complex(centre), near.size * boxes[0].size / HOG_NEAR_FACE_PX, near.roll)
+
+
+def find_near(grey: Pixels, bgr: Pixels, near: Box) -> Detection | None:
+    """The face that was at `near` a moment ago: 0.5 ms if HOG finds it, 2 ms if not."""
+    if box := frontal_near(grey, near):
+        return Detection(box, True)
+    level = Box(near.centre, near.size)
+    if hits := _mmod(level.cut(bgr, MMOD_FACE_PX, MMOD_NEAR_SIDE_PX), MMOD_NEAR_SCORE):
+        _, best = max(hits, key=lambda hit: hit[0])
+        centre = level.uncut(np.array(best.centre), MMOD_FACE_PX, MMOD_NEAR_SIDE_PX)
+        return Detection(Box(complex(centre), near.size), False)
+    return None

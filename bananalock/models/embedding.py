@@ -1,0 +1,61 @@
+"""Aligned chips, and the 128 numbers that dlib's network makes of them."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import cv2
+import dlib
+import numpy as np
+from numpy.typing import NDArray
+
+from bananalock.camera.frames import Pixels
+from bananalock.models.landmarks import Shape
+from bananalock.models.loading import Network, converted, network
+from bananalock.models.predictor import Points
+
+CHIP_PX = 150
+TRAINED_PADDING = 0.25
+VIEWS = ((TRAINED_PADDING, 1), (TRAINED_PADDING, -1), (0.18, 1), (0.32, -1), (0.32, 1), (0.18, -1))
+"""Paddings, and -1 for mirrored. Averaging views cancels noise; video gets that free by taking turns."""
+DIM_LEVEL = 50.0
+USUAL_LEVEL = 140.0
+BRIGHTEST_LEVEL = 235.0
+
+
+@cache
+def resnet() -> Network:
+    def convert(dat: bytes) -> bytes:
+        from bananalock.models import graphs  # `onnx` is slow to import and rarely needed
+
+        return graphs.resnet(dat, CHIP_PX)
+
+    return network(converted("resnet", "dlib_face_recognition_resnet_model_v1.dat", convert))
+
+
+def chip(bgr: Pixels, points: Points, padding: float = TRAINED_PADDING) -> Pixels:
+    """The face cut out and aligned as the network expects, in RGB."""
+    corners = dlib.points([dlib.point(round(point.real), round(point.imag)) for point in points.tolist()])
+    face = dlib.full_object_detection(dlib.rectangle(), corners)
+    return np.asarray(cv2.cvtColor(dlib.get_face_chip(bgr, face, CHIP_PX, padding), cv2.COLOR_BGR2RGB))
+
+
+def descriptors(chips: Iterable[Pixels]) -> NDArray[np.float32]:
+    """A row for each chip, equal to dlib's own output. About 2.5 ms each."""
+    return resnet()(np.stack(list(chips)))[0]
+
+
+def _exposure_curve(light: float) -> Pixels:
+    """Brings a face to the usual level by a gamma, which clips nothing. A dim one is multiplied first."""
+    gain = max(1.0, DIM_LEVEL / max(light, 1.0))
+    gamma = np.log(USUAL_LEVEL / 255) / np.log(np.clip(light, DIM_LEVEL, BRIGHTEST_LEVEL) / 255)
+    return np.asarray(np.rint(255 * np.minimum(np.linspace(0, gain, 256), 1) ** gamma), np.uint8)
+
+
+def embeddings(bgr: Pixels, shape: Shape, views: Iterable[int] | None = None) -> NDArray[np.float32]:
+    """A row of unit length for each of `views`, which count round `VIEWS`; by default for all of those."""
+    curve = _exposure_curve(shape.light)
+    rows = descriptors(
+        np.asarray(cv2.LUT(chip(bgr, shape.points, padding)[:, ::direction], curve), np.uint8)
+        for padding, direction in (VIEWS[view % len(VIEWS)] for view in views or range(len(VIEWS)))
+    )
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)

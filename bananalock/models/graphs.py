@@ -1,0 +1,93 @@
+"""dlib's two networks as ONNX graphs. Both take a batch of 8-bit RGB pictures, channels last."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from bananalock.models.dlib_file import Convolution, read_layers
+
+MEAN_RGB = (122.782, 117.001, 104.298)
+
+OPSET = 17
+IR_VERSION = 8  # pinned, because the newest `onnx` can be ahead of what ONNX Runtime reads
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"n{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, value: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(value, f"c{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def pixels(self) -> str:
+        planes = self.add("Cast", self.add("Transpose", "rgb", perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
+        centred = self.add("Sub", planes, np.array(MEAN_RGB, np.float32).reshape(3, 1, 1))
+        return self.add("Mul", centred, np.array(1 / 256, np.float32))
+
+    def convolve(self, x: str, layer: Convolution) -> str:
+        return self.add(
+            "Conv", x, layer.filters, layer.bias, strides=[layer.stride] * 2, pads=[layer.padding] * 4
+        )
+
+    def grow(self, x: str, channels: int, side: int) -> str:
+        """dlib adds tensors of unequal shape as if the smaller ended in zeros."""
+        if not channels and not side:
+            return x
+        return self.add("Pad", x, np.array([0, 0, 0, 0, 0, channels, side, side], np.int64))
+
+    def serialised(self, output: str, side: int | None) -> bytes:
+        graph = helper.make_graph(
+            self._nodes,
+            "dlib",
+            [helper.make_tensor_value_info("rgb", TensorProto.UINT8, [None, side, side, 3])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            self._constants,
+        )
+        model = helper.make_model(
+            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
+        )
+        return bytes(model.SerializeToString())
+
+
+def _side_after(side: int, kernel: int, stride: int, padding: int = 0) -> int:
+    return (side + 2 * padding - kernel) // stride + 1
+
+
+def resnet(dat: bytes, chip_px: int) -> bytes:
+    """Aligned chips in, 128 numbers each out."""
+    (stem, *layers), dense = read_layers(dat)
+    assert dense is not None
+    graph = _Graph()
+    x = graph.add("Relu", graph.convolve(graph.pixels(), stem))
+    x = graph.add("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2])
+    side = _side_after(_side_after(chip_px, 7, 2), 3, 2)
+    for first, second in zip(layers[::2], layers[1::2], strict=True):
+        branch = graph.convolve(graph.add("Relu", graph.convolve(x, first)), second)
+        if first.stride == 2:
+            branch_side, side = _side_after(side, 3, 2, first.padding), _side_after(side, 2, 2)
+            branch = graph.grow(branch, 0, side - branch_side)
+            x = graph.add("AveragePool", x, kernel_shape=[2, 2], strides=[2, 2])
+            x = graph.grow(x, first.filters.shape[0] - first.filters.shape[1], 0)
+        x = graph.add("Relu", graph.add("Add", branch, x))
+    pooled = graph.add("Flatten", graph.add("GlobalAveragePool", x))
+    return graph.serialised(graph.add("MatMul", pooled, dense), chip_px)
+
+
+def mmod(dat: bytes) -> bytes:
+    """Pictures in, a map of face scores at an eighth of their size out."""
+    (*layers, last), _ = read_layers(dat)
+    graph = _Graph()
+    x = graph.pixels()
+    for layer in layers:
+        x = graph.add("Relu", graph.convolve(x, layer))
+    return graph.serialised(graph.convolve(x, last), None)

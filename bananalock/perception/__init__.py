@@ -1,0 +1,1 @@
+"""Turns frames into measurements of faces: tracking, pacing, signs of life and the seat."""

@@ -1,0 +1,1 @@
+"""Blinks, lip motion and gesture steps on one track."""

@@ -1,0 +1,193 @@
+"""Every change to who may enter and to the settings: proved where it could let someone in, and logged."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
+
+from bananalock import clock
+from bananalock.auth import counters
+from bananalock.auth.enrolment import with_person
+from bananalock.auth.learning import without_learned
+from bananalock.auth.people import Person, Role, Template
+from bananalock.auth.store.file import Store, checked_name
+from bananalock.desktop.detect import notify
+from bananalock.errors import UserError
+from bananalock.home import exclusive, remove
+from bananalock.perception.measurements import Embedding
+from bananalock.perception.steps import Calibration, Step, checked_gesture
+from bananalock.runtime.access_log import AccessLog, Change, Detail
+from bananalock.runtime.options import Options
+from bananalock.settings import file
+from bananalock.settings.schema import DEFAULTS, KeyStorage, changed, show, weakened
+
+PROOF_LASTS_S = 300.0
+
+
+class App(Protocol):
+    """The running app, or what stands in for it."""
+
+    @property
+    def guarding(self) -> bool:
+        """Whether it is running and knows the faces."""
+
+    def prove(self) -> None: ...
+
+    def reload(self) -> None: ...
+
+
+def new_person(name: str, templates: Sequence[Embedding], camera: str | None, label: str = "") -> Person:
+    return Person(
+        checked_name(name),
+        tuple(Template(label, template, time.time()) for template in templates),
+        camera=camera,
+    )
+
+
+class Admin:
+    """One sitting: a proof holds for a few minutes. Every method blocks, and raises UserError or Refused."""
+
+    def __init__(self, options: Options, app: App, key_storage: KeyStorage | None = None) -> None:
+        """`key_storage` is for a first enrolment, in place of the setting."""
+        self._home = options.home
+        self._options = options
+        self._app = app
+        self._key_storage = key_storage
+        self._proved_at: float | None = None
+        self._log = AccessLog(options.home)
+
+    @property
+    def store(self) -> Store:
+        return Store(
+            self._home, self._key_storage or file.load(self._home, self._options.overrides).key_storage
+        )
+
+    def prove(self) -> None:
+        """Nothing needs proof until someone is enrolled."""
+        if self._proved_at is not None and clock.now() - self._proved_at < PROOF_LASTS_S:
+            return
+        if self._home.faces.exists():
+            self._app.prove()
+            self._proved_at = clock.now()
+
+    def enrol(self, person: Person, settings: Mapping[str, object] | None = None) -> None:
+        """Add a person, or looks to the person of that name, and with them any `settings`."""
+        store = self.store
+        first = not store.exists()
+        changed(file.load(self._home), settings or {})
+        self.prove()
+
+        def add(people: tuple[Person, ...]) -> tuple[Person, ...]:
+            if first and people:
+                raise UserError("Someone else has just been enrolled. Try again.")
+            return with_person(people, person)
+
+        store.update(add)
+        with suppress(UserError):  # without it, the first unlock takes the password
+            counters.note_enrolment(self._home, first=first)
+        if first:
+            self._proved_at = clock.now()
+        if settings:
+            self.configure(settings)
+        self._done(Change.ENROLL, Detail.FACE_ADDED, person.name, tell=not first)
+
+    def remove(self, name: str) -> None:
+        name = self._known(name).name
+        self._prove_to_the_app()
+        self.store.update(lambda people: tuple(person for person in people if person.name != name))
+        self._done(Change.REMOVE, Detail.PERSON_REMOVED, name, tell=True)
+
+    def rename(self, name: str, new_name: str) -> None:
+        new_name = checked_name(new_name)
+        if any(person.name == new_name for person in self.store.load()):
+            raise UserError(f"{new_name} is enrolled already. Choose another name.")
+        self._change(name, lambda person: replace(person, name=new_name), Detail.RENAMED_TO + new_name)
+
+    def set_role(self, name: str, role: Role) -> None:
+        self._change(
+            name, lambda person: replace(person, role=role), Detail.ROLE + role, prove=role is Role.UNLOCK
+        )
+
+    def set_gesture(self, name: str, steps: Sequence[str], calibration: Calibration | None = None) -> None:
+        gesture: tuple[Step, ...] = checked_gesture(steps)
+        self._change(
+            name,
+            lambda person: replace(person, gesture=gesture, calibration=calibration or person.calibration),
+            Detail.GESTURE_CHANGED,
+            prove=True,
+        )
+
+    def delete_look(self, name: str, index: int) -> None:
+        def without(person: Person) -> Person:
+            if not 0 <= index < len(person.templates):
+                raise UserError(f"{person.name} has looks 1 to {len(person.templates)}.")
+            templates = person.templates[:index] + person.templates[index + 1 :]
+            if all(template.learned for template in templates):
+                raise UserError(
+                    f"That is the only enrolled look of {person.name}. Remove the person instead."
+                )
+            return replace(person, templates=templates)
+
+        self._change(name, without, Detail.LOOK_DELETED)
+
+    def clear_learned(self, name: str) -> None:
+        self._change(name, without_learned, Detail.LEARNED_CLEARED)
+
+    def forget_everything(self) -> bool:
+        """Faces, key and log. False if the key stays behind in a keyring that is locked or absent."""
+        self._prove_to_the_app()
+        key_gone = Store(self._home, DEFAULTS.key_storage).forget()
+        with suppress(UserError):  # an app that does not answer must not keep the log alive
+            self._app.reload()  # first, so that it has finished logging the proof
+        self._log.clear()
+        with exclusive(self._home.counters):
+            remove(self._home.counters)
+        return key_gone
+
+    def configure(self, changes: Mapping[str, object]) -> None:
+        old = file.load(self._home)
+        new = changed(old, changes)
+        if weaker := weakened(old, new):
+            self.prove()
+        file.save(self._home, changes)
+        told = ", ".join(
+            f"{key} = {show(new, key)}" for key in changes if getattr(old, key) != getattr(new, key)
+        )
+        if told:
+            self._done(Change.SETTINGS, told, None, tell=bool(weaker) and self._home.faces.exists())
+
+    def restore_defaults(self) -> None:
+        if weaker := weakened(file.load(self._home), DEFAULTS):
+            self.prove()
+        file.restore_defaults(self._home)
+        self._done(Change.SETTINGS, Detail.DEFAULTS_RESTORED, None, tell=bool(weaker))
+
+    def _prove_to_the_app(self) -> None:
+        """Removing everyone would end the guarding. Where there is none, it is only deleting a file."""
+        if self._app.guarding:
+            self.prove()
+
+    def _known(self, name: str) -> Person:
+        people = self.store.load()
+        for person in people:
+            if person.name == checked_name(name):
+                return person
+        known = f"Enrolled: {', '.join(person.name for person in people)}." if people else "Nobody is."
+        raise UserError(f"{name} is not enrolled. {known}")
+
+    def _change(
+        self, name: str, change: Callable[[Person], Person], what: str, *, prove: bool = False
+    ) -> None:
+        name = self._known(name).name
+        if prove:
+            self.prove()
+        self.store.update(lambda people: tuple(change(p) if p.name == name else p for p in people))
+        self._done(Change.PERSON, what, name, tell=prove)
+
+    def _done(self, event: Change, what: str, person: str | None, *, tell: bool) -> None:
+        with suppress(UserError):  # the change is made, and reporting failure would say otherwise
+            self._log.add(event, what, person)
+        self._app.reload()
+        if tell:
+            notify("BananaLock was changed", f"{person}: {what}" if person else what)

@@ -1,0 +1,75 @@
+"""Looking through the camera, and enrolling from it, without a window."""
+
+import queue
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from bananalock import clock
+from bananalock.auth.enrolment import FaceSample, templates_from
+from bananalock.camera.frames import CameraBusy
+from bananalock.errors import UserError
+from bananalock.perception.measurements import Embedding
+from bananalock.runtime.messages import Advice, CameraProblem, View
+from bananalock.runtime.service import LOCKED_STATES, Service
+
+ENOUGH_SHOTS = 30
+FEWEST_SHOTS = 10
+LONGEST_S = 20.0
+BUSY_PATIENCE_S = 2.5
+"""A running BananaLock lets go of the camera within this."""
+NO_PICTURE = "The camera gave no picture. Unlock the screen and try again."
+
+REMEDIES = {
+    Advice.NO_FACE: "No face was found. Sit in front of the camera.",
+    Advice.TOO_DARK: "It is too dark. Turn on a light.",
+    Advice.BACKLIT: "The light is behind you. Light your face.",
+    Advice.TOO_FAR: "You are too far away. Come closer.",
+    Advice.TWO_FACES: "There is more than one face. Enrol alone.",
+    Advice.HOLD_STILL: "The picture is blurred. Hold still.",
+    Advice.FACE_THE_CAMERA: "You are turned away. Face the camera.",
+}
+
+
+@contextmanager
+def views(service: Service) -> Iterator[Iterator[View]]:
+    """The camera's pictures, for LONGEST_S at most. Reading them raises UserError if there are none."""
+    inbox: queue.SimpleQueue[View | CameraProblem] = queue.SimpleQueue()
+
+    def read() -> Iterator[View]:
+        began, shown = clock.now(), False
+        with suppress(queue.Empty):
+            while (left_s := began + LONGEST_S - clock.now()) > 0:
+                view = inbox.get(timeout=left_s)
+                if isinstance(view, View):
+                    shown = True
+                    yield view
+                elif not isinstance(view.error, CameraBusy) or clock.now() - began >= BUSY_PATIENCE_S:
+                    raise UserError(str(view.error))
+        if not shown:
+            raise UserError(NO_PICTURE)
+
+    if service.status.state in LOCKED_STATES:
+        raise UserError(NO_PICTURE)
+    stop = service.preview(inbox.put)
+    try:
+        yield read()
+    finally:
+        stop()
+
+
+def capture(service: Service) -> tuple[list[Embedding], str | None]:
+    """Blocks. The looks of whoever is at the camera, and that camera's id. Raises UserError."""
+    samples: list[FaceSample] = []
+    camera_id, advice, trouble = None, "", ""
+    try:
+        with views(service) as seen:
+            for view in seen:
+                camera_id, advice = view.camera_id, REMEDIES[view.advice] if view.advice else advice
+                samples += filter(None, [view.sample])
+                if len(samples) >= ENOUGH_SHOTS:
+                    break
+    except UserError as error:
+        trouble = str(error)
+    if len(samples) < FEWEST_SHOTS:
+        raise UserError(f"{advice} {trouble}".strip() or "The camera gave too few pictures. Try another.")
+    return templates_from(samples, "the camera's picture"), camera_id

@@ -1,0 +1,1 @@
+"""The channel through which commands reach the running app."""

@@ -1,0 +1,55 @@
+"""The running app's side of the commands."""
+
+from collections.abc import Callable
+
+from bananalock import clock
+from bananalock.errors import UserError
+from bananalock.runtime.camera_check import check_camera
+from bananalock.runtime.capture import capture
+from bananalock.runtime.control.channel import Message
+from bananalock.runtime.service import Service
+from bananalock.session.status import Status
+
+
+def described(status: Status) -> Message:
+    return {
+        "state": status.state,
+        "reason": status.reason,
+        "seconds_left": None if status.until is None else round(max(0.0, status.until - clock.now()), 1),
+        "camera_on": status.camera_on,
+        "problem": status.problem,
+    }
+
+
+def answer(service: Service, show_window: Callable[[], None], message: Message) -> Message:
+    """Blocks. Nothing that can be asked here unlocks."""
+    match message:
+        case {"command": "status"}:
+            pass
+        case {"command": "show"}:
+            show_window()
+        case {"command": "reload"}:
+            service.reload()
+        case {"command": "lock", "until_password": bool(until_password)}:
+            service.lock(until_password=until_password)
+        case {"command": "pause", "seconds": float() | None as seconds}:
+            service.pause(seconds)
+        case {"command": "resume"}:
+            service.resume()
+            service.settle()
+        case {"command": "quit"}:
+            service.ask_to_quit()
+        case {"command": "verify"}:
+            return {"person": service.verify()}
+        case {"command": "prove"}:
+            service.prove()
+        case {"command": "capture"}:
+            with service.welcoming():
+                looks, camera = capture(service)
+            return {"looks": [look.tolist() for look in looks], "camera": camera}
+        case {"command": "check-camera"}:
+            fps, advice = check_camera(service)
+            return {"fps": fps, "advice": advice}
+        case _:
+            raise UserError("The running BananaLock is another version. Quit it and start it again.")
+    return {**described(service.status), "people": len(service.stored.people)}

@@ -1,0 +1,46 @@
+"""Turns what the guard knows into what the built-in lock screen says."""
+
+import math
+
+from bananalock.desktop.builtin.protocol import Cue, Scene
+from bananalock.reasons import Reason
+from bananalock.session.events import Act, Decision
+from bananalock.session.status import Progress, State, Status
+from bananalock.settings.schema import UnlockMode
+
+REFUSAL_SHOWN_S = 2.0
+CUES = {
+    UnlockMode.CHALLENGE: Cue.CHALLENGE,
+    UnlockMode.GESTURE: Cue.GESTURE,
+    UnlockMode.HANDS_FREE: Cue.HANDS_FREE,
+}
+
+
+class Prompter:
+    def __init__(self) -> None:
+        self._refusal: Reason | None = None
+        self._refused_at = -math.inf
+
+    def note(self, t: float, decision: Decision) -> None:
+        if decision.act is Act.REFUSE:
+            # Whether a face or a secret gesture was the wrong one would guide the next guess.
+            self._refusal = decision.reason if decision.reason is Reason.MISTIMED else None
+            self._refused_at = t
+
+    def scene(
+        self, t: float, status: Status, progress: Progress | None, mode: UnlockMode, *, blind: bool
+    ) -> Scene:
+        if status.state is State.PASSWORD_NEEDED or mode not in CUES:
+            return Scene(Cue.PASSWORD, status.reason)
+        if blind:
+            return Scene(Cue.NO_CAMERA)
+        if not status.camera_on:
+            return Scene(Cue.ASLEEP if status.state is State.LOCKED else Cue.LOOKING)
+        under_way = progress and (progress.prompt or progress.landed)
+        if t - self._refused_at < REFUSAL_SHOWN_S and not under_way:
+            return Scene(Cue.REFUSED, self._refusal)
+        if progress is None:
+            return Scene(Cue.LOOKING)
+        return Scene(
+            CUES[mode], None, () if mode is UnlockMode.HANDS_FREE else progress.landed, progress.prompt
+        )

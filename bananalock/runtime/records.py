@@ -1,0 +1,88 @@
+"""Everything that the running app reads from or writes to the disk, on a thread of its own."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+
+from bananalock.auth import counters
+from bananalock.auth.counters import Counters
+from bananalock.auth.learning import with_learned
+from bananalock.auth.people import Person
+from bananalock.errors import UserError
+from bananalock.home import Home
+from bananalock.runtime.access_log import AccessLog
+from bananalock.runtime.stored import Stored
+from bananalock.session.events import Act, Decision
+
+UNLOGGED = frozenset({Act.WARN, Act.WARN_OVER, Act.CAMERA_ON, Act.CAMERA_OFF, Act.ONLOOKER})
+
+
+class Records:
+    def __init__(self, home: Home, stored: Stored, changed: Callable[[], None]) -> None:
+        """`changed` is called whenever `stored` has been read again, or `problem` has changed."""
+        self.problem: str | None = None
+        self._home = home
+        self._stored = stored
+        self._changed = changed
+        self._log = AccessLog(home)
+        self._reading: Future[None] | None = None
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="records")
+        # Apart from the other, which can wait seconds for a keyring.
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="log")
+
+    def refresh(self) -> None:
+        if (self._reading is None or self._reading.done()) and self._stored.stale():
+            self._reading = self.read()
+
+    def read(self) -> Future[None]:
+        """Done once the files have been read, and all that was noted before has been written."""
+        written = self._writer.submit(lambda: None)  # each thread takes its jobs in order
+        self._thread.submit(wait, [written])
+        return self._thread.submit(self._read)
+
+    def keep(self, kept: Counters) -> None:
+        self._writer.submit(self._guarded, lambda: counters.save(self._home, kept))
+
+    def log(self, event: str, reason: str, person: str | None = None) -> None:
+        self._writer.submit(self._guarded, lambda: self._log.add(event, reason, person))
+
+    def note(self, decision: Decision) -> None:
+        if decision.act not in UNLOGGED:
+            self.log(decision.act, decision.reason, decision.person)
+        if decision.act in (Act.LEARN, Act.TIE_CAMERA):
+            self._thread.submit(self._guarded, lambda: self._amend(decision))
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._writer.shutdown()
+
+    def _read(self) -> None:
+        self._stored.read()
+        self._changed()
+
+    def _amend(self, decision: Decision) -> None:
+        def amended(person: Person) -> Person:
+            if person.name != decision.person:
+                return person
+            if decision.embedding is None:
+                return replace(person, camera=person.camera or decision.camera)
+            return with_learned(
+                person, decision.embedding, self._stored.settings.match_threshold, time.time()
+            )
+
+        self._stored.store.update(lambda people: tuple(map(amended, people)))
+        self._read()
+
+    def _guarded(self, write: Callable[[], None]) -> None:
+        problem = None
+        try:
+            write()
+        except UserError as error:
+            problem = str(error)
+        except Exception:
+            logging.getLogger(__name__).exception("A record could not be kept")
+        if problem != self.problem:
+            self.problem = problem
+            self._changed()

@@ -1,0 +1,62 @@
+"""The settings and the people as the running app knows them, kept up with their files."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from bananalock.auth.learning import without_expired
+from bananalock.auth.people import Person
+from bananalock.auth.store.file import Store
+from bananalock.errors import UserError
+from bananalock.home import Home
+from bananalock.settings import file
+from bananalock.settings.schema import changed, strictest
+
+Stamp = tuple[int, int, int] | None
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class Stored:
+    """A file that cannot be read changes nothing: what was last read stays in force."""
+
+    def __init__(self, home: Home, overrides: Mapping[str, object]) -> None:
+        self.settings = changed(strictest(), overrides)
+        self.people: tuple[Person, ...] = ()
+        self.settings_error: UserError | None = None
+        self.store_error: UserError | None = None
+        self.store = Store(home, self.settings.key_storage)
+        self._home = home
+        self._overrides = overrides
+        self._stamps: tuple[Stamp, Stamp] | None = None
+
+    def stale(self) -> bool:
+        """Cheap. A locked keyring may have been opened since."""
+        people = self.people  # another thread may replace them
+        current = without_expired(people, time.time())
+        expired = any(len(a.templates) != len(b.templates) for a, b in zip(people, current, strict=True))
+        return self._stamps != self._stamped() or self.store_error is not None or expired
+
+    def read(self) -> None:
+        """May wait for the keyring."""
+        self._stamps = self._stamped()
+        try:
+            earlier, self.settings = self.settings, file.load(self._home, self._overrides)
+            self.settings_error = None
+            if self.settings.key_storage is not earlier.key_storage:
+                self.store = Store(self._home, self.settings.key_storage)
+        except UserError as error:
+            self.settings_error = error
+        try:
+            self.people, self.store_error = without_expired(self.store.load(), time.time()), None
+        except UserError as error:
+            self.people, self.store_error = without_expired(self.people, time.time()), error
+
+    def _stamped(self) -> tuple[Stamp, Stamp]:
+        return _stamp(self._home.settings), _stamp(self._home.faces)

@@ -1,0 +1,101 @@
+"""Each state of the guard, in plain words."""
+
+from PySide6.QtCore import QCoreApplication, QLocale, QTime
+
+from bananalock import clock
+from bananalock.reasons import Reason
+from bananalock.session.status import State, Status
+
+translate = QCoreApplication.translate
+
+
+def headline(state: State) -> str:
+    return {
+        State.STARTING: translate("Status", "Starting"),
+        State.NOT_ENROLLED: translate("Status", "Not set up yet"),
+        State.FAULT: translate("Status", "Not guarding"),
+        State.GUARDING: translate("Status", "Guarding"),
+        State.COUNTDOWN: translate("Status", "About to lock"),
+        State.BLIND: translate("Status", "Cannot see you"),
+        State.CAMERA_BUSY: translate("Status", "Camera in use"),
+        State.PAUSED: translate("Status", "Paused"),
+        State.LOCKING: translate("Status", "Locking"),
+        State.LOCK_FAILED: translate("Status", "The screen did not lock"),
+        State.LOCKED: translate("Status", "Locked"),
+        State.PASSWORD_NEEDED: translate("Status", "Password needed"),
+    }[state]
+
+
+def sentence(status: Status) -> str:
+    """Holds no name and no error text, so it is safe where markup is guessed at, as in a tooltip."""
+    if status.state is State.PAUSED and status.until is not None:
+        end = QTime.currentTime().addSecs(round(status.until - clock.now()))
+        when = QLocale().toString(end, QLocale.FormatType.ShortFormat)
+        return translate("Status", "Your desk is not guarded until {time}.").format(time=when)
+    if status.state is State.COUNTDOWN:
+        return how_to_stay(status.reason)
+    if status.state is State.PASSWORD_NEEDED and status.reason:
+        return translate("Status", "{reason}, so only your password unlocks.").format(
+            reason=why(status.reason)
+        )
+    return {
+        State.STARTING: translate("Status", "Getting ready to guard your desk."),
+        State.NOT_ENROLLED: translate("Status", "Show your face, and your desk will be guarded."),
+        State.FAULT: translate("Status", "Your desk will not lock by itself until this is put right."),
+        State.GUARDING: translate("Status", "The screen locks when you leave."),
+        State.BLIND: translate(
+            "Status", "Until you are recognised, it locks only when the keyboard and mouse are left alone."
+        ),
+        State.CAMERA_BUSY: translate(
+            "Status", "Another program has it. It locks only when the keyboard and mouse are left alone."
+        ),
+        State.PAUSED: translate("Status", "Your desk is not guarded until you resume."),
+        State.LOCKING: translate("Status", "Waiting for the screen to lock."),
+        State.LOCK_FAILED: translate("Status", "Your desk is open. Lock it yourself before you leave."),
+        State.LOCKED: translate("Status", "Your face or password unlocks it."),
+        State.PASSWORD_NEEDED: translate("Status", "Only your password unlocks."),
+    }[status.state]
+
+
+def how_to_stay(reason: Reason | None) -> str:
+    if reason is Reason.IDLE:
+        return translate("Status", "Touch the keyboard or mouse to stay unlocked.")
+    if reason is Reason.NO_LIFE:
+        return translate("Status", "Look at the camera and blink to stay unlocked.")
+    return translate("Status", "Look at the camera to stay unlocked.")
+
+
+def why(reason: Reason) -> str:
+    return {
+        Reason.ABSENT: translate("Reason", "Nobody was at the desk"),
+        Reason.STRANGER: translate("Reason", "Someone else was at the desk"),
+        Reason.UNRECOGNISED: translate("Reason", "Nobody had been recognised for a while"),
+        Reason.NO_LIFE: translate("Reason", "The face did not blink or speak"),
+        Reason.IDLE: translate("Reason", "The keyboard and mouse were left alone"),
+        Reason.SLEEP: translate("Reason", "The computer was going to sleep"),
+        Reason.ASKED: translate("Reason", "It was asked for"),
+        Reason.OWNER_NOT_SEEN: translate("Reason", "Nobody enrolled was seen"),
+        Reason.LOCKER_LOST: translate("Reason", "The lock screen had stopped"),
+        Reason.GESTURE: translate("Reason", "The gesture was made"),
+        Reason.CHALLENGE: translate("Reason", "The prompts were followed"),
+        Reason.HANDS_FREE: translate("Reason", "An enrolled face blinked and spoke"),
+        Reason.FACE: translate("Reason", "An enrolled face was seen"),
+        Reason.PASSWORD: translate("Reason", "The password was typed"),
+        Reason.WRONG_GESTURE: translate("Reason", "The gesture was wrong"),
+        Reason.MISTIMED: translate("Reason", "A step came too early or too late"),
+        Reason.UNCERTAIN: translate("Reason", "The face was not a close enough match"),
+        Reason.NOT_ALLOWED: translate("Reason", "This person may only keep the desk open"),
+        Reason.WRONG_CAMERA: translate("Reason", "It was not the enrolled camera"),
+        Reason.TOO_MANY_ATTEMPTS: translate("Reason", "There were too many failed attempts"),
+        Reason.LOCKED_TOO_LONG: translate("Reason", "It has been locked for hours"),
+        Reason.PASSWORD_DUE: translate("Reason", "The password has not been typed lately"),
+        Reason.STARTED_LOCKED: translate("Reason", "BananaLock started on a locked screen"),
+        Reason.UNLOCK_OFF: translate("Reason", "Face unlock is off"),
+        Reason.CANNOT_PROMPT: translate("Reason", "This lock screen cannot show prompts"),
+        Reason.SEEN: translate("Reason", "A face was seen"),
+        Reason.INPUT: translate("Reason", "The keyboard or mouse was in use"),
+        Reason.WATCHING: translate("Reason", "The desk was being watched"),
+        Reason.CAMERA_BUSY: translate("Reason", "Another program had the camera"),
+        Reason.NOT_NEEDED: translate("Reason", "There was nothing to watch for"),
+        Reason.TIME_UP: translate("Reason", "The pause ran out"),
+    }[reason]

@@ -1,0 +1,146 @@
+"""The access log, newest first."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QDateTime,
+    QEvent,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    QTimer,
+)
+from PySide6.QtWidgets import QCheckBox, QDialog, QTableView
+
+from bananalock.runtime.access_log import AccessLog, Change, Entry
+from bananalock.session.events import Act
+from bananalock.ui.common import theme
+from bananalock.ui.common.background import after_a_breath, in_background
+from bananalock.ui.common.choice_words import day_words
+from bananalock.ui.common.link import Link
+from bananalock.ui.common.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, roomy, row
+from bananalock.ui.log import words as log_words
+
+SIZE_PX = QSize(880, 480)
+COLUMN_CHARACTERS = (20, 18, 11)
+ROW_LINES = 1.9
+WRITTEN_WITHIN_MS = 400
+"""A decision is announced before it is in the file."""
+WORRYING = (Act.REFUSE, Act.NOT_VERIFIED, Act.PASSWORD_ONLY, Change.WEAKER)
+EVENT_COLUMN = 1
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole
+
+
+class LogModel(QAbstractTableModel):
+    """Words are found only for the rows in view."""
+
+    entries: Sequence[Entry] = ()
+
+    def set_entries(self, entries: Sequence[Entry]) -> None:
+        if entries != self.entries:
+            self.beginResetModel()
+            self.entries = entries
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.entries)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(COLUMN_CHARACTERS) + 1
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
+        if role != DISPLAY or orientation is not Qt.Orientation.Horizontal:
+            return None
+        return (self.tr("When"), self.tr("What"), self.tr("Who"), self.tr("Why"))[section]
+
+    def data(self, index: Index, role: int = DISPLAY) -> object:
+        if not index.isValid():
+            return None
+        entry = self.entries[index.row()]
+        if role == DISPLAY:
+            return self._words(entry, index.column())
+        if role == FOREGROUND and index.column() == EVENT_COLUMN and entry.event in WORRYING:
+            return theme.colours().bad
+        return None
+
+    @staticmethod
+    def _words(entry: Entry, column: int) -> str:
+        match column:
+            case 0:
+                time = QDateTime.fromSecsSinceEpoch(int(entry.time)).time()
+                return f"{day_words(entry.time)}  {QLocale().toString(time, QLocale.FormatType.ShortFormat)}"
+            case 1:
+                return log_words.event_words(entry.event)
+            case 2:
+                return entry.person or ""
+        return log_words.reason_words(entry)
+
+
+class LogWindow(QDialog):
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self.setWindowTitle(self.tr("Access log"))
+        self._log = AccessLog(link.service.options.home)
+        self._entries: list[Entry] = []
+        self.model, self.problem = LogModel(self), Banner()
+        self.worrying_only = QCheckBox(self.tr("Show only refusals and warnings"))
+        self.worrying_only.toggled.connect(self._show)
+        self.table = self._table()
+        self._note = Text(tone="quiet", wrap=False)
+        footer = row(self._note, STRETCH, button(self.tr("Close"), self.reject))
+        self.setLayout(column(self.worrying_only, self.table, self.problem, footer, margin_px=MARGIN_PX))
+        self.resize(roomy(self, SIZE_PX))
+        self.table.setFocus()
+        self._soon = QTimer(self, interval=WRITTEN_WITHIN_MS, singleShot=True)
+        self._soon.timeout.connect(self._read)
+        link.decided.connect(self._read_soon)
+        after_a_breath(self, self._read)  # once it is shown, so that parsing does not hold up the drawing
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow():
+            self._read_soon()  # a change made in another window or by a command is not announced
+        super().changeEvent(event)
+
+    def _table(self) -> QTableView:
+        table = named(QTableView(), self.windowTitle())
+        table.setModel(self.model)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setTabKeyNavigation(False)
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(round(ROW_LINES * self.fontMetrics().height()))
+        header = table.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeading | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setStretchLastSection(True)
+        for section, characters in enumerate(COLUMN_CHARACTERS):
+            header.resizeSection(section, characters * self.fontMetrics().horizontalAdvance("0"))
+        return table
+
+    def _read_soon(self) -> None:
+        self._soon.start()
+
+    def _read(self) -> None:
+        in_background(self, self._log.entries, self._loaded, lambda error: self.problem.say(str(error)))
+
+    def _loaded(self, entries: list[Entry]) -> None:
+        self._entries = entries[::-1]
+        self.problem.say("")
+        self._show()
+
+    def _show(self) -> None:
+        everything = not self.worrying_only.isChecked()
+        self.model.set_entries([entry for entry in self._entries if everything or entry.event in WORRYING])
+        self._note.setText(
+            self.tr("No pictures are kept, and the oldest entries make room for new ones.")
+            if self.model.entries
+            else self.tr("There is nothing to show.")
+        )

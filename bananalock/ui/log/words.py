@@ -1,0 +1,66 @@
+"""Each entry of the access log, in plain words. One from another version is shown as it was written."""
+
+from PySide6.QtCore import QCoreApplication
+
+from bananalock.auth.people import Role
+from bananalock.reasons import Reason
+from bananalock.runtime.access_log import Change, Detail, Entry
+from bananalock.session.events import Act
+from bananalock.settings.kinds import Number
+from bananalock.settings.schema import SETTINGS
+from bananalock.ui.common.choice_words import choice_words, role_words, setting_label
+from bananalock.ui.common.status_words import why
+
+translate = QCoreApplication.translate
+
+
+def event_words(event: str) -> str:
+    words: dict[str, str] = {
+        Act.LOCK: translate("Log", "Locked"),
+        Act.UNLOCK: translate("Log", "Unlocked"),
+        Act.REFUSE: translate("Log", "Refused"),
+        Act.PASSWORD_ONLY: translate("Log", "Password needed"),
+        Act.PASSWORD: translate("Log", "Unlocked"),
+        Act.LEARN: translate("Log", "Look learned"),
+        Act.TIE_CAMERA: translate("Log", "Camera remembered"),
+        Act.PAUSE: translate("Log", "Paused"),
+        Act.RESUME: translate("Log", "Resumed"),
+        Act.QUIT: translate("Log", "Quit"),
+        Act.VERIFIED: translate("Log", "Check passed"),
+        Act.NOT_VERIFIED: translate("Log", "Check failed"),
+        Change.ENROLL: translate("Log", "Enrolled"),
+        Change.REMOVE: translate("Log", "Removed"),
+        Change.PERSON: translate("Log", "Person changed"),
+        Change.SETTINGS: translate("Log", "Settings changed"),
+        Change.WEAKER: translate("Log", "Made less strict"),
+    }
+    return words.get(event, event)
+
+
+def reason_words(entry: Entry) -> str:
+    reason = entry.reason
+    if reason in tuple(Reason):
+        return why(Reason(reason))
+    if entry.event == Change.PERSON and reason.startswith(Detail.RENAMED_TO):
+        return translate("Log", "Renamed to {name}").format(name=reason.removeprefix(Detail.RENAMED_TO))
+    changes: dict[str, str] = {
+        Detail.FACE_ADDED: translate("Log", "A face was added"),
+        Detail.PERSON_REMOVED: translate("Log", "Their face was deleted"),
+        Detail.GESTURE_CHANGED: translate("Log", "The gesture was changed"),
+        Detail.LOOK_DELETED: translate("Log", "A look was deleted"),
+        Detail.LEARNED_CLEARED: translate("Log", "The learned looks were cleared"),
+        Detail.DEFAULTS_RESTORED: translate("Log", "The defaults were restored"),
+        **{Detail.ROLE + role: role_words(role) for role in Role},
+    }
+    return changes.get(reason) or ", ".join(map(_setting_words, reason.split(", ")))
+
+
+def _setting_words(change: str) -> str:
+    key, equals, value = change.partition(" = ")
+    if key not in SETTINGS:
+        return change
+    if not equals:
+        return setting_label(key)
+    kind, switched = SETTINGS[key].kind, {"true": translate("Log", "on"), "false": translate("Log", "off")}
+    unit = kind.unit if isinstance(kind, Number) else ""
+    return f"{setting_label(key)}: {switched.get(value) or choice_words(value)} {unit}".rstrip()

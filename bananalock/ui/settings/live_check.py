@@ -1,0 +1,91 @@
+"""What the guard makes of the face in front of it just now, beside the settings that decide that."""
+
+from PySide6.QtCore import QLocale
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from bananalock.perception.measurements import Match, MatchLevel
+from bananalock.perception.steps import Step
+from bananalock.runtime.messages import View
+from bananalock.ui.common.feed import Feed
+from bananalock.ui.common.link import Link
+from bananalock.ui.common.meter import Meter
+from bananalock.ui.common.mirror import Mirror
+from bananalock.ui.common.widgets import STRETCH, Text, column, emphasised, set_tone
+
+MIRROR_PX = (280, 210)
+EMPTY_BAR_DISTANCE = 0.6
+
+
+def _likeness(distance: float) -> float:
+    return 1 - distance / EMPTY_BAR_DISTANCE
+
+
+class LiveCheck(QWidget):
+    """The camera is on only while this is in view."""
+
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self._link = link
+        self._threshold = 0.0
+        self.mirror = Mirror(*MIRROR_PX)
+        self.verdict, self.score = emphasised(Text()), Text(tone="quiet")
+        self.match = Meter(self.tr("Match"))
+        self._steps = {
+            Step.EYES_SHUT: Meter(self.tr("Eyes shut")),
+            Step.MOUTH_OPEN: Meter(self.tr("Mouth open")),
+        }
+        meters = QFormLayout()
+        for meter in (self.match, *self._steps.values()):
+            meters.addRow(Text(meter.accessibleName(), wrap=False), meter)
+        self.setLayout(column(self.mirror, meters, column(self.verdict, self.score, gap_px=2), STRETCH))
+        self.setFixedWidth(self.mirror.width())
+        self._feed = Feed(link, self)
+        self._feed.viewed.connect(self._see)
+        self._feed.troubled.connect(self._troubled)
+
+    def set_threshold(self, threshold: float) -> None:
+        self._threshold = threshold
+        self.match.set_mark(_likeness(threshold))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._feed.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._feed.stop()
+        self.mirror.clear()
+
+    def _see(self, view: View) -> None:
+        self.mirror.see(view)
+        for step, meter in self._steps.items():
+            meter.show_step(view, step)
+        match = view.subject.sighting.match if view.subject else Match()
+        self.verdict.setText(self._words(match) if view.subject else self.tr("No face in view"))
+        set_tone(self.verdict, "good" if match.level is MatchLevel.STRONG_MATCH else "")
+        if match.distance is None:
+            self.match.set_level(0)
+            self.score.setText("")
+            return
+        self.match.set_level(_likeness(match.distance))
+        distance, limit = (QLocale().toString(float(n), "f", 3) for n in (match.distance, self._threshold))
+        self.score.setText(
+            self.tr("Differs by {distance}. The limit is {limit}.").format(distance=distance, limit=limit)
+        )
+
+    def _troubled(self, error: Exception) -> None:
+        self.mirror.clear(self.tr("No picture"))
+        for meter in (self.match, *self._steps.values()):
+            meter.set_level(0)
+        self.verdict.setText("")
+        self.score.setText(str(error))
+
+    def _words(self, match: Match) -> str:
+        if not self._link.service.guarding:
+            return self.tr("Nobody is enrolled yet")
+        return {
+            MatchLevel.STRONG_MATCH: self.tr("{name}: close enough to unlock"),
+            MatchLevel.WEAK_MATCH: self.tr("{name}: not close enough to unlock"),
+            MatchLevel.UNCERTAIN: self.tr("Not sure who this is"),
+            MatchLevel.STRANGER: self.tr("Not anyone enrolled"),
+            MatchLevel.UNJUDGED: self.tr("Looking…"),
+        }[match.level].format(name=match.person)

@@ -1,0 +1,1 @@
+"""The tray icon, the status window and the notices."""

@@ -1,0 +1,67 @@
+"""What can be asked of the guard. The tray and the status window offer the same."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction
+
+from bananalock.auth.store.keys import KeyringLocked, ask_to_unlock_keyring
+from bananalock.session.status import State, Status
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.link import Link
+from bananalock.ui.tray.windows import Windows
+
+SHORT_PAUSE_S = 15 * 60.0
+LONG_PAUSE_S = 60 * 60.0
+NOTHING_TO_GUARD = (State.STARTING, State.NOT_ENROLLED)
+
+
+class Actions(QObject):
+    refused = Signal(str)
+
+    def __init__(self, link: Link, windows: Windows) -> None:
+        super().__init__(link)
+        self._service = service = link.service
+        self.set_up = self._action(self.tr("Set up…"), windows.show_wizard)
+        self.open_keyring = self._request(self.tr("Unlock the keyring…"), self._open_keyring)
+        self.lock = self._request(self.tr("Lock now"), service.lock)
+        self.lock_until_password = self._request(
+            self.tr("Lock until password"), partial(service.lock, until_password=True)
+        )
+        self.pauses = [
+            self._request(self.tr("For 15 minutes"), partial(service.pause, SHORT_PAUSE_S)),
+            self._request(self.tr("For an hour"), partial(service.pause, LONG_PAUSE_S)),
+            self._request(self.tr("Until I resume"), service.pause),
+        ]
+        self.resume = self._action(self.tr("Resume"), service.resume)
+        self.people = self._action(self.tr("People…"), windows.show_people)
+        self.settings = self._action(self.tr("Settings…"), windows.show_settings)
+        self.log = self._action(self.tr("Access log…"), windows.show_log)
+        self.quit = self._request(self.tr("Quit"), service.ask_to_quit)
+        link.changed.connect(self._follow)
+        self._follow(link.status)
+
+    def _follow(self, status: Status) -> None:
+        guarding, paused = status.state not in NOTHING_TO_GUARD, status.state is State.PAUSED
+        self.set_up.setVisible(status.state is State.NOT_ENROLLED)
+        self.open_keyring.setVisible(isinstance(self._service.stored.store_error, KeyringLocked))
+        self.lock.setVisible(guarding)
+        self.lock_until_password.setVisible(guarding)
+        self.resume.setVisible(paused)
+        for pause in self.pauses:
+            pause.setVisible(guarding and not paused)
+
+    def _open_keyring(self) -> None:
+        if ask_to_unlock_keyring():
+            self._service.reload()
+
+    def _action(self, text: str, call: Callable[[], object]) -> QAction:
+        action = QAction(text, self)
+        action.triggered.connect(lambda: call())
+        return action
+
+    def _request(self, text: str, work: Callable[[], None]) -> QAction:
+        return self._action(
+            text, lambda: in_background(self, work, failed=lambda error: self.refused.emit(str(error)))
+        )

@@ -1,0 +1,74 @@
+"""Puts the tray, the status window, the countdown and the notices together round a running guard."""
+
+from PySide6.QtCore import QObject, Signal
+
+from bananalock.runtime.service import Service
+from bananalock.session.events import Act, Decision
+from bananalock.session.status import State, Status
+from bananalock.ui.common.link import Link
+from bananalock.ui.common.overlay import Countdown
+from bananalock.ui.common.widgets import bring_forward
+from bananalock.ui.tray.actions import Actions
+from bananalock.ui.tray.icon import Tray
+from bananalock.ui.tray.notices import Notices
+from bananalock.ui.tray.status_window import StatusWindow
+from bananalock.ui.tray.windows import Windows
+
+
+class TrayApp(QObject):
+    quit_granted = Signal()
+
+    def __init__(self, service: Service) -> None:
+        super().__init__()
+        self.link = Link(service, self)
+        self.windows = Windows(self.link)
+        # First among the listeners, since the tray and the window show what it offers.
+        self.actions = Actions(self.link, self.windows)
+        self.tray = Tray(self.link, self.actions, self.windows.show_main)
+        self.window = StatusWindow(self.link, self.actions)
+        self.countdown = Countdown()
+        self.notices = Notices(self.link)
+        self._started = False
+        self.windows.status_wanted.connect(lambda: bring_forward(self.window))
+        self.actions.refused.connect(self.notices.tell_refusal)
+        self.notices.attempts_reported.connect(self.window.note.say)
+        self.notices.alarmed.connect(self._alarmed)
+        self.windows.wizard_closed.connect(self._stand_in_for_tray)
+        self.link.changed.connect(self._follow)
+        self.link.decided.connect(self._decided)
+        if not service.options.home.faces.exists():
+            self.windows.prepare_wizard()
+        self.tray.show()  # even with no tray: the icon appears if one starts later
+
+    def close(self) -> None:
+        self.link.close()
+        self.link.blockSignals(True)
+        self.windows.blockSignals(True)
+        self.windows.close()
+        self.tray.hide()
+        for part in (self.window, self.countdown, self.notices.toast, self.tray.menu):
+            part.hide()
+            part.deleteLater()
+        self.deleteLater()
+
+    def _follow(self, status: Status) -> None:
+        self.countdown.follow(status)
+        if self._started or status.state is State.STARTING or self.link.locked:
+            return
+        self._started = True
+        if status.state is State.NOT_ENROLLED:
+            self.windows.show_wizard()
+        else:
+            self._stand_in_for_tray()
+
+    def _stand_in_for_tray(self) -> None:
+        if self.link.status.problem or not self.tray.isSystemTrayAvailable():
+            self.window.show_unasked()
+
+    def _alarmed(self) -> None:
+        if "wizard" not in self.windows.open:  # which shows problems itself
+            self.window.show_unasked()
+
+    def _decided(self, decision: Decision) -> None:
+        if decision.act is Act.QUIT:
+            self.quit_granted.emit()

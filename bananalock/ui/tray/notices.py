@@ -1,0 +1,87 @@
+"""Tells the user what they would otherwise miss, once."""
+
+import math
+
+from PySide6.QtCore import QObject, Signal
+
+from bananalock import clock
+from bananalock.desktop.detect import notify
+from bananalock.session.events import Act, Decision
+from bananalock.session.status import State, Status
+from bananalock.ui.common import status_words
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.link import Link
+from bananalock.ui.common.overlay import Toast
+
+SAME_PROBLEM_AFTER_S = 1800.0
+"""A problem that comes and goes is news again only after being gone for this long."""
+SILENT_STATES = (State.STARTING, State.NOT_ENROLLED, State.LOCKING, State.LOCKED, State.PASSWORD_NEEDED)
+"""Nothing of ours may show over the lock screen, and before enrolment the wizard does the telling."""
+
+
+class Notices(QObject):
+    alarmed = Signal()
+    """Something is wrong enough to open a window for."""
+    attempts_reported = Signal(str)
+
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self.toast = Toast()
+        self._link = link
+        self._problem: str | None = None
+        self._gone_at: dict[str, float] = {}
+        self._refusals = 0
+        self._not_done: str | None = None
+        link.changed.connect(self._follow)
+        link.decided.connect(self._decided)
+
+    def tell(self, title: str, body: str) -> None:
+        def fall_back(shown: bool) -> None:
+            if not shown and self._link.status.state not in SILENT_STATES:
+                self.toast.tell(title, body)
+
+        in_background(self, lambda: notify(title, body), fall_back)
+
+    def tell_refusal(self, why: str) -> None:
+        """Of something chosen from the menu. If it locked the screen instead, this waits for the unlock."""
+        if self._link.status.state is not State.LOCK_FAILED:  # which has been told already
+            self._not_done = why
+            self._follow(self._link.status)
+
+    def _follow(self, status: Status) -> None:
+        if status.state in SILENT_STATES:
+            self.toast.hide()
+            return
+        self._report_problem(status)
+        if why := self._not_done:
+            self._not_done = None
+            self.tell(self.tr("That was not done"), why)
+        if self._refusals and status.state is not State.LOCK_FAILED:
+            words = self.tr("Attempts to unlock that were refused: {count}. The access log has the details.")
+            body, self._refusals = words.format(count=self._refusals), 0
+            self.tell(self.tr("Someone tried while you were away"), body)
+            self.attempts_reported.emit(body)
+
+    def _report_problem(self, status: Status) -> None:
+        failed = status.state is State.LOCK_FAILED
+        problem = status_words.sentence(status) if failed else status.problem
+        if problem == self._problem:
+            return
+        if self._problem:
+            self._gone_at[self._problem] = clock.now()
+        self._problem = problem
+        # Every failed lock is news, but its retries are not.
+        if problem and (
+            failed or clock.now() - self._gone_at.get(problem, -math.inf) >= SAME_PROBLEM_AFTER_S
+        ):
+            self.tell(
+                status_words.headline(status.state) if failed else self.tr("BananaLock has a problem"),
+                problem,
+            )
+            self.alarmed.emit()
+
+    def _decided(self, decision: Decision) -> None:
+        if decision.act is Act.REFUSE:
+            self._refusals += 1
+        elif decision.act is Act.ONLOOKER:
+            self.tell(self.tr("Someone is behind you"), self.tr("They may be able to see your screen."))

@@ -1,0 +1,110 @@
+"""All that the tray offers, for desktops that have no tray."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QDialog, QFrame, QMenu, QPushButton, QSystemTrayIcon
+
+from bananalock.session.status import State, Status
+from bananalock.ui.common import icons, status_words
+from bananalock.ui.common.link import Link
+from bananalock.ui.common.widgets import (
+    STRETCH,
+    TITLE_SCALE,
+    Banner,
+    Emblem,
+    Text,
+    Tone,
+    button,
+    centred,
+    emphasised,
+    row,
+    set_tone,
+    snug,
+)
+from bananalock.ui.tray.actions import Actions
+
+EMBLEM_PX = 80
+WIDTH_PX = 420
+SENTENCE_LINES = 2
+
+
+class StatusWindow(QDialog):
+    def __init__(self, link: Link, actions: Actions) -> None:
+        super().__init__()
+        self.setWindowTitle("BananaLock")
+        self._actions = actions
+        self._buttons: dict[QAction, QPushButton] = {}
+        self._emblem = Emblem(icons.app_icon(), EMBLEM_PX)
+        self.headline = emphasised(Text(centred=True), TITLE_SCALE)
+        self.sentence = Text(centred=True)
+        self.sentence.setMinimumHeight(SENTENCE_LINES * self.fontMetrics().lineSpacing())
+        self.problem, self.note = Banner(), Banner("note")
+        self._camera = Text(tone="quiet", centred=True)
+        self._closing = Text(
+            self.tr("BananaLock carries on when you close this window."), "quiet", centred=True
+        )
+        self._pause = QPushButton(self.tr("Pause"))
+        self._pause.setAutoDefault(False)
+        pauses = QMenu(self)
+        pauses.addActions(actions.pauses)
+        self._pause.setMenu(pauses)
+        rule = QFrame()
+        set_tone(rule, "rule")
+        links = (actions.people, actions.settings, actions.log, actions.quit)
+        layout = snug(
+            centred(self._emblem),
+            self.headline,
+            self.sentence,
+            self.problem,
+            self._button(actions.open_keyring),
+            self.note,
+            row(
+                self._button(actions.set_up, "primary"),
+                self._button(actions.lock, "primary"),
+                self._button(actions.lock_until_password),
+                self._pause,
+                self._button(actions.resume),
+            ),
+            self._camera,
+            rule,
+            row(STRETCH, *(self._button(action, "link") for action in links), STRETCH, gap_px=0),
+            self._closing,
+            width_px=WIDTH_PX,
+        )
+        self.setLayout(layout)
+        # No button starts with the focus: a key meant for another window must not lock or quit.
+        self.setFocus()
+        self.finished.connect(lambda: self.note.say(""))
+        link.changed.connect(self.follow)
+        self.follow(link.status)
+
+    def follow(self, status: Status) -> None:
+        self._emblem.set_icon(icons.state_icon(status.state))
+        self.headline.say(status_words.headline(status.state))
+        self.sentence.say(status_words.sentence(status))
+        self.problem.say(status.problem or "")
+        self._camera.setText(
+            self.tr("BananaLock is using the camera.")
+            if status.camera_on
+            else self.tr("BananaLock is not using the camera.")
+        )
+        self._camera.setVisible(status.state is not State.NOT_ENROLLED)
+        for action, made in self._buttons.items():
+            made.setVisible(action.isVisible())
+        self._pause.setVisible(self._actions.pauses[0].isVisible())
+
+    def show_unasked(self) -> None:
+        """On top, but leaving the keyboard where it is."""
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.showNormal()
+        self.raise_()
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, False)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._closing.setVisible(not QSystemTrayIcon.isSystemTrayAvailable())
+        super().showEvent(event)
+
+    def _button(self, action: QAction, tone: Tone = "") -> QPushButton:
+        made = self._buttons[action] = button(action.text(), action.trigger, tone)
+        made.setAutoDefault(False)
+        return made

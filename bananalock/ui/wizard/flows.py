@@ -1,0 +1,68 @@
+"""Which pages each task takes, and what it stores."""
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QWidget
+
+from bananalock.auth.people import Person
+from bananalock.runtime.admin import Admin
+from bananalock.ui.common.link import Link
+from bananalock.ui.wizard.camera_page import CameraPage
+from bananalock.ui.wizard.choice_pages import ModePage, SharingPage
+from bananalock.ui.wizard.closing_pages import DonePage, TrialPage
+from bananalock.ui.wizard.draft import Draft
+from bananalock.ui.wizard.face_page import FacePage
+from bananalock.ui.wizard.intro_pages import NewLookPage, NewPersonPage, WelcomePage
+from bananalock.ui.wizard.key_page import KeyPage
+from bananalock.ui.wizard.page import WizardContext
+from bananalock.ui.wizard.rehearsal_pages import GesturePage, HandsFreePage
+from bananalock.ui.wizard.screens_page import ScreensPage
+from bananalock.ui.wizard.window import Wizard
+
+translate = QCoreApplication.translate
+
+
+def _enrol(context: WizardContext) -> None:
+    context.admin.enrol(context.draft.person(), context.draft.changes)
+
+
+def _set_gesture(context: WizardContext) -> None:
+    context.admin.set_gesture(context.draft.name, context.draft.gesture, context.draft.calibration)
+
+
+def first_setup(link: Link) -> Wizard:
+    pages = (
+        WelcomePage,
+        KeyPage,
+        CameraPage,
+        FacePage,
+        ScreensPage,
+        ModePage,
+        GesturePage,
+        HandsFreePage,
+        SharingPage,
+    )
+    draft = Draft(link.service.stored.settings)
+    return Wizard(link, translate("Wizard", "Set up"), draft, pages, _enrol, (TrialPage, DonePage))
+
+
+def add_person(link: Link, parent: QWidget) -> Wizard:
+    pages = (NewPersonPage, FacePage, ScreensPage, GesturePage, HandsFreePage)
+    draft = Draft(link.service.stored.settings)
+    return Wizard(link, translate("Wizard", "Add a person"), draft, pages, _enrol, parent=parent)
+
+
+def add_look(link: Link, parent: QWidget, person: Person) -> Wizard:
+    draft = Draft(link.service.stored.settings, person.name)
+    return Wizard(
+        link, translate("Wizard", "Add a look"), draft, (NewLookPage, FacePage), _enrol, parent=parent
+    )
+
+
+def change_gesture(link: Link, parent: QWidget, person: Person, admin: Admin) -> Wizard:
+    """It shows the present gesture, which is a secret, so `admin` must have proved the owner."""
+    draft = Draft(link.service.stored.settings, person.name, gesture=person.gesture)
+    wizard = Wizard(
+        link, translate("Wizard", "Change the gesture"), draft, (GesturePage,), _set_gesture, parent=parent
+    )
+    wizard.context.admin = admin
+    return wizard

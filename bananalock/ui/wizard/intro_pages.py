@@ -1,0 +1,124 @@
+"""The first page of each journey: who this is for, and the checks that spare a wasted enrolment."""
+
+import getpass
+from contextlib import suppress
+
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
+
+from bananalock.auth.people import Role
+from bananalock.auth.store.file import MAX_NAME_CHARACTERS, checked_name
+from bananalock.errors import UserError
+from bananalock.ui.common import icons
+from bananalock.ui.common.choice_words import role_words
+from bananalock.ui.common.widgets import STRETCH, Emblem, Text, card, centred, column, emphasised, named, row
+from bananalock.ui.wizard.options import Option, Options
+from bananalock.ui.wizard.page import Page, WizardContext, Work
+
+EMBLEM_PX = 96
+
+
+class _Opening(Page):
+    def _ask_for(self, question: str, text: str) -> QBoxLayout:
+        self.entry = self.first_focus = named(QLineEdit(text), question)
+        self.entry.setMaxLength(MAX_NAME_CHARACTERS)
+        self.entry.selectAll()
+        self.entry.textChanged.connect(self.changed)
+        label = Text(question, wrap=False)
+        label.setBuddy(self.entry)
+        return row(label, self.entry)
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.entry.text().strip())
+
+    def _lay_out_under_emblem(self, question: QBoxLayout) -> None:
+        emblem = centred(Emblem(icons.app_icon(), EMBLEM_PX))
+        self.setLayout(
+            column(STRETCH, emblem, self.title, self.lead, 8, self._what_is_stored(), 8, question, STRETCH)
+        )
+
+    def _what_is_stored(self) -> QWidget:
+        promises = (
+            (
+                self.tr("No pictures are kept"),
+                self.tr("Only numbers that describe the face are stored, and they are encrypted."),
+            ),
+            (self.tr("Nothing leaves this computer"), self.tr("BananaLock never uses the network.")),
+            (
+                self.tr("Your password always works"),
+                self.tr("Your desktop's own lock screen does the locking."),
+            ),
+        )
+        return card(
+            *(column(emphasised(Text(head)), Text(body, "quiet"), gap_px=1) for head, body in promises)
+        )
+
+
+class WelcomePage(_Opening):
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
+        self.set_heading(
+            self.tr("Welcome to BananaLock"),
+            self.tr("It locks your screen when you leave, and unlocks it when you come back."),
+        )
+        question = self._ask_for(self.tr("Your name"), self.draft.name or _account_name())
+        self._lay_out_under_emblem(question)
+
+    def confirm(self) -> Work:
+        self.draft.name = checked_name(self.entry.text())
+        return self.context.check_ready
+
+
+class NewPersonPage(_Opening):
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
+        self.set_heading(
+            self.tr("Who is joining you?"),
+            self.tr("First you show that it is you. Guarding then pauses while they take your seat."),
+        )
+        question = self._ask_for(self.tr("Their name"), self.draft.name)
+        self.roles = Options(
+            [
+                Option(Role.UNLOCK, role_words(Role.UNLOCK), self.tr("They can open your desk, as you can.")),
+                Option(
+                    Role.PRESENCE,
+                    role_words(Role.PRESENCE),
+                    self.tr("It does not lock while they sit there, but they cannot unlock it."),
+                ),
+            ],
+            self.draft.role,
+        )
+        self.roles.chosen.connect(self._chose)
+        self.lay_out(question, self.roles, STRETCH, self._what_is_stored())
+
+    def confirm(self) -> Work:
+        name = checked_name(self.entry.text())
+        if any(person.name == name for person in self.context.link.service.stored.people):
+            raise UserError(self.tr("{name} is enrolled already. Choose another name.").format(name=name))
+        self.draft.name = name
+        return self.context.admit
+
+    def _chose(self, role: Role) -> None:
+        self.draft.role = role
+        self.changed.emit()
+
+
+class NewLookPage(_Opening):
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
+        self.set_heading(
+            self.tr("Another look for {name}").format(name=self.draft.name),
+            self.tr("Add one for anything that changes the face: glasses, a beard, the evening light."),
+        )
+        question = self._ask_for(self.tr("Call this look"), self.draft.label or self.tr("Glasses"))
+        self._lay_out_under_emblem(question)
+
+    def confirm(self) -> Work:
+        self.draft.label = checked_name(self.entry.text())
+        return self.context.admit
+
+
+def _account_name() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser().capitalize()
+    return ""

@@ -1,0 +1,155 @@
+"""The rules, on made-up embeddings at known distances."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from bananalock.auth import evaluation
+from bananalock.auth.enrolment import FaceSample, templates_from, with_person
+from bananalock.auth.evaluation import Scores, Trial
+from bananalock.auth.evidence import Evidence
+from bananalock.auth.learning import LIFETIME_S, MAX_LEARNED, with_learned, without_expired, without_learned
+from bananalock.auth.matching import Gallery, Probe, distances
+from bananalock.auth.people import Person, Template
+from bananalock.errors import UserError
+from bananalock.perception.measurements import MatchLevel
+from bananalock.settings.schema import DEFAULTS, SETTINGS
+
+THRESHOLD = DEFAULTS.match_threshold
+
+
+def away(distance, axis=1):
+    angle = 2 * np.arcsin(distance / 2)
+    return (np.cos(angle) * np.eye(128)[0] + np.sin(angle) * np.eye(128)[axis]).astype(np.float32)
+
+
+def person(name="Ann", embedding=None):
+    return Person(name, (Template("", away(0) if embedding is None else embedding, 0.0),))
+
+
+def level(people, embedding, threshold=THRESHOLD):
+    return Gallery(people, threshold).match(Probe(embedding)).level
+
+
+def samples(embedding, count, source="video", track=1, start=0):
+    noise = np.random.default_rng(count).normal(0, 0.006, (count, 128)) + embedding
+    rows = (noise / np.linalg.norm(noise, axis=1, keepdims=True)).astype(np.float32)
+    return [FaceSample(row, 1.0, source, start + n, track) for n, row in enumerate(rows)]
+
+
+def test_distance_decides_between_four_answers():
+    answers = [level([person()], away(distance)) for distance in (0.2, 0.3, 0.36, 0.45)]
+    assert answers == [
+        MatchLevel.STRONG_MATCH,
+        MatchLevel.WEAK_MATCH,
+        MatchLevel.UNCERTAIN,
+        MatchLevel.STRANGER,
+    ]
+
+
+def test_no_allowed_threshold_lets_everyone_in():
+    assert level([person()], away(0.31), SETTINGS["match_threshold"].kind.high) is not MatchLevel.STRONG_MATCH
+
+
+def test_a_face_between_two_enrolled_people_unlocks_for_neither():
+    people = [person(), person("Bob", away(0.4))]
+    assert level(people, away(0.2)) is not MatchLevel.STRONG_MATCH
+    assert Gallery(people, THRESHOLD).match(Probe(away(0.35))).person == "Bob"
+
+
+def judged(*embeddings_and_qualities):
+    evidence = Evidence(Gallery([person()], THRESHOLD))
+    return [evidence.add(*pair).level for pair in embeddings_and_qualities]
+
+
+def test_one_lucky_picture_confirms_nobody():
+    assert MatchLevel.STRONG_MATCH not in judged((away(0.1), 1), *[(away(0.35), 1)] * 5)
+
+
+def test_earlier_pictures_do_not_vouch_for_a_new_face():
+    assert judged(*[(away(0.05), 1)] * 12, (away(0.36), 1))[-2:] == [
+        MatchLevel.STRONG_MATCH,
+        MatchLevel.WEAK_MATCH,
+    ]
+
+
+def test_poor_pictures_count_for_less_and_never_make_a_stranger():
+    assert judged((away(0.2), 1), (away(0.32), 0.15), (away(0.32), 0.15))[-1] is MatchLevel.STRONG_MATCH
+    assert set(judged(*[(away(0.6), 0.3)] * 6)) == {MatchLevel.UNJUDGED}
+
+
+@pytest.mark.parametrize("apart", [0.28, 0.5])
+def test_enrolment_drops_someone_who_passes_through(apart):
+    (template,) = templates_from(samples(away(0), 30) + samples(away(apart), 10, track=2, start=30), "it")
+    assert distances(template, away(0)) < 0.03
+
+
+def test_enrolment_keeps_glasses_as_a_look_of_their_own():
+    templates = templates_from(samples(away(0), 30) + samples(away(0.27), 10, source="glasses"), "it")
+    assert distances(np.array(templates), away(0.27)).min() < 0.05
+
+
+def test_enrolment_needs_a_clear_main_person():
+    with pytest.raises(UserError, match="no clear main person in it"):
+        templates_from(samples(away(0), 20) + samples(away(0.6), 19, track=2), "it")
+
+
+def test_one_name_is_one_face():
+    with pytest.raises(UserError, match="not the face enrolled as Ann"):
+        with_person([person()], person("Ann", away(0.6)))
+    with pytest.raises(UserError, match="already enrolled as Ann"):
+        with_person([person()], person("Bob", away(0.05)))
+    assert len(with_person([person()], person("Ann", away(0.3)))[0].templates) == 2
+
+
+def test_a_learned_look_unlocks_until_it_expires_or_is_cleared():
+    near_miss = away(0.28)
+    ann = with_learned(person(), near_miss, THRESHOLD, now=0)
+    assert level([ann], near_miss) is MatchLevel.STRONG_MATCH
+    assert level(without_expired([ann], LIFETIME_S), near_miss) is not MatchLevel.STRONG_MATCH
+    assert level([without_learned(ann)], near_miss) is not MatchLevel.STRONG_MATCH
+
+
+def test_a_stranger_cannot_be_drifted_in():
+    ann = person()
+    for distance in np.arange(0.25, 0.6, 0.005):
+        ann = with_learned(ann, away(distance), THRESHOLD, now=0)
+        assert len(ann.templates) <= 1 + MAX_LEARNED
+        assert all(level([ann], away(further)) is not MatchLevel.STRONG_MATCH for further in (0.31, 0.4, 0.6))
+
+
+def test_evaluation_enrols_from_five_and_probes_with_twenty():
+    trial = Trial({"a": [0.0] * 5 + [None] + [0.1] * 30, "b": [1.0] * 9, "c": [2.0, None]})
+    scores = trial.scores(lambda own: abs(np.array(trial.found) - np.mean(own)))
+    assert (scores.genuine.tolist(), scores.impostor.tolist()) == ([0.1] * 19, [1.0] * 9 + [2.0])
+
+
+def test_error_rates():
+    scores = Scores(np.array([0.1, 0.25, 0.35, 0.5]), np.arange(2, 12) / 10)
+    assert (scores.far(0.3), scores.frr(0.3), scores.frr_at(0.1), scores.frr_at(0.01)) == (
+        0.2,
+        0.5,
+        0.5,
+        0.75,
+    )
+
+
+def test_an_open_mouth_is_allowed_for_but_a_clearly_different_face_is_not():
+    known = [(away(0.05), 1)] * 3
+    assert judged(*known, (away(0.41), 1, True))[-1] is MatchLevel.STRONG_MATCH
+    assert judged(*known, (away(0.5), 1, True))[-1] is not MatchLevel.STRONG_MATCH
+
+
+def test_the_owners_earlier_pictures_do_not_keep_the_desk_open_for_a_look_alike():
+    assert judged(*[(away(0.05), 1)] * 12, *[(away(0.36), 1)] * 3)[-1] is MatchLevel.UNCERTAIN
+
+
+def test_too_many_comparisons_are_refused_before_any_photo_is_read(tmp_path, monkeypatch):
+    for name, number in product("ab", range(evaluation.OWNER_PHOTOS)):
+        (tmp_path / name).mkdir(exist_ok=True)
+        (tmp_path / name / f"{number}.jpg").touch()
+    assert evaluation.photos_by_person(tmp_path).keys() == {"a", "b"}
+    monkeypatch.setattr(evaluation, "MAX_TRIES", 39)
+    with pytest.raises(UserError, match="40 comparisons"):
+        evaluation.photos_by_person(tmp_path)

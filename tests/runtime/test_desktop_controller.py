@@ -1,0 +1,39 @@
+"""What the guard hears from a real locker."""
+
+import threading
+from contextlib import closing
+
+from bananalock import clock
+from bananalock.desktop import locker
+from bananalock.desktop.protocols import LockState
+from bananalock.runtime.desktop_controller import UNLOCK_WITHIN_S, DesktopController
+from bananalock.session.events import Failure
+from bananalock.settings.schema import DEFAULTS
+from tests import lab
+
+
+def test_a_slow_unlock_is_not_reported_after_the_next_lock(mate_screensaver, monkeypatch):
+    """It would pass for the password."""
+    heard, waking, woken = [], threading.Event(), threading.Event()
+    monkeypatch.setattr(locker, "wake_display", lambda: (waking.set(), woken.wait(lab.PATIENCE_S)))
+    with closing(DesktopController(heard.append, lambda: None)) as hands:
+        hands.find_locker(DEFAULTS)
+        lab.lock_mate(mate_screensaver)
+        # The watcher answers a lock with a Lock of its own, which must not overtake the unlock.
+        lab.wait_until(lambda: heard[-1] is LockState.LOCKED)
+        hands.unlock(clock.now() + lab.PATIENCE_S)
+        lab.wait_until(lambda: waking.is_set() and heard[-1] is LockState.UNLOCKED)
+        lab.lock_mate(mate_screensaver)
+        lab.wait_until(lambda: heard[-1] is LockState.LOCKED)
+        woken.set()
+    assert heard[-1] is LockState.LOCKED
+
+
+def test_an_unlock_that_has_waited_is_dropped(mate_screensaver):
+    heard = []
+    with closing(DesktopController(heard.append, lambda: None)) as hands:
+        hands.find_locker(DEFAULTS)
+        lab.lock_mate(mate_screensaver)
+        hands.unlock(clock.now() - 2 * UNLOCK_WITHIN_S)
+    assert Failure.UNLOCK in heard
+    assert lab.mate_is_active(mate_screensaver)

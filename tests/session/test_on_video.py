@@ -1,0 +1,165 @@
+"""The whole engine, from real frames to decisions."""
+
+from collections import Counter
+from dataclasses import replace
+from unittest import mock
+
+import cv2
+import numpy as np
+import pytest
+
+from bananalock.auth.media import samples_in
+from bananalock.demo import footage
+from bananalock.demo.footage import RESTING, carphone, empty, gesture, held, leaving, owner, talking
+from bananalock.perception.signs.detector import SignDetector
+from bananalock.perception.steps import Step
+from bananalock.reasons import Reason
+from bananalock.runtime.admin import new_person
+from bananalock.session.events import Act
+from bananalock.settings.schema import DEFAULTS, changed
+from tests.footage_fixtures import TURN, locks_and_unlocks, owner_person, replay, stranger, stranger_sitting
+
+HANDS_FREE = changed(DEFAULTS, {"unlock_mode": "hands-free"})
+
+
+def outcome(video, **options):
+    return [(decision.act, decision.reason) for _, decision in locks_and_unlocks(replay(video, **options))]
+
+
+def strobed(frames):
+    for number, frame in enumerate(frames):
+        yield cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR) // (
+            30 if number % 2 else 1
+        )
+
+
+@pytest.mark.parametrize(
+    ("camera", "fps"),
+    [(list, 30), (lambda frames: [frame // 4 for frame in frames][::2], 15), (strobed, 30)],
+    ids=["ordinary", "dim and slow", "infrared"],
+)
+def test_the_gesture_unlocks(film, camera, fps):
+    video = film(camera([*empty(0.3), *owner(gesture())]), fps=fps)
+    assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+
+
+def test_the_gesture_counts_for_someone_who_has_only_just_turned_to_the_camera(film):
+    frames = [*range(42), *held(42, 0.55), *range(43, 60), *held(60, 0.55), *range(60, 70)]
+    assert outcome(film(owner(frames)), locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+
+
+@pytest.mark.parametrize("fps", [15, 30])
+def test_the_gesture_counts_after_sitting_a_long_while(film, fps):
+    sitting = list(owner([*range(30, 40), *range(40, 30, -1)])) * 25
+    video = film([*sitting, *owner([*range(30, 39), *gesture()])][:: 30 // fps], fps=fps)
+    assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+
+
+@pytest.mark.parametrize("seconds_later", [0.3, 0.33])
+def test_the_gesture_counts_beside_someone_else_who_is_looked_at_no_more_for_it(film, seconds_later):
+    numbers = [*[None] * round(seconds_later * footage.FPS), *gesture()]
+    beside = footage.seated(stranger(), 160)
+    video = film(beside if n is None else footage.seated(carphone()[n], -160, beside) for n in numbers)
+    with mock.patch.object(SignDetector, "feed", autospec=True, side_effect=SignDetector.feed) as feed:
+        assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+    first_owner_frame = numbers.index(RESTING) / footage.FPS
+    looks = Counter(track for (track, sample, _), _ in feed.call_args_list if sample.t >= first_owner_frame)
+    assert min(looks.values()) < 0.85 * max(looks.values())
+
+
+def test_a_private_gesture_with_a_turn_unlocks(film):
+    private = [replace(owner_person(), gesture=(Step.MOUTH_OPEN, Step.TURN_LEFT))]
+    video = film(owner([*held(44, 0.8), *footage.mouth_open(), 67, 68, *held(69, 0.4), *TURN]))
+    assert outcome(video, people=private, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+    assert outcome(film(owner(gesture())), people=private, locked=True) == []
+
+
+def test_an_ordinary_video_unlocks_only_hands_free():
+    assert outcome(footage.carphone_path(), locked=True) == []
+    assert outcome(footage.carphone_path(), locked=True, settings=HANDS_FREE) == [
+        (Act.UNLOCK, Reason.HANDS_FREE)
+    ]
+
+
+def test_a_photo_unlocks_in_neither_mode(film):
+    video = film(owner(held(RESTING, 3)))
+    assert outcome(video, locked=True) == outcome(video, locked=True, settings=HANDS_FREE) == []
+
+
+def test_someone_else_making_the_gesture_is_a_failed_attempt(film):
+    astronaut = new_person("Eileen", [samples_in(film(stranger_sitting(0.2)))[0].embedding], None)
+    decisions = replay(film(owner(gesture())), [astronaut], locked=True)
+    assert [(d.act, d.reason) for _, d in decisions] == [(Act.REFUSE, Reason.STRANGER)]
+
+
+def test_a_taped_lens_locks_and_never_unlocks(film):
+    black = [np.zeros_like(footage.room())] * 30 * 10
+    assert outcome(film(owner(talking(1)), black), settings=HANDS_FREE) == [(Act.LOCK, Reason.ABSENT)]
+
+
+def test_a_frozen_picture_of_the_owner_locks(film):
+    frozen = [footage.seated(carphone()[RESTING])] * 10 * 13
+    assert outcome(film(list(owner(talking(1)))[::3], frozen, fps=10)) == [(Act.LOCK, Reason.ABSENT)]
+
+
+def test_stepping_aside_does_not_lock(film):
+    sitter = carphone()[RESTING]
+    assert (
+        outcome(
+            film(owner(talking(1)), leaving(sitter), empty(4), footage.arriving(sitter), owner(talking(5)))
+        )
+        == []
+    )
+
+
+def test_an_infrared_cameras_dark_frames_are_not_absence(film):
+    assert [decision for _, decision in replay(film(strobed(owner(talking(7)))))] == []
+
+
+def test_a_stranger_taking_over_is_locked_out(film):
+    video = film(
+        owner(talking(1)), leaving(carphone()[RESTING]), footage.arriving(stranger()), stranger_sitting(4)
+    )
+    assert outcome(video) == [(Act.LOCK, Reason.STRANGER)]
+
+
+def slowly(frames):
+    return list(frames)[::6]
+
+
+def test_a_typing_owner_has_the_camera_free(film):
+    decisions = replay(film(slowly(owner(talking(4))) * 16, fps=5), typing=[(0, 64)])
+    assert {decision.act for _, decision in decisions} == {Act.CAMERA_ON, Act.CAMERA_OFF}
+    on_s = sum(t if decision.act is Act.CAMERA_OFF else -t for t, decision in decisions)
+    assert on_s < 0.2 * 64
+
+
+def test_a_stranger_who_keeps_typing_is_locked_out_within_36_seconds(film):
+    video = film(slowly(owner(talking(1))), slowly(stranger_sitting(4)) * 10, fps=5)
+    ((t, decision),) = locks_and_unlocks(replay(video, typing=[(0, 41)]))
+    assert decision.act is Act.LOCK
+    assert t - 1 <= 36
+
+
+def test_a_camera_that_freezes_between_looks_is_noticed(film):
+    frozen = [footage.seated(carphone()[RESTING])] * 5 * 70
+    video = film(slowly(owner(talking(1))), frozen, fps=5)
+    assert outcome(video, typing=[(0.8, 71)]) == [(Act.LOCK, Reason.ABSENT)]
+
+
+def test_a_hand_over_the_mouth_is_not_leaving(film):
+    def covered(frames):
+        for number, frame in enumerate(frames):
+            rise = min(number * 12, 120)
+            yield cv2.ellipse(frame, (300, 440 - rise), (55, 45), 0, 0, 360, (105, 120, 150), -1)
+
+    hidden = covered(slowly(owner([*range(4, 40), *range(40, 4, -1)] * 8)))
+    assert outcome(film(slowly(owner(range(40, 4, -1))), hidden, fps=5)) == []
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_the_steps_in_the_wrong_order_are_a_failed_attempt(film, skipped):
+    frames = [*held(RESTING, 0.4), *gesture()][::-1]
+    frames = [*held(frames[0], 0.5), *frames]
+    decisions = replay(film(owner(frames[skipped:])), locked=True)
+    assert [decision.reason for _, decision in decisions] == [Reason.WRONG_GESTURE]
