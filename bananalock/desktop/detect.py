@@ -11,13 +11,15 @@ from bananalock.settings.lockers import LOCKERS
 
 if sys.platform == "linux":
     from bananalock.desktop.linux import desktop as system
-    from bananalock.desktop.linux import entries, x11
+    from bananalock.desktop.linux import entries, lockers, x11
     from bananalock.desktop.linux.notify import notify
 elif sys.platform == "win32":
+    from bananalock.desktop import system_desktop as lockers
     from bananalock.desktop import system_desktop as system
     from bananalock.desktop.windows import entries
     from bananalock.desktop.windows.shell import notify
 elif sys.platform == "darwin":
+    from bananalock.desktop import system_desktop as lockers
     from bananalock.desktop import system_desktop as system
     from bananalock.desktop.macos import entries
     from bananalock.desktop.macos.notify import notify
@@ -29,16 +31,40 @@ __all__ = ["KeepAwake", "entries", "find_idleness", "find_locker", "find_session
 KeepAwake = partial(awake.KeepAwake, system.inhibitors)
 
 
+def available_lockers() -> list[str]:
+    """The names of the lockers to try on this desktop, best first."""
+    return lockers.available_lockers()
+
+
+def is_daemon(name: str) -> bool:
+    """Whether that locker runs all the time, as opposed to being started for each lock."""
+    return lockers.is_daemon(name)
+
+
+def open_locker(name: str, lock_command: Sequence[str] = (), unlock_command: Sequence[str] = ()) -> Locker:
+    """Raises DesktopError if that locker cannot work here. It need not be running yet."""
+    if name not in LOCKERS:
+        raise DesktopError(f"There is no locker called {name!r}. Choose one of: {', '.join(LOCKERS)}.")
+    return lockers.open_locker(name, lock_command, unlock_command)
+
+
 def find_locker(choice: str, lock_command: Sequence[str] = (), unlock_command: Sequence[str] = ()) -> Locker:
-    """Raises DesktopError if that locker is not there now. One that goes later is picked up on its return."""
-    if choice not in LOCKERS:
-        raise DesktopError(f"There is no locker called {choice!r}. Choose one of: {', '.join(LOCKERS)}.")
-    return system.find_locker(choice, lock_command, unlock_command)
+    """One locker, with no fallback. Raises DesktopError unless it answers now."""
+    name = next(iter(available_lockers()), choice) if choice == "auto" else choice
+    return _answering(open_locker(name, lock_command, unlock_command))
 
 
 def find_system_locker() -> Locker:
     """What `auto` finds, but never the built-in lock screen. Raises DesktopError."""
-    return system.find_system_locker()
+    return _answering(open_locker(next((name for name in available_lockers() if name != "builtin"), "auto")))
+
+
+def _answering(locker: Locker) -> Locker:
+    locker.state()
+    if fault := locker.fault:
+        locker.close()
+        raise DesktopError(fault)
+    return locker
 
 
 def builtin_possible() -> bool:

@@ -1,9 +1,7 @@
 """What holds for every locker: requests are confirmed, and a lost lock is never taken for an unlock."""
 
-import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Hashable
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,11 +9,7 @@ from typing import Protocol
 
 from bananalock.clock import now
 from bananalock.desktop.background import RETRY_S, Background, Readable, Wait
-from bananalock.desktop.protocols import DesktopError, LockState
-
-if sys.platform == "linux":
-    from bananalock.desktop.linux import logind
-    from bananalock.desktop.linux.wake import wake_display
+from bananalock.desktop.protocols import DesktopError, LockerReport, LockState
 
 CONFIRM_TIMEOUT_S = 5.0
 CONFIRM_INTERVAL_S = 0.03
@@ -26,6 +20,8 @@ class Reading:
     locked: bool
     run: Hashable
     """Changes when the locker dies or restarts. Only the run that was locked can vouch for an unlock."""
+    gave_up: bool = False
+    """The last request to lock has failed, so there is no point in waiting for it."""
 
 
 class Driver(Protocol):
@@ -60,17 +56,22 @@ class Driver(Protocol):
 class ConfirmedLocker:
     """After a locker dies while locked, the state stays UNKNOWN until something locks again."""
 
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
-        if sys.platform == "linux":
-            self._session = logind.our_session()
+    def __init__(
+        self,
+        driver: Driver,
+        check_active: Callable[[], None] = lambda: None,
+        wake: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`check_active` runs before each unlock and may forbid it by raising. `wake` runs after it."""
+        self.fault: str | None = None
+        self.last_report = LockerReport.LOST
+        self._driver, self._check_active, self._wake = driver, check_active, wake
         self._mutex = threading.Lock()
-        self._state: LockState | None = None
+        self._reading: Reading | None = None
+        """The latest one. None before the first, and while the locker does not answer."""
         self._last_locked: Reading | None = None
-        self._fault: DesktopError | None = None
         self._changed: Callable[[LockState], None] | None = None
-        self._unreported: deque[LockState] = deque()
-        self._background = Background(self._follow, lost=self._report)
+        self._background = Background(self._follow, lost=self.state)
 
     @property
     def name(self) -> str:
@@ -82,14 +83,21 @@ class ConfirmedLocker:
 
     def state(self) -> LockState:
         with self._mutex:
-            state = self._read()
-            if state is not self._state and self._changed is not None:
-                self._unreported.append(state)
-                self._background.nudge()
-            self._state = state
-            return state
+            had_fault = self.fault is not None
+            report = self._read()
+            if report.state is not self.last_report.state:
+                self.last_report = report
+                if changed := self._changed:
+                    changed(report.state)
+            if self.fault and not had_fault:
+                self._background.nudge()  # so that it starts to poll
+            return report.state
 
     def lock(self, hint: str) -> None:
+        self.state()
+        if fault := self.fault:
+            # A hung locker would obey when it recovers, perhaps long after another has been unlocked.
+            raise DesktopError(fault)
         self._driver.request_lock(hint)
         self._confirm(LockState.LOCKED, f"{self.name} did not lock the screen. {self._driver.remedy}")
         self._driver.show_hint(hint)
@@ -102,11 +110,10 @@ class ConfirmedLocker:
             # A hung locker would obey when it recovers, whoever is at the desk by then.
             raise DesktopError(f"{self.name} has gone or does not answer. Type your password.")
         if state is LockState.LOCKED:
-            self._check_has_screen()
+            self._check_active()
             self._driver.request_unlock()
             self._confirm(LockState.UNLOCKED, f"{self.name} did not unlock the screen. Type your password.")
-        if sys.platform == "linux":
-            wake_display()
+        self._wake()
 
     def watch(self, changed: Callable[[LockState], None]) -> None:
         self.state()
@@ -119,44 +126,38 @@ class ConfirmedLocker:
         with self._mutex:
             self._driver.close()
 
-    def _check_has_screen(self) -> None:
-        if sys.platform == "linux":
-            self._session = self._session or logind.our_session()
-            if self._session is not None and not logind.flag(self._session, "Active"):
-                raise DesktopError("Another session has the screen. Switch back to yours to unlock it.")
-
-    def _read(self) -> LockState:
+    def _read(self) -> LockerReport:
+        had_contact = self._reading is not None
         try:
             reading = self._driver.read()
-        except DesktopError as fault:
-            self._fault = fault
-            return LockState.UNKNOWN
-        self._fault = None
+        except (DesktopError, OSError) as error:
+            self._reading, self.fault = None, str(error)
+            return LockerReport.LOST
+        self._reading, self.fault = reading, None
+        same_run = self._last_locked is not None and self._last_locked.run == reading.run
         if reading.locked:
             self._last_locked = reading
-            return LockState.LOCKED
-        if self._last_locked is not None and self._last_locked.run != reading.run:
-            return LockState.UNKNOWN
+            return LockerReport.LOCKED if had_contact or same_run else LockerReport.FOUND_LOCKED
+        if self._last_locked is None:
+            return LockerReport.UNLOCKED
+        if not same_run:
+            return LockerReport.LOST
         self._last_locked = None
-        return LockState.UNLOCKED
+        return LockerReport.UNLOCKED if had_contact else LockerReport.DISMISSED
 
     def _confirm(self, wanted: LockState, complaint: str) -> None:
         deadline = now() + CONFIRM_TIMEOUT_S
         while self.state() is not wanted:
-            if now() > deadline:
-                raise self._fault or DesktopError(complaint)
+            reading = self._reading
+            if now() > deadline or (wanted is LockState.LOCKED and reading and reading.gave_up):
+                raise DesktopError(self.fault or complaint)
             time.sleep(CONFIRM_INTERVAL_S)
 
     def _follow(self, wait: Wait) -> None:
-        def wait_or_recheck(*sources: Readable, timeout: float | None = None) -> list[Readable]:
+        def wait_or_poll(*sources: Readable, timeout: float | None = None) -> list[Readable]:
             # No signal tells that a hung locker has recovered.
-            return wait(*sources, timeout=RETRY_S if self._fault and timeout is None else timeout)
+            return wait(*sources, timeout=RETRY_S if self.fault and timeout is None else timeout)
 
-        with closing(self._driver.changes(wait_or_recheck)) as changes:
+        with closing(self._driver.changes(wait_or_poll)) as changes:
             for _ in changes:
-                self._report()
-
-    def _report(self) -> None:
-        self.state()
-        while self._unreported and (changed := self._changed):
-            changed(self._unreported.popleft())
+                self.state()

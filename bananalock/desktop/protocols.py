@@ -10,6 +10,11 @@ from typing import Protocol
 
 from bananalock.errors import UserError
 
+NO_LOCKER = (
+    "No screen locker was found. Start BananaLock from your desktop session, "
+    "install xsecurelock (X11) or swaylock (Wayland), or set locker and lock_command."
+)
+
 
 class DesktopError(UserError):
     """The desktop did not do what was asked, or cannot be reached."""
@@ -22,12 +27,42 @@ class LockState(Enum):
     """The locker has gone, died or does not answer. Never evidence that a password was typed."""
 
 
+class LockerReport(Enum):
+    """A change of the lock's state, with what is known of its cause."""
+
+    LOCKED = auto()
+    """We saw the screen go from open to locked, our own lock took effect, or a lost lock is back."""
+    FOUND_LOCKED = auto()
+    """It was already locked when we attached or regained contact, so nobody knows for how long."""
+    UNLOCKED = auto()
+    """The locker that held the lock ended it in the normal way: by the password or by our own unlock."""
+    DISMISSED = auto()
+    """The screen is open, but input alone may have ended the lock, or it ended while we had no contact."""
+    LOST = auto()
+    """The locker that held the lock died, hung or cannot be reached. Never evidence of a password."""
+
+    @property
+    def state(self) -> LockState:
+        if self is LockerReport.LOST:
+            return LockState.UNKNOWN
+        locked = self in (LockerReport.LOCKED, LockerReport.FOUND_LOCKED)
+        return LockState.LOCKED if locked else LockState.UNLOCKED
+
+
 class Locker(Protocol):
     @property
     def name(self) -> str: ...
 
     @property
     def can_unlock(self) -> bool: ...
+
+    @property
+    def fault(self) -> str | None:
+        """Why it did not answer when it was last asked, with the remedy. Never blocks."""
+
+    @property
+    def last_report(self) -> LockerReport:
+        """How it came to be in the state that was last read. Never blocks."""
 
     def state(self) -> LockState: ...
 
@@ -38,7 +73,10 @@ class Locker(Protocol):
         """Return once the state reads back as unlocked, with the display awake, else raise DesktopError."""
 
     def watch(self, changed: Callable[[LockState], None]) -> None:
-        """Report every change from now on, those that we cause included."""
+        """Report every change from now on, including those that we cause.
+
+        `changed` runs before the next reading is taken, so it may read the properties but call no method.
+        """
 
     def close(self) -> None:
         """Stop watching. A locked screen stays locked."""

@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from bananalock.desktop.background import Wait
 from bananalock.desktop.builtin.locker import GUEST_S, BuiltinLocker
 from bananalock.desktop.idleness import InputClock, polled_inputs
-from bananalock.desktop.protocols import Idleness, Locker, Session
+from bananalock.desktop.locker import ConfirmedLocker
+from bananalock.desktop.protocols import DesktopError, Idleness, Locker, Session
 from bananalock.desktop.system_session import SystemSession
 
 assert sys.platform != "linux"
@@ -18,14 +20,21 @@ else:
     from bananalock.desktop.macos import calls
 
 
-def find_locker(choice: str, lock_command: Sequence[str], unlock_command: Sequence[str]) -> Locker:
-    if choice == "builtin":
-        return BuiltinLocker(find_system_locker, guest_s=GUEST_S)
-    return calls.LOCK.locker(choice)
+def is_daemon(name: str) -> bool:
+    return name == "auto"
 
 
-def find_system_locker() -> Locker:
-    return calls.LOCK.locker("auto")
+def available_lockers() -> list[str]:
+    """The built-in screen is no fallback here, since it needs the system's lock to take the password."""
+    return ["auto"]
+
+
+def open_locker(name: str, lock_command: Sequence[str], unlock_command: Sequence[str]) -> Locker:
+    if name == "builtin":
+        return BuiltinLocker(guest_s=GUEST_S)
+    if name != "auto":
+        raise DesktopError(f"The locker {name!r} needs Linux. Set locker to auto or builtin.")
+    return ConfirmedLocker(replace(calls.LOCK))
 
 
 def find_idleness() -> Idleness:

@@ -1,11 +1,11 @@
 """The lock of Windows or macOS, which a program can start but never end."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bananalock.desktop.background import Wait
-from bananalock.desktop.locker import ConfirmedLocker, Reading
-from bananalock.desktop.protocols import DesktopError, Locker
+from bananalock.desktop.locker import Reading
+from bananalock.desktop.protocols import DesktopError
 
 READ_EVERY_S = 0.5
 """Both systems announce a lock only to a window's or the main thread's event loop, so they are asked."""
@@ -22,13 +22,6 @@ class SystemLock:
     """Whether a blank screen that needs no password yet reads as locked too."""
     can_unlock = False
     _was_locked = False
-
-    def locker(self, choice: str) -> Locker:
-        if choice != "auto":
-            raise DesktopError(f"The locker {choice!r} needs Linux. Set locker to auto or builtin.")
-        driver = replace(self)
-        driver.read()
-        return ConfirmedLocker(driver)
 
     def read(self) -> Reading:
         locked = self.is_locked()

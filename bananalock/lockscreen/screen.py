@@ -16,7 +16,7 @@ from bananalock import clock
 from bananalock.desktop.builtin.instance_lock import InstanceLock
 from bananalock.desktop.builtin.protocol import HandOver, Lift, Order, Scene, Thumbnail, Word, decode
 from bananalock.desktop.detect import find_system_locker
-from bananalock.desktop.protocols import Locker
+from bananalock.desktop.protocols import DesktopError, Locker, LockState
 from bananalock.errors import UserError
 from bananalock.lockscreen.hold import Hold
 from bananalock.lockscreen.standby import Standby
@@ -53,6 +53,8 @@ class LockScreen(QObject):
         self._front.password_wanted.connect(self._hand_over)
 
     def cover(self, *, after_a_death: bool) -> None:
+        # On X11, a grab that keeps this screen from starting would defeat any other locker too.
+        self._may_start_locker = after_a_death or self._guest_until is not None
         self._hold_by = clock.now() + FIRST_HOLD_WITHIN_S
         self._hold = self._make_hold(self._keep)
         self._keep()
@@ -82,6 +84,7 @@ class LockScreen(QObject):
             self._hold_by = clock.now() + FIRST_HOLD_WITHIN_S
         elif self._hold.keep(self._fitted(), grab=True):
             self._hold_by = clock.now() + REGAIN_WITHIN_S
+            self._may_start_locker = True
             self._say(Word.COVERING)
 
     def _fitted(self) -> list[Cover]:
@@ -142,6 +145,8 @@ class LockScreen(QObject):
     def _hand_over(self) -> None:
         def lock(locker: Locker) -> None:
             with closing(locker):
+                if not self._may_start_locker and locker.state() is not LockState.LOCKED:
+                    raise DesktopError(f"{locker.name} is not locked.")
                 locker.lock("")
 
         def found(locker: Locker) -> None:

@@ -1,8 +1,10 @@
+import shutil
 from contextlib import ExitStack, closing
 
 import pytest
 
 from bananalock.desktop import background, idleness, locker
+from bananalock.desktop.chain import LockerChain
 from bananalock.desktop.detect import find_locker
 from bananalock.desktop.linux import bus, x11
 from tests import lab
@@ -27,6 +29,12 @@ def impatient(patient, monkeypatch):
 
 
 @pytest.fixture
+def short_replies(patient, monkeypatch):
+    """For a test that stops a locker just after it locks, when the watcher may be waiting for a reply."""
+    monkeypatch.setattr(bus, "REPLY_TIMEOUT_S", 2.0)
+
+
+@pytest.fixture
 def closed(add):
     """`closed(thing)` closes the thing before the desktop that it uses goes."""
     with ExitStack() as stack:
@@ -43,6 +51,32 @@ def watched(closed):
         return found, seen
 
     return watch
+
+
+@pytest.fixture
+def chained(closed):
+    """Returns a LockerChain and the list that its reports go to."""
+
+    def chain(choice="auto", lock_command=(), unlock_command=()):
+        seen = []
+        return closed(LockerChain(choice, lock_command, unlock_command, seen.append)), seen
+
+    return chain
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """`installed(*programs)` hides every other program from the code under test."""
+
+    def install(*programs):
+        folder = tmp_path / "bin"
+        folder.mkdir()
+        for program in programs:
+            (folder / program).symlink_to(shutil.which(program))
+        monkeypatch.setenv("PATH", str(folder))
+        return folder
+
+    return install
 
 
 @pytest.fixture

@@ -44,7 +44,7 @@ def hung(pid):
 @contextmanager
 def unanswering(pid):
     """Replies are given up on quickly, but only while the process is hung."""
-    with hung(pid), mock.patch.object(bus, "REPLY_TIMEOUT_S", 0.3):
+    with mock.patch.object(bus, "REPLY_TIMEOUT_S", 0.3), hung(pid):
         yield
 
 

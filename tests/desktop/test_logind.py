@@ -9,13 +9,14 @@ import pytest
 
 from bananalock.desktop.detect import KeepAwake, find_session
 from bananalock.desktop.linux import processes
-from bananalock.desktop.protocols import DesktopError, SessionEvent
+from bananalock.desktop.protocols import DesktopError, LockerReport, SessionEvent
 from tests import lab
 from tests.desktop.parts import (
     LOCKED,
     UNKNOWN,
     UNLOCKED,
     accepting_any_password,
+    hung,
     keyboard_is_grabbed,
     last_report,
     needs_root,
@@ -126,7 +127,7 @@ def xss_lock(system, wrap=lambda env, command: command):
     command = ["xss-lock", "--session", system.session, "--", "i3lock", "--nofork"]
     with lab.running(wrap(system.env, command), system.env) as daemon:
         lab.wait_until(lambda: daemon.pid in (pid for *_, pid in system.ask("ListInhibitors")[0]), "xss-lock")
-        yield
+        yield daemon
 
 
 def lock_once_heard(locker):
@@ -155,6 +156,26 @@ def test_xss_lock_locks_unlocks_and_takes_the_password(system, watched):
         lab.wait_until(keyboard_is_grabbed)
         lab.xdotool(system.env, "key", "a", "Return")
         reports(seen, LOCKED, UNLOCKED)
+
+
+def test_one_process_that_two_lockers_watch_needs_one_unlock(system, installed, chained):
+    with xss_lock(system) as daemon:
+        installed("i3lock")
+        chain, seen = chained()
+        with hung(daemon.pid):
+            chain.refresh()  # attaches i3lock as the fallback
+        lab.wait_until(lambda: chain.healthy)
+        lab.wait_until(lambda: system.ask("LockSession", "s", system.session) or seen[1:], "xss-lock to lock")
+        lab.wait_until(lambda: len(chain._tracker.holders) == 2 and keyboard_is_grabbed())
+        chain.unlock()
+        assert seen == [LockerReport.UNLOCKED, LockerReport.LOCKED, LockerReport.UNLOCKED]
+
+
+def test_a_hung_logind_does_not_prevent_locking(system, installed, chained):
+    installed("i3lock")
+    with unanswering(system.logind.pid):
+        chained()[0].lock("")
+    assert keyboard_is_grabbed()
 
 
 def test_xss_lock_dying_while_locked_is_no_password(system, watched):

@@ -88,7 +88,7 @@ def test_an_absent_locker_is_named_and_picked_up_on_its_return(xvfb, session_bus
         last_report(seen, UNLOCKED)
 
 
-def test_a_hung_locker_is_left_no_unlock_to_obey_later(mate_screensaver, watched):
+def test_a_hung_locker_is_left_no_unlock_to_obey_later(mate_screensaver, watched, short_replies):
     locker, seen = watched()
     locker.lock("")
     reports(seen, LOCKED)

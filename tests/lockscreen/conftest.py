@@ -4,8 +4,9 @@ from contextlib import suppress
 
 import pytest
 
-from tests.desktop.conftest import closed, watched  # noqa: F401
-from tests.lockscreen.parts import openbox, screens
+from tests import lab
+from tests.desktop.conftest import chained, closed, watched  # noqa: F401
+from tests.lockscreen.parts import Bystander, openbox, screens
 from tests.scenarios.rig import webcam  # noqa: F401
 
 
@@ -19,3 +20,14 @@ def desk(add, xvfb, tmp_path, monkeypatch):
         for process in screens():
             with suppress(ProcessLookupError):
                 os.kill(process.pid, number)
+
+
+@pytest.fixture
+def bystander(desk, closed):  # noqa: F811
+    return closed(Bystander())
+
+
+@pytest.fixture
+def mate(desk, add):
+    add(lab.session_bus)
+    return add(lab.mate_screensaver)

@@ -13,24 +13,13 @@ from Xlib import X
 from bananalock import clock
 from bananalock.desktop.builtin import locker as builtin
 from bananalock.desktop.builtin.protocol import HandOver, Lift, Scene, Thumbnail, decode, encode
-from bananalock.desktop.detect import find_locker, find_system_locker
+from bananalock.desktop.detect import find_locker
 from bananalock.desktop.protocols import DesktopError, LockState
 from tests import lab
-from tests.lockscreen.parts import Bystander, kill_the_screen, screens
+from tests.lockscreen.parts import kill_the_screen, screens
 
 LOCKED, UNLOCKED, UNKNOWN = LockState
 slow = pytest.mark.slow
-
-
-@pytest.fixture
-def bystander(desk, closed):
-    return closed(Bystander())
-
-
-@pytest.fixture
-def mate(desk, add):
-    add(lab.session_bus)
-    return add(lab.mate_screensaver)
 
 
 def test_nothing_gets_past_it_until_the_app_lifts_it(desk, bystander, watched):
@@ -152,19 +141,6 @@ def test_monitors_that_come_later_are_covered(desk, bystander, watched):
 
 
 @slow
-def test_the_systems_locker_takes_over_from_one_that_dies(mate, watched):
-    locker, heard = watched("builtin")
-    locker.lock("")
-    assert locker.can_prompt and not lab.mate_is_active(mate)
-    kill_the_screen()
-    lab.wait_until(lambda: lab.mate_is_active(mate) and not screens())
-    lab.wait_until(lambda: not locker.showing and not locker.can_prompt, "the app to hear of it")
-    assert UNLOCKED not in heard
-    lab.unlock_mate(mate)
-    lab.wait_until(lambda: heard[-1] is UNLOCKED)
-
-
-@slow
 def test_the_systems_locker_takes_over_from_one_that_loses_the_top(mate, bystander, watched):
     watched("builtin")[0].lock("")
     window = bystander.open(unmanaged=True)
@@ -176,36 +152,6 @@ def test_the_systems_locker_takes_over_from_one_that_loses_the_top(mate, bystand
             window.raise_window()
             bystander.reached()
     assert lab.mate_is_active(mate)
-
-
-@slow
-def test_auto_stands_in_until_the_desktops_own_locker_is_there(desk, add, watched):
-    add(lab.session_bus)
-    locker, heard = watched("auto")
-    assert locker.name == builtin.NAME
-    add(lab.mate_screensaver)
-    locker.lock("")
-    assert lab.mate_is_active(desk) and not screens() and locker.name == "mate-screensaver"
-    locker.unlock()
-    assert heard == [LOCKED, UNLOCKED]
-
-
-@slow
-@pytest.mark.parametrize("cause", ["Use password", "time", "sleep"])
-def test_a_guest_hands_over_to_the_system(mate, closed, cause):
-    """As on Windows and macOS: Qt alone, and no PAM."""
-    locker, heard = (
-        closed(builtin.BuiltinLocker(find_system_locker, guest_s=4 if cause == "time" else 600)),
-        [],
-    )
-    locker.watch(heard.append)
-    locker.lock("")
-    if cause == "Use password":
-        lab.xdotool(mate, "key", "Return")
-    elif cause == "sleep":
-        locker.before_sleep()
-    lab.wait_until(lambda: lab.mate_is_active(mate) and not screens())
-    assert UNLOCKED not in heard
 
 
 def test_wayland_is_refused_with_the_reason(monkeypatch):

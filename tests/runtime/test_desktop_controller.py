@@ -4,7 +4,7 @@ import threading
 from contextlib import closing
 
 from bananalock import clock
-from bananalock.desktop import locker
+from bananalock.desktop.linux import lockers
 from bananalock.desktop.protocols import LockState
 from bananalock.runtime.desktop_controller import UNLOCK_WITHIN_S, DesktopController
 from bananalock.session.events import Failure
@@ -15,7 +15,7 @@ from tests import lab
 def test_a_slow_unlock_is_not_reported_after_the_next_lock(mate_screensaver, monkeypatch):
     """It would pass for the password."""
     heard, waking, woken = [], threading.Event(), threading.Event()
-    monkeypatch.setattr(locker, "wake_display", lambda: (waking.set(), woken.wait(lab.PATIENCE_S)))
+    monkeypatch.setattr(lockers, "wake_display", lambda: (waking.set(), woken.wait(lab.PATIENCE_S)))
     with closing(DesktopController(heard.append, lambda: None)) as hands:
         hands.find_locker(DEFAULTS)
         lab.lock_mate(mate_screensaver)

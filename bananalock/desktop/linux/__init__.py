@@ -1,1 +1,1 @@
-"""Linux's desktops and lockers. Start reading at `desktop.py`."""
+"""Linux's desktops and lockers. Start reading at `lockers.py` and `desktop.py`."""

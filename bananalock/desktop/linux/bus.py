@@ -106,6 +106,9 @@ class Bus:
         """Differs after a restart of the bus, when unique names are handed out afresh."""
         return str(self._ask(message_bus.GetId()))
 
+    def names(self) -> list[str]:
+        return list(self._ask(message_bus.ListNames()))
+
     def owner(self, name: str) -> str | None:
         if not self._ask(message_bus.NameHasOwner(name)):
             return None

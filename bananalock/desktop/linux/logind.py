@@ -5,6 +5,7 @@ import sys
 assert sys.platform == "linux"
 
 import os
+from contextlib import suppress
 from typing import BinaryIO
 
 from jeepney import DBusAddress
@@ -53,6 +54,20 @@ def required_session(needed_by: str) -> DBusAddress:
 def flag(session: DBusAddress, name: str) -> bool:
     with Bus(BusKind.SYSTEM) as bus:
         return bool(bus.properties(session)[name])
+
+
+class ActiveCheck:
+    """Calling it raises DesktopError while another session has the screen, or logind hangs."""
+
+    def __init__(self) -> None:
+        self._session = None
+        with suppress(NoAnswer):  # a hung logind must not prevent locking
+            self._session = our_session()
+
+    def __call__(self) -> None:
+        self._session = self._session or our_session()
+        if self._session is not None and not flag(self._session, "Active"):
+            raise DesktopError("Another session has the screen. Switch back to yours to unlock it.")
 
 
 def broadcast(session: DBusAddress, request: str) -> None:

@@ -118,25 +118,28 @@ class ProgramDriver:
         self._child: _Child | None = None
         self._inherited = _recall()
         self._starting = False
+        self._child_failed = False
 
     def read(self) -> Reading:
         with self._mutex:
             # Asked before the search: a child that is collected takes its exit status with it.
-            child_ended = self._child is not None and self._has_ended(self._child)
+            child_exit = self._child and self._exit_of(self._child)
             found = self._find()
             ready = [process for process in found if self._is_ready(process)]
             self._starting = any(p not in ready and p.age_s < CONFIRM_TIMEOUT_S for p in found)
             self._group.update(ready)
-            if child_ended:
+            if child_exit:
+                self._child_failed = child_exit.si_status != 0
                 self._forget_child()
             if any(process.stopped for process in found):
                 raise DesktopError(f"{self.name} has been stopped. Continue it with SIGCONT.")
-            return Reading(bool(self._group), self._group.failures)
+            return Reading(bool(self._group), self._group.failures, gave_up=self._child_failed and not found)
 
     def request_lock(self, hint: str) -> None:
         with self._mutex:
             if self.read().locked or self._child is not None:
                 return
+            self._child_failed = False
             variables = {}
             if self._program.ready is Ready.CLOSES_DESCRIPTOR:
                 variables["XSS_SLEEP_LOCK_FD"] = str(commands.INHERITED_FD)
@@ -203,8 +206,8 @@ class ProgramDriver:
         return bool(self._group) or process.age_s >= SETTLE_S
 
     @staticmethod
-    def _has_ended(child: _Child) -> bool:
-        return os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+    def _exit_of(child: _Child) -> os.waitid_result | None:
+        return os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
 
     def _forget_child(self) -> None:
         if self._child is not None:
