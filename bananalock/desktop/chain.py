@@ -74,15 +74,18 @@ class LockerChain:
     def problem(self) -> str | None:
         """What is wrong with the preferred locker. A failed lock is remembered until it next locks."""
         preferred, in_use = self._attached.get(self._preferred), self._in_use()
-        problem = (preferred and preferred.fault) or self._errors.get(self._preferred)
+        problem = self._preferred_error()
         if problem and in_use not in (None, preferred):
             return f"{problem} Until then, {in_use.name} is used."
-        return problem
+        return problem or (in_use.warning if in_use else None)
 
     def lock(self, hint: str) -> None:
         """Return once the screen is locked. Raises DesktopError if every locker failed."""
         if not self._lock_with_any(self._lock_order(), hint):
-            raise DesktopError(self._failure())
+            reason = self._preferred_error() or NO_LOCKER
+            raise DesktopError(
+                f"{reason} No other locker could lock either." if self._ranking()[1:] else reason
+            )
 
     def unlock(self) -> None:
         """Unlock every locker that holds the lock. Raises DesktopError."""
@@ -126,6 +129,10 @@ class LockerChain:
     def _in_use(self) -> Locker | None:
         working = map(self._working, [*self._ranking(), *self._attached])
         return next(filter(None, [*self._tracker.holders, *working]), None)
+
+    def _preferred_error(self) -> str | None:
+        preferred = self._attached.get(self._preferred)
+        return (preferred and preferred.fault) or self._errors.get(self._preferred)
 
     def _wants_search(self) -> bool:
         # The built-in screen hands over to the system's locker, so that one has to be known too.
@@ -216,8 +223,3 @@ class LockerChain:
             return False
         self._errors.pop(name, None)
         return True
-
-    def _failure(self) -> str:
-        preferred = self._attached.get(self._preferred)
-        reason = (preferred and preferred.fault) or self._errors.get(self._preferred, NO_LOCKER)
-        return f"{reason} No other locker could lock either." if self._ranking()[1:] else reason

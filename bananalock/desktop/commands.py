@@ -29,7 +29,11 @@ def passable(text: str) -> str:
 
 
 def run(
-    command: Sequence[str], variables: Mapping[str, str] | None = None, timeout_s: float = COMMAND_TIMEOUT_S
+    command: Sequence[str],
+    variables: Mapping[str, str] | None = None,
+    timeout_s: float = COMMAND_TIMEOUT_S,
+    *,
+    with_stderr: bool = False,
 ) -> str:
     """What the command printed. Raises DesktopError unless it succeeds in time."""
     try:
@@ -51,7 +55,7 @@ def run(
     if done.returncode:
         said = " ".join(done.stderr.split()) or f"status {done.returncode}"
         raise DesktopError(f"{command[0]} failed ({said}). Check that it works in a terminal.")
-    return done.stdout
+    return done.stdout + done.stderr if with_stderr else done.stdout
 
 
 def scope_prefix() -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """What holds for every locker: requests are confirmed, and a lost lock is never taken for an unlock."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Generator, Hashable
@@ -13,6 +14,8 @@ from bananalock.desktop.protocols import DesktopError, LockerReport, LockState
 
 CONFIRM_TIMEOUT_S = 5.0
 CONFIRM_INTERVAL_S = 0.03
+FADE_OUT_S = 2.0
+"""A locker that input has already dismissed may read as locked for this long while it closes."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,15 @@ class Reading:
     """Changes when the locker dies or restarts. Only the run that was locked can vouch for an unlock."""
     gave_up: bool = False
     """The last request to lock has failed, so there is no point in waiting for it."""
+
+
+@dataclass(frozen=True)
+class Grace:
+    """For how long from now input alone may end a lock."""
+
+    seconds: float = 0.0
+    warning: str | None = None
+    """The setting to change, if this locker never asks for the password."""
 
 
 class Driver(Protocol):
@@ -41,6 +53,12 @@ class Driver(Protocol):
         """Never called from two threads at once."""
 
     def request_lock(self, hint: str) -> None: ...
+
+    def require_password(self, *, requested: bool) -> Grace:
+        """Turn a blank screen or a grace period into a real lock if possible, and return what is left of it.
+
+        Called once for each lock that is seen. `requested` is whether we asked for that lock.
+        """
 
     def request_unlock(self) -> None: ...
 
@@ -64,12 +82,20 @@ class ConfirmedLocker:
     ) -> None:
         """`check_active` runs before each unlock and may forbid it by raising. `wake` runs after it."""
         self.fault: str | None = None
+        self.warning: str | None = None
         self.last_report = LockerReport.LOST
         self._driver, self._check_active, self._wake = driver, check_active, wake
         self._mutex = threading.Lock()
         self._reading: Reading | None = None
         """The latest one. None before the first, and while the locker does not answer."""
         self._last_locked: Reading | None = None
+        self._requested: LockState | None = None
+        """What we have asked for, while we wait for it."""
+        self._grace_ends: float | None = None
+        """On `time.monotonic()`, which stops during sleep as some lockers' grace periods do."""
+        self._password_needed = False
+        """Whether the current lock has been seen to outlast its grace period."""
+        self._watched = False
         self._changed: Callable[[LockState], None] | None = None
         self._background = Background(self._follow, lost=self.state)
 
@@ -83,13 +109,13 @@ class ConfirmedLocker:
 
     def state(self) -> LockState:
         with self._mutex:
-            had_fault = self.fault is not None
+            polled = self._poll_timeout() is not None
             report = self._read()
             if report.state is not self.last_report.state:
                 self.last_report = report
                 if changed := self._changed:
                     changed(report.state)
-            if self.fault and not had_fault:
+            if not polled and self._poll_timeout() is not None:
                 self._background.nudge()  # so that it starts to poll
             return report.state
 
@@ -98,8 +124,8 @@ class ConfirmedLocker:
         if fault := self.fault:
             # A hung locker would obey when it recovers, perhaps long after another has been unlocked.
             raise DesktopError(fault)
-        self._driver.request_lock(hint)
-        self._confirm(LockState.LOCKED, f"{self.name} did not lock the screen. {self._driver.remedy}")
+        complaint = f"{self.name} did not lock the screen. {self._driver.remedy}"
+        self._request(LockState.LOCKED, lambda: self._driver.request_lock(hint), complaint)
         self._driver.show_hint(hint)
 
     def unlock(self) -> None:
@@ -111,17 +137,18 @@ class ConfirmedLocker:
             raise DesktopError(f"{self.name} has gone or does not answer. Type your password.")
         if state is LockState.LOCKED:
             self._check_active()
-            self._driver.request_unlock()
-            self._confirm(LockState.UNLOCKED, f"{self.name} did not unlock the screen. Type your password.")
+            complaint = f"{self.name} did not unlock the screen. Type your password."
+            self._request(LockState.UNLOCKED, self._driver.request_unlock, complaint)
         self._wake()
 
     def watch(self, changed: Callable[[LockState], None]) -> None:
+        self._watched = True
         self.state()
         self._changed = changed
         self._background.start()
 
     def close(self) -> None:
-        self._changed = None
+        self._watched, self._changed = False, None
         self._background.close()
         with self._mutex:
             self._driver.close()
@@ -129,9 +156,9 @@ class ConfirmedLocker:
     def _read(self) -> LockerReport:
         had_contact = self._reading is not None
         try:
-            reading = self._driver.read()
+            reading = self._take_reading()
         except (DesktopError, OSError) as error:
-            self._reading, self.fault = None, str(error)
+            self._reading, self._grace_ends, self.fault = None, None, str(error)
             return LockerReport.LOST
         self._reading, self.fault = reading, None
         same_run = self._last_locked is not None and self._last_locked.run == reading.run
@@ -143,20 +170,48 @@ class ConfirmedLocker:
         if not same_run:
             return LockerReport.LOST
         self._last_locked = None
-        return LockerReport.UNLOCKED if had_contact else LockerReport.DISMISSED
+        cause_is_known = self._password_needed or self._requested is LockState.UNLOCKED
+        return LockerReport.UNLOCKED if had_contact and cause_is_known else LockerReport.DISMISSED
 
-    def _confirm(self, wanted: LockState, complaint: str) -> None:
-        deadline = now() + CONFIRM_TIMEOUT_S
-        while self.state() is not wanted:
-            reading = self._reading
-            if now() > deadline or (wanted is LockState.LOCKED and reading and reading.gave_up):
-                raise DesktopError(self.fault or complaint)
-            time.sleep(CONFIRM_INTERVAL_S)
+    def _take_reading(self) -> Reading:
+        began = time.monotonic()
+        reading = self._driver.read()
+        is_new = self._reading is None or not self._reading.locked or self._reading.run != reading.run
+        if reading.locked and self._watched and (is_new or self._grace_ends is None):
+            grace = self._driver.require_password(requested=self._requested is LockState.LOCKED)
+            began = time.monotonic()
+            self._grace_ends, self.warning = began + grace.seconds, grace.warning
+        if not reading.locked:
+            self._grace_ends = None
+        else:
+            self._password_needed = self._grace_ends is not None and began >= self._grace_ends
+        return reading
+
+    def _request(self, wanted: LockState, send: Callable[[], None], complaint: str) -> None:
+        self._requested = wanted
+        try:
+            send()
+            deadline = now() + CONFIRM_TIMEOUT_S
+            while self.state() is not wanted:
+                reading = self._reading
+                if now() > deadline or (wanted is LockState.LOCKED and reading and reading.gave_up):
+                    raise DesktopError(self.fault or complaint)
+                time.sleep(CONFIRM_INTERVAL_S)
+        finally:
+            self._requested = None
+
+    def _poll_timeout(self) -> float | None:
+        """No signal tells that a hung locker has recovered, or that a grace period has ended."""
+        if self.fault:
+            return RETRY_S
+        grace_ends = self._grace_ends
+        if grace_ends is None or math.isinf(grace_ends) or self._password_needed:
+            return None
+        return min(grace_ends - time.monotonic(), RETRY_S)
 
     def _follow(self, wait: Wait) -> None:
         def wait_or_poll(*sources: Readable, timeout: float | None = None) -> list[Readable]:
-            # No signal tells that a hung locker has recovered.
-            return wait(*sources, timeout=RETRY_S if self.fault and timeout is None else timeout)
+            return wait(*sources, timeout=self._poll_timeout() if timeout is None else timeout)
 
         with closing(self._driver.changes(wait_or_poll)) as changes:
             for _ in changes:

@@ -61,6 +61,10 @@ class Locker(Protocol):
         """Why it did not answer when it was last asked, with the remedy. Never blocks."""
 
     @property
+    def warning(self) -> str | None:
+        """Why its latest lock opened without a password, with the remedy. Never blocks."""
+
+    @property
     def last_report(self) -> LockerReport:
         """How it came to be in the state that was last read. Never blocks."""
 

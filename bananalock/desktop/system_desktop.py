@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from bananalock.desktop.background import Wait
@@ -34,7 +33,7 @@ def open_locker(name: str, lock_command: Sequence[str], unlock_command: Sequence
         return BuiltinLocker(guest_s=GUEST_S)
     if name != "auto":
         raise DesktopError(f"The locker {name!r} needs Linux. Set locker to auto or builtin.")
-    return ConfirmedLocker(replace(calls.LOCK))
+    return ConfirmedLocker(calls.LOCK)
 
 
 def find_idleness() -> Idleness:

@@ -25,8 +25,8 @@ UNIT_PROPERTIES = {"LoadState": "loaded", "ActiveState": "inactive"}
 
 
 @contextmanager
-def answering(env, name, answer):
-    """Owns `name` on the system bus. `answer(connection, call, method)` replies to each call."""
+def answering(env, name, answer, bus="SYSTEM"):
+    """Owns `name` and yields the connection. `answer(connection, call, method)` replies to each call."""
     stop = threading.Event()
 
     def serve():
@@ -36,12 +36,12 @@ def answering(env, name, answer):
                 if call.header.message_type is MessageType.method_call:
                     answer(connection, call, call.header.fields[HeaderFields.member])
 
-    with open_dbus_connection(env["DBUS_SYSTEM_BUS_ADDRESS"]) as connection:
+    with open_dbus_connection(env[f"DBUS_{bus}_BUS_ADDRESS"]) as connection:
         connection.send_and_get_reply(message_bus.RequestName(name))
         thread = threading.Thread(target=serve)
         thread.start()
         try:
-            yield
+            yield connection
         finally:
             stop.set()
             thread.join()

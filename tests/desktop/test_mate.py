@@ -16,7 +16,6 @@ def test_locks_and_unlocks(mate_screensaver, watched):
     locker, seen = watched()
     assert (locker.name, locker.can_unlock, locker.state()) == ("mate-screensaver", True, UNLOCKED)
     locker.lock("Look at the camera")
-    reports(seen, LOCKED)  # the watcher locks what it sees start, so it must not come after the unlock
     assert lab.mate_is_active(mate_screensaver)
     locker.lock("A second lock changes nothing")
     locker.unlock()

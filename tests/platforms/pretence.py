@@ -59,6 +59,7 @@ class System:
         self.readable = self.obeys = self.on_console = True
         self.commands = []
         self.command_status = 0
+        self.command_stderr = ""
         self.modules = {}
         self.changes = {"sys": {"platform": self.platform}, "subprocess": {"run": self._run}}
 
@@ -67,7 +68,7 @@ class System:
 
     def _run(self, command, **options):
         self.commands.append((command, options))
-        return SimpleNamespace(returncode=self.command_status, stdout=b"", stderr=b"")
+        return SimpleNamespace(returncode=self.command_status, stdout="", stderr=self.command_stderr)
 
     @contextmanager
     def pretended(self):

@@ -66,12 +66,42 @@ def test_windows_structures_have_the_layout_of_its_headers(windows):
     assert (ctypes.sizeof(calls.Subscription), calls.Subscription.context.offset) == (16, 8)
 
 
-def test_macos_is_locked_properly_when_it_blanks(macos):
-    locker = macos.closed(macos.detect.find_locker("auto"))
-    for locked, calls in ((False, 0), (True, 1), (True, 1), (False, 1), (True, 2)):
-        macos.locked = locked
-        locker.state()
-        assert macos.lock_calls == calls
+def chained(system):
+    seen = []
+    chain = system.load("desktop.chain").LockerChain("auto", (), (), lambda report: seen.append(report.name))
+    return system.closed(chain), seen
+
+
+@pytest.mark.parametrize(
+    ("status", "after_blank", "after_our_lock"),
+    [
+        ("screenLock delay is immediate", "UNLOCKED", "UNLOCKED"),
+        ("screenLock delay is 300 seconds", "DISMISSED", "UNLOCKED"),
+        ("something new", "DISMISSED", "UNLOCKED"),
+        ("screenLock is off", "DISMISSED", "DISMISSED"),
+    ],
+)
+def test_a_blank_macos_is_locked_and_a_touch_is_no_password(macos, status, after_blank, after_our_lock):
+    macos.command_stderr = f"2025-01-01 09:00:00.000 sysadminctl[1:2] {status}\n"
+    chain, seen = chained(macos)
+    macos.locked = True
+    wait_until(lambda: seen == ["UNLOCKED", "LOCKED"])
+    assert macos.lock_calls == 1
+    macos.locked = False
+    wait_until(lambda: seen[2:])
+    chain.lock("")
+    macos.locked = False
+    wait_until(lambda: seen[4:])
+    assert seen[2:] == [after_blank, "LOCKED", after_our_lock]
+
+
+def test_the_builtin_screen_is_no_fallback_for_the_system_that_takes_its_password(system):
+    system.load("desktop.locker").CONFIRM_TIMEOUT_S = 0.01
+    system.obeys = False
+    chain, seen = chained(system)
+    with pytest.raises(system.DesktopError, match="did not lock"):
+        chain.lock("")
+    assert seen == ["UNLOCKED"] and chain.builtin is None
 
 
 def test_a_macos_without_the_private_call_says_so(macos):

@@ -23,6 +23,7 @@ class BuiltinLocker:
     can_unlock = True
     can_prompt = True
     fault: str | None = None
+    warning: str | None = None
 
     def __init__(
         self,

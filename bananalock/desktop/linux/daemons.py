@@ -15,7 +15,7 @@ from bananalock.desktop.linux import logind, processes
 from bananalock.desktop.linux.bus import Bus, BusKind
 from bananalock.desktop.linux.processes import Handle, Process
 from bananalock.desktop.linux.programs import SETTLE_S, STARTUP_INTERVAL_S
-from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
+from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Grace, Reading
 from bananalock.desktop.protocols import DesktopError
 
 
@@ -53,6 +53,9 @@ class XssLockDriver:
     def request_lock(self, hint: str) -> None:
         logind.broadcast(self._session, "Lock")
 
+    def require_password(self, *, requested: bool) -> Grace:
+        return Grace()
+
     def request_unlock(self) -> None:
         self._group.excuse(CONFIRM_TIMEOUT_S)
         logind.broadcast(self._session, "Unlock")
@@ -87,6 +90,9 @@ class XscreensaverDriver:
     def request_lock(self, hint: str) -> None:
         if not self.read().locked:  # it takes a second lock for an error
             commands.run(["xscreensaver-command", "-lock"])
+
+    def require_password(self, *, requested: bool) -> Grace:
+        return Grace()
 
     def request_unlock(self) -> None:
         raise DesktopError(f"{self.name} opens to the password alone. Type it.")

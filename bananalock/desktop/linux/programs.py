@@ -16,9 +16,9 @@ from typing import BinaryIO
 
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait, readable
-from bananalock.desktop.linux import processes
+from bananalock.desktop.linux import grace_option, processes
 from bananalock.desktop.linux.processes import Process
-from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, Reading
+from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, FADE_OUT_S, Grace, Reading
 from bananalock.desktop.protocols import DesktopError
 from bananalock.errors import UserError
 from bananalock.home import APP_NAME, write_private
@@ -119,6 +119,7 @@ class ProgramDriver:
         self._inherited = _recall()
         self._starting = False
         self._child_failed = False
+        self._grace_s = 0.0
 
     def read(self) -> Reading:
         with self._mutex:
@@ -127,6 +128,8 @@ class ProgramDriver:
             found = self._find()
             ready = [process for process in found if self._is_ready(process)]
             self._starting = any(p not in ready and p.age_s < CONFIRM_TIMEOUT_S for p in found)
+            if ready and not self._group:
+                self._grace_s = max(map(grace_option.seconds, ready))
             self._group.update(ready)
             if child_exit:
                 self._child_failed = child_exit.si_status != 0
@@ -149,6 +152,10 @@ class ProgramDriver:
                 self._child = _Child(pid, os.fdopen(os.dup(ours), "rb"))
             if self._program.ready is Ready.KEEPS_RUNNING:
                 _remember(pid)
+
+    def require_password(self, *, requested: bool) -> Grace:
+        """Nothing ends such a grace period early."""
+        return Grace(self._grace_s + FADE_OUT_S if self._grace_s else 0.0)
 
     def request_unlock(self) -> None:
         with self._mutex:

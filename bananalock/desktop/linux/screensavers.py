@@ -4,7 +4,8 @@ import sys
 
 assert sys.platform == "linux"
 
-from collections.abc import Generator
+import math
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,17 +14,15 @@ from jeepney import DBusAddress
 
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait
-from bananalock.desktop.linux import logind, notify
+from bananalock.desktop.linux import logind, notify, passwordless
 from bananalock.desktop.linux.bus import Bus, BusKind, NoAnswer
-from bananalock.desktop.locker import Reading
+from bananalock.desktop.locker import FADE_OUT_S, Grace, Reading
 from bananalock.desktop.protocols import DesktopError
 
 
 class Evidence(Enum):
     ACTIVE = auto()
-    """GetActive means locked."""
-    BLANKED = auto()
-    """GetActive also holds for a screensaver that any key ends, so we lock each one that we see start."""
+    """GetActive. Also true for a blank screen or a grace period, which a Lock turns into a real lock."""
     LOCKED_HINT = auto()
     """GetActive only shows that the locker is alive; logind's LockedHint has the state."""
 
@@ -57,6 +56,9 @@ class Screensaver:
     on_demand: bool = False
     """The bus starts it for each lock, and it may exit in between."""
     wake_method: str | None = None
+    fades_out: bool = False
+    """Once input has dismissed it, it stays active for a moment, and a Lock no longer stops it closing."""
+    passwordless: Callable[[Bus], str | None] = lambda _: None
 
     @property
     def address(self) -> DBusAddress:
@@ -69,31 +71,35 @@ SCREENSAVERS = {
         "org.cinnamon.ScreenSaver",
         "/org/cinnamon/ScreenSaver",
         "org.cinnamon.ScreenSaver",
-        Evidence.BLANKED,
+        Evidence.ACTIVE,
         (Unlock.LOGIND, Unlock.SET_INACTIVE),
         "Check that `cinnamon-screensaver-command --lock` works.",
         desktop="X-Cinnamon",
         hint=Hint.LOCK_ARGUMENT,
         on_demand=True,
+        fades_out=True,
+        passwordless=passwordless.cinnamon,
     ),
     "mate": Screensaver(
         "mate-screensaver",
         "org.mate.ScreenSaver",
         "/org/mate/ScreenSaver",
         "org.mate.ScreenSaver",
-        Evidence.BLANKED,
+        Evidence.ACTIVE,
         (Unlock.SET_INACTIVE,),
         "Close any open menu, and check that disable-lock-screen is off in org.mate.lockdown.",
         desktop="MATE",
+        passwordless=passwordless.mate,
     ),
     "xfce": Screensaver(
         "xfce4-screensaver",
         "org.xfce.ScreenSaver",
         "/org/xfce/ScreenSaver",
         "org.xfce.ScreenSaver",
-        Evidence.BLANKED,
+        Evidence.ACTIVE,
         (Unlock.SET_INACTIVE,),
         "Turn on the lock screen in Xfce's screensaver preferences.",
+        passwordless=passwordless.xfce,
     ),
     "kde": Screensaver(
         "KDE's screen locker",
@@ -105,6 +111,8 @@ SCREENSAVERS = {
         "Check that no Kiosk restriction forbids lock_screen.",
         desktop="KDE",
         wake_method="SimulateUserActivity",
+        fades_out=True,
+        passwordless=passwordless.kde,
     ),
     "gnome": Screensaver(
         "GNOME Shell",
@@ -123,7 +131,7 @@ SCREENSAVERS = {
         "org.freedesktop.ScreenSaver",
         "/org/freedesktop/ScreenSaver",
         "org.freedesktop.ScreenSaver",
-        Evidence.BLANKED,
+        Evidence.ACTIVE,
         (),
         "Check that you logged in through LightDM.",
         process="light-locker",
@@ -142,14 +150,11 @@ class ScreensaverDriver:
         self.can_unlock = bool(self._ways)
         self._hint = ""
         self._notification: int | None = None
-        self._watched = False
-        self._lock_sent = False
 
     def read(self) -> Reading:
         with Bus(BusKind.SESSION) as bus:
             owner = bus.owner(self._screensaver.service)
             if owner is None:
-                self._lock_sent = False
                 if self._screensaver.on_demand:
                     return Reading(locked=False, run=None)
                 raise DesktopError(f"{self.name} is not running. Start it, or choose another locker.")
@@ -163,17 +168,22 @@ class ScreensaverDriver:
             if self._hinted:
                 locked = logind.flag(self._session, "LockedHint")
             if not locked:
-                self._lock_sent = False
                 self._withdraw_hint()
-            elif self._screensaver.evidence is Evidence.BLANKED and self._watched and not self._lock_sent:
-                self._send_lock(bus)
-                self._lock_sent = True
             return Reading(locked, (bus.identity(), owner))
 
     def request_lock(self, hint: str) -> None:
         self._hint = hint
         with Bus(BusKind.SESSION) as bus:
             self._send_lock(bus)
+
+    def require_password(self, *, requested: bool) -> Grace:
+        if self._hinted:
+            return Grace()
+        with Bus(BusKind.SESSION) as bus:
+            secured = requested or self._secure(bus)
+            if warning := self._screensaver.passwordless(bus):
+                return Grace(math.inf, warning)
+        return Grace(0.0 if secured else FADE_OUT_S)
 
     def request_unlock(self) -> None:
         with Bus(BusKind.SESSION) as bus:
@@ -190,7 +200,6 @@ class ScreensaverDriver:
             self._notification = notify.show_on_lock_screen(hint)
 
     def changes(self, wait: Wait) -> Generator[None, None, None]:
-        self._watched = True
         with ExitStack() as stack:
             buses = [stack.enter_context(Bus(BusKind.SESSION))]
             buses[0].subscribe_to_owner(self._screensaver.service)
@@ -205,8 +214,13 @@ class ScreensaverDriver:
                 wait(*buses)
 
     def close(self) -> None:
-        self._watched = False
         self._withdraw_hint()
+
+    def _secure(self, bus: Bus) -> bool:
+        """Lock a screensaver that is already active. False if input may have come first."""
+        self._send_lock(bus)
+        still_active = bool(bus.call(self._screensaver.address, "GetActive"))
+        return still_active and not self._screensaver.fades_out
 
     def _send_lock(self, bus: Bus) -> None:
         if self._screensaver.hint is Hint.LOCK_ARGUMENT:

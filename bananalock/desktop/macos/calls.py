@@ -1,18 +1,22 @@
 """The calls to macOS: through PyObjC where it has them, and otherwise ctypes. Each may raise DesktopError."""
 
 import ctypes
+import math
+import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ctypes import POINTER, byref, c_char_p, c_int32, c_ssize_t, c_uint32, c_void_p
 
 import Foundation
 import objc
 import Quartz
 
+from bananalock.desktop import commands
 from bananalock.desktop.awake import WHY
 from bananalock.desktop.background import Wait
 from bananalock.desktop.foreign import declare
+from bananalock.desktop.locker import FADE_OUT_S, Grace
 from bananalock.desktop.protocols import DesktopError
 from bananalock.desktop.system_lock import SystemLock
 
@@ -79,12 +83,29 @@ def start_locking() -> None:
     lock()
 
 
+def grace(requested: bool) -> Grace:
+    """Locks a blank screen, but does not rely on that to end the delay before a password is required."""
+    if not requested:
+        start_locking()
+    status = ""
+    with suppress(DesktopError):
+        status = commands.run(["/usr/sbin/sysadminctl", "-screenLock", "status"], with_stderr=True)
+    if "screenLock is off" in status:
+        return Grace(
+            math.inf, "macOS unlocks without a password. Require one under Lock Screen in System Settings."
+        )
+    if requested or "delay is immediate" in status:
+        return Grace()
+    delay = re.search(r"delay is (\d+) second", status)
+    return Grace(int(delay[1]) + FADE_OUT_S if delay else math.inf)
+
+
 LOCK = SystemLock(
     "macOS",
     "Check that Control+Command+Q locks it, and that Lock Screen in System Settings requires a password.",
     is_locked,
     start_locking,
-    may_be_only_blank=True,
+    grace,
 )
 
 
