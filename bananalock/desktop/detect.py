@@ -1,7 +1,8 @@
 """The entry points, and the one place that chooses by operating system."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from bananalock.desktop import awake
@@ -11,7 +12,7 @@ from bananalock.settings.lockers import LOCKERS
 
 if sys.platform == "linux":
     from bananalock.desktop.linux import desktop as system
-    from bananalock.desktop.linux import entries, lockers, x11
+    from bananalock.desktop.linux import display, entries, lockers, x11
     from bananalock.desktop.linux.notify import notify
 elif sys.platform == "win32":
     from bananalock.desktop import system_desktop as lockers
@@ -26,7 +27,17 @@ elif sys.platform == "darwin":
 else:
     raise DesktopError("BananaLock cannot lock this operating system. It needs Linux, Windows or macOS.")
 
-__all__ = ["KeepAwake", "entries", "find_idleness", "find_locker", "find_session", "has_tray", "notify"]
+__all__ = [
+    "KeepAwake",
+    "display_is_gone",
+    "entries",
+    "find_idleness",
+    "find_locker",
+    "find_session",
+    "has_tray",
+    "notify",
+    "password_checker",
+]
 
 KeepAwake = partial(awake.KeepAwake, system.inhibitors)
 
@@ -69,6 +80,21 @@ def _answering(locker: Locker) -> Locker:
 
 def builtin_possible() -> bool:
     return sys.platform != "linux" or x11.in_use()
+
+
+def display_is_gone() -> bool:
+    """Whether this session's X server or Wayland compositor has ended. Blocks for a second at most."""
+    return sys.platform == "linux" and display.is_gone()
+
+
+def password_checker() -> Callable[[str], bool] | None:
+    """Checks this user's password, blocking for seconds on a wrong one. None where there is no PAM."""
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):  # pamela loads libpam as it is imported
+            from bananalock.desktop.linux.password import is_right
+
+            return is_right
+    return None
 
 
 def find_idleness() -> Idleness:

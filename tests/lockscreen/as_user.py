@@ -1,6 +1,7 @@
-"""Run as root in a throw-away mount namespace: makes a user there, becomes them, and locks as the app would.
+"""Run as root in a throw-away mount namespace: makes a user there, becomes them, and does one job.
 
-Prints each state that the locker reports.
+`lock` locks as the app would and prints each state. `check` prints whether each line of its input is the
+password, while logins are barred as they are before a shutdown.
 """
 
 import os
@@ -9,7 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
-from bananalock.desktop.detect import find_locker
+from bananalock.desktop.detect import find_locker, password_checker
 
 UID = 4242
 
@@ -18,18 +19,20 @@ def run(*command, **options):
     subprocess.run(command, check=True, env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}, **options)
 
 
-def main(scratch, password):
+def main(job, scratch, password):
     run("mount", "-t", "tmpfs", "tmpfs", scratch)
     run("cp", "-a", "/etc", scratch)
     run("mount", "--bind", f"{scratch}/etc", "/etc")
     run("useradd", "--no-log-init", "--no-create-home", "--system", "--uid", str(UID), "bltest")
     run("chpasswd", input=f"bltest:{password}".encode())
+    if job == "check":
+        Path("/etc/nologin").write_text("The system is going down.")
     os.chown(os.environ["XDG_RUNTIME_DIR"], UID, UID)
     Path(os.environ["XDG_RUNTIME_DIR"]).parent.chmod(0o755)
     # Python itself may be installed under root's home, so reading is the one right that is kept.
     keep = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
     become = ["/usr/bin/setpriv", f"--reuid={UID}", f"--regid={UID}", "--clear-groups", *keep]
-    os.execv(become[0], [*become, sys.executable, "-B", __file__])
+    os.execv(become[0], [*become, sys.executable, "-B", __file__, job])
 
 
 def lock():
@@ -39,5 +42,9 @@ def lock():
     threading.Event().wait()
 
 
+def check():
+    print(*map(password_checker(), sys.stdin.read().splitlines()))
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if sys.argv[1:] else lock()
+    main(*sys.argv[1:]) if sys.argv[2:] else {"lock": lock, "check": check}[sys.argv[1]]()

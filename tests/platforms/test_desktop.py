@@ -44,6 +44,11 @@ def test_a_lock_that_cannot_be_read_is_unknown(system):
         system.detect.find_locker("auto")
 
 
+def test_there_is_no_pam_and_no_display_to_lose(system, monkeypatch):
+    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
+    assert system.detect.password_checker() is None and not system.detect.display_is_gone()
+
+
 def test_a_linux_locker_is_refused(system):
     with pytest.raises(system.DesktopError, match="needs Linux"):
         system.detect.find_locker("i3lock")

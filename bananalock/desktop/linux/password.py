@@ -3,6 +3,7 @@
 import os
 import pwd
 import sys
+from pathlib import Path
 
 import pamela
 
@@ -10,13 +11,27 @@ assert sys.platform == "linux"
 
 SERVICE = "login"
 """Every system has it, so nothing needs installing as root."""
+NOLOGIN_FILES = ("/run/nologin", "/etc/nologin")
+SHARED_STACKS = ("common-auth", "system-auth")
+"""What `login` includes on Debian and SUSE, and on Arch and Fedora. Neither uses pam_nologin."""
 
 
 def is_right(password: str) -> bool:
     """Blocks, for as long as PAM delays a wrong one."""
+    # PAM would cut the text at a NUL, and count an empty one towards its own attempt limit.
+    if not password or "\0" in password:
+        return False
     try:
+        password.encode()  # fails on a lone surrogate
         # No account check: a password that expired while the screen was locked must still open it.
-        pamela.authenticate(pwd.getpwuid(os.getuid()).pw_name, password, SERVICE, check=False)
-    except pamela.PAMError:
+        pamela.authenticate(pwd.getpwuid(os.getuid()).pw_name, password, _service(), check=False)
+    except (pamela.PAMError, UnicodeError, KeyError):
         return False
     return True
+
+
+def _service() -> str:
+    """Before a scheduled shutdown `login` refuses everyone, which must not keep the user from their work."""
+    if any(Path(file).exists() for file in NOLOGIN_FILES):
+        return next((name for name in SHARED_STACKS if Path("/etc/pam.d", name).exists()), SERVICE)
+    return SERVICE

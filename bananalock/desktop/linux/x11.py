@@ -15,6 +15,7 @@ from bananalock.desktop.background import Wait
 from bananalock.desktop.protocols import DesktopError
 
 WAKE_TIMEOUT_S = 1.0
+GREETING_TIMEOUT_S = 0.6
 RAW_INPUT = xinput.RawKeyPressMask | xinput.RawButtonPressMask | xinput.RawMotionMask | 1 << 22  # touch
 
 
@@ -94,6 +95,23 @@ def wake() -> None:
     thread = threading.Thread(target=reset, daemon=True)
     thread.start()
     thread.join(WAKE_TIMEOUT_S)
+
+
+def refuses_us() -> bool:
+    """Whether the server turns down our connection. False if it does not answer in time."""
+    refused = threading.Event()
+
+    def connect() -> None:
+        try:
+            with _display():
+                pass
+        except (DesktopError, OSError):
+            refused.set()
+
+    thread = threading.Thread(target=connect, daemon=True)
+    thread.start()
+    thread.join(GREETING_TIMEOUT_S)
+    return refused.is_set()
 
 
 def has_tray() -> bool:
