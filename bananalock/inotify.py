@@ -1,4 +1,4 @@
-"""Hears when a file is opened, which running a program and asking for a camera both do."""
+"""Reports when a file is opened, which shows that a program is being run or a camera is wanted."""
 
 import ctypes
 import errno
@@ -16,7 +16,7 @@ EVENTS_PER_READ = 256
 
 
 class Inotify:
-    """Readable once it has heard something. Raises OSError, as it does on other systems."""
+    """Readable while it has unread events. Raises OSError on failure, and always outside Linux."""
 
     _libc: ctypes.CDLL
     _descriptor: int
@@ -33,7 +33,7 @@ class Inotify:
     def watch(self, path: str | Path, events: int) -> None:
         _checked(self._libc.inotify_add_watch(self._descriptor, os.fsencode(path), events))
 
-    def heard(self, events: int) -> bool:
+    def received(self, events: int) -> bool:
         """Whether any of `events` has come since the last call."""
         masks: list[int] = []
         with suppress(BlockingIOError):

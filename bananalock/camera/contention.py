@@ -54,7 +54,7 @@ class OpenWatcher:
                         return
                     if self._woken in ready:
                         os.read(self._woken, 1)
-                    opened, self._pending = self._inotify.heard(IN_OPEN) or self._pending, False
+                    opened, self._pending = self._inotify.received(IN_OPEN) or self._pending, False
                 if opened:
                     self._opened()
         finally:
@@ -73,13 +73,13 @@ def own_opens() -> Iterator[None]:
     with _lock:
         holders = {watcher: other_holders(watcher._path) for watcher in _watchers}
         for watcher in holders:
-            if watcher._inotify.heard(IN_OPEN):
+            if watcher._inotify.received(IN_OPEN):
                 watcher._report()
         try:
             yield
         finally:
             for watcher in _watchers & holders.keys():
-                if watcher._inotify.heard(IN_OPEN) and other_holders(watcher._path) - holders[watcher]:
+                if watcher._inotify.received(IN_OPEN) and other_holders(watcher._path) - holders[watcher]:
                     watcher._report()
 
 

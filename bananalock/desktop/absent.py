@@ -1,4 +1,4 @@
-"""Stand-ins for what a desktop does not offer."""
+"""Do-nothing implementations, for a desktop that reports no input or no session events."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ class NoIdleness:
     def seconds(self) -> float | None:
         return None
 
-    def on_next_input(self, touched: Callable[[], None]) -> None:
+    def on_next_input(self, callback: Callable[[], None]) -> None:
         pass
 
     def close(self) -> None:
@@ -17,7 +17,7 @@ class NoIdleness:
 
 
 class NoSession:
-    def watch(self, happened: Callable[[SessionEvent], None]) -> None:
+    def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
         pass
 
     def ready_to_sleep(self) -> None:

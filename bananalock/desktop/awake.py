@@ -8,20 +8,20 @@ WHY = "You are at your desk"
 
 
 class KeepAwake:
-    def __init__(self, ways: Callable[[], Iterable[Callable[[Wait], None]]]) -> None:
-        """Each way holds on a thread of its own, since on Windows only the thread that asked can let go."""
-        self._ways = ways
-        self._holders: list[Background] = []
+    def __init__(self, inhibitors: Callable[[], Iterable[Callable[[Wait], None]]]) -> None:
+        """Each inhibitor runs on its own thread, since on Windows only that thread can clear it."""
+        self._inhibitors = inhibitors
+        self._threads: list[Background] = []
 
     def hold(self, awake: bool) -> None:
         """Costs nothing when `awake` is what it was before."""
         if not awake:
-            while self._holders:
-                self._holders.pop().close()
-        elif not self._holders:
-            self._holders = [Background(way) for way in self._ways()]
-            for holder in self._holders:
-                holder.start()
+            while self._threads:
+                self._threads.pop().close()
+        elif not self._threads:
+            self._threads = [Background(inhibitor) for inhibitor in self._inhibitors()]
+            for thread in self._threads:
+                thread.start()
 
     def close(self) -> None:
         self.hold(False)

@@ -1,4 +1,4 @@
-"""A thread that follows something on the desktop, and starts over when it loses it."""
+"""A thread that watches something on the desktop, and reconnects after a failure."""
 
 import logging
 import select
@@ -46,33 +46,33 @@ class Background:
     def __init__(self, follow: Callable[[Wait], None], lost: Callable[[], object] = lambda: None) -> None:
         self._follow = follow
         self._lost = lost
-        self._bell, self._button = socket.socketpair()
-        self._button.setblocking(False)
+        self._wake_reader, self._wake_writer = socket.socketpair()
+        self._wake_writer.setblocking(False)
         self._thread = threading.Thread(target=self._run, name=follow.__qualname__, daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
-    def nudge(self) -> None:
+    def wake(self) -> None:
         """Make the current or the next wait return."""
-        with suppress(OSError):  # already closed, or rung often enough
-            self._button.send(b"!")
+        with suppress(OSError):  # already closed, or its buffer is full of earlier wake-ups
+            self._wake_writer.send(b"!")
 
     def close(self) -> None:
-        self._button.close()
+        self._wake_writer.close()
         if self._thread.ident is None:
-            self._bell.close()
+            self._wake_reader.close()
         elif self._thread is not threading.current_thread():
             self._thread.join(CLOSE_TIMEOUT_S)
 
     def _wait(self, *sources: Readable, timeout: float | None = None) -> list[Readable]:
-        ready = readable(self._bell, *sources, timeout=timeout)
-        if self._bell in ready and not self._bell.recv(4096):
+        ready = readable(self._wake_reader, *sources, timeout=timeout)
+        if self._wake_reader in ready and not self._wake_reader.recv(4096):
             raise _Closed
-        return [source for source in ready if source is not self._bell]
+        return [source for source in ready if source is not self._wake_reader]
 
     def _run(self) -> None:
-        with self._bell, suppress(_Closed):
+        with self._wake_reader, suppress(_Closed):
             while True:
                 try:
                     self._follow(self._wait)

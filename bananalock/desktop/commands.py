@@ -23,7 +23,7 @@ def locate(program: str) -> str:
     return path
 
 
-def passable(text: str) -> str:
+def sanitize(text: str) -> str:
     """As much of the text as an argument, a variable or D-Bus can hold: UTF-8 with no NUL."""
     return text.replace("\0", "").encode(errors="replace").decode()
 
@@ -53,8 +53,8 @@ def run(
     except OSError as error:
         raise _cannot_run(command, error) from error
     if done.returncode:
-        said = " ".join(done.stderr.split()) or f"status {done.returncode}"
-        raise DesktopError(f"{command[0]} failed ({said}). Check that it works in a terminal.")
+        detail = " ".join(done.stderr.split()) or f"status {done.returncode}"
+        raise DesktopError(f"{command[0]} failed ({detail}). Check that it works in a terminal.")
     return done.stdout + done.stderr if with_stderr else done.stdout
 
 
@@ -70,18 +70,18 @@ def scope_prefix() -> tuple[str, ...]:
 
 
 def start_detached(command: Sequence[str], variables: Mapping[str, str], inherit: int) -> int:
-    """Start a program that outlives us, with `inherit` as INHERITED_FD. The caller collects it."""
+    """Start a program that outlives us, with `inherit` as INHERITED_FD. The caller reaps it."""
     if sys.platform == "win32":
         raise DesktopError(f"Cannot start {command[0]} apart from BananaLock on Windows.")
     arguments = [*scope_prefix(), *command]
-    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
+    null_streams = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
     try:
         # Not Popen, which warns when it is dropped while its child lives.
         return os.posix_spawnp(
             arguments[0],
             arguments,
             {**os.environ, **variables},
-            file_actions=[(os.POSIX_SPAWN_DUP2, inherit, INHERITED_FD), *silence],
+            file_actions=[(os.POSIX_SPAWN_DUP2, inherit, INHERITED_FD), *null_streams],
             setsid=True,
             setsigmask=(),
             setsigdef=(signal.SIGPIPE, signal.SIGTERM, signal.SIGUSR1),

@@ -7,7 +7,7 @@ from contextlib import closing
 from bananalock.clock import now
 from bananalock.desktop.background import Background, Wait
 
-REST_S = 1.0
+IGNORE_AFTER_INPUT_S = 1.0
 """Input is ignored for this long after each one, since a mouse reports up to 1000 times a second."""
 FIRST_READING_TIMEOUT_S = 2.0
 POLL_EVERY_S = 0.25
@@ -17,7 +17,7 @@ Inputs = Callable[[Wait], Generator[float | None, None, None]]
 
 
 def polled_inputs(idle_seconds: Callable[[], float], wait: Wait) -> Generator[float | None, None, None]:
-    """Inputs for a system that tells the idle time, but tells of input only those who may read the keys."""
+    """Inputs from polling the idle time, where input events would need permission to read the keys."""
     asked_at = now()
     yield idle_seconds()
     while True:
@@ -29,12 +29,12 @@ def polled_inputs(idle_seconds: Callable[[], float], wait: Wait) -> Generator[fl
 
 
 class InputClock:
-    """Reads up to REST_S too high."""
+    """Reads up to IGNORE_AFTER_INPUT_S too high."""
 
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
         self._last_input: float | None = None
-        self._touched: Callable[[], None] | None = None
+        self._callback: Callable[[], None] | None = None
         self._mutex = threading.Lock()
         self._tried = threading.Event()
         self._background = Background(self._follow, lost=lambda: self._record(None))
@@ -45,11 +45,11 @@ class InputClock:
         last_input = self._last_input
         return None if last_input is None else now() - last_input
 
-    def on_next_input(self, touched: Callable[[], None]) -> None:
+    def on_next_input(self, callback: Callable[[], None]) -> None:
         with self._mutex:
-            self._touched = touched
+            self._callback = callback
         if self._last_input is not None:
-            self._background.nudge()  # cuts a rest short
+            self._background.wake()  # stop ignoring input
 
     def close(self) -> None:
         self._background.close()
@@ -66,7 +66,7 @@ class InputClock:
                 self._record(idle_s)
                 if idle_s is not None:
                     with self._mutex:
-                        touched, self._touched = self._touched, None
-                    if touched is not None:
-                        touched()
-                    wait(timeout=REST_S)
+                        callback, self._callback = self._callback, None
+                    if callback is not None:
+                        callback()
+                    wait(timeout=IGNORE_AFTER_INPUT_S)

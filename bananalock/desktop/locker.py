@@ -1,4 +1,4 @@
-"""What holds for every locker: requests are confirmed, and a lost lock is never taken for an unlock."""
+"""The rules for every locker: requests are confirmed, and a crash is never taken for an unlock."""
 
 import math
 import threading
@@ -22,7 +22,7 @@ FADE_OUT_S = 2.0
 class Reading:
     locked: bool
     run: Hashable
-    """Changes when the locker dies or restarts. Only the run that was locked can vouch for an unlock."""
+    """Changes when the locker dies or restarts. An unlock counts only from the run that was locked."""
     gave_up: bool = False
     """The last request to lock has failed, so there is no point in waiting for it."""
 
@@ -116,7 +116,7 @@ class ConfirmedLocker:
                 if changed := self._changed:
                     changed(report.state)
             if not polled and self._poll_timeout() is not None:
-                self._background.nudge()  # so that it starts to poll
+                self._background.wake()  # so that it starts to poll
             return report.state
 
     def lock(self, hint: str) -> None:
@@ -124,8 +124,8 @@ class ConfirmedLocker:
         if fault := self.fault:
             # A hung locker would obey when it recovers, perhaps long after another has been unlocked.
             raise DesktopError(fault)
-        complaint = f"{self.name} did not lock the screen. {self._driver.remedy}"
-        self._request(LockState.LOCKED, lambda: self._driver.request_lock(hint), complaint)
+        error_text = f"{self.name} did not lock the screen. {self._driver.remedy}"
+        self._request(LockState.LOCKED, lambda: self._driver.request_lock(hint), error_text)
         self._driver.show_hint(hint)
 
     def unlock(self) -> None:
@@ -137,8 +137,8 @@ class ConfirmedLocker:
             raise DesktopError(f"{self.name} has gone or does not answer. Type your password.")
         if state is LockState.LOCKED:
             self._check_active()
-            complaint = f"{self.name} did not unlock the screen. Type your password."
-            self._request(LockState.UNLOCKED, self._driver.request_unlock, complaint)
+            error_text = f"{self.name} did not unlock the screen. Type your password."
+            self._request(LockState.UNLOCKED, self._driver.request_unlock, error_text)
         self._wake()
 
     def watch(self, changed: Callable[[LockState], None]) -> None:
@@ -187,7 +187,7 @@ class ConfirmedLocker:
             self._password_needed = self._grace_ends is not None and began >= self._grace_ends
         return reading
 
-    def _request(self, wanted: LockState, send: Callable[[], None], complaint: str) -> None:
+    def _request(self, wanted: LockState, send: Callable[[], None], error_text: str) -> None:
         self._requested = wanted
         try:
             send()
@@ -195,7 +195,7 @@ class ConfirmedLocker:
             while self.state() is not wanted:
                 reading = self._reading
                 if now() > deadline or (wanted is LockState.LOCKED and reading and reading.gave_up):
-                    raise DesktopError(self.fault or complaint)
+                    raise DesktopError(self.fault or error_text)
                 time.sleep(CONFIRM_INTERVAL_S)
         finally:
             self._requested = None

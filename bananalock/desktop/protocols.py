@@ -90,8 +90,8 @@ class Idleness(Protocol):
     def seconds(self) -> float | None:
         """Time since the last key or mouse input, or None if that cannot be read. Cheap enough for 10 Hz."""
 
-    def on_next_input(self, touched: Callable[[], None]) -> None:
-        """Call `touched` once, at the next input. Replaces a request that is still waiting."""
+    def on_next_input(self, callback: Callable[[], None]) -> None:
+        """Call `callback` once, at the next input. Replaces a request that is still waiting."""
 
     def close(self) -> None: ...
 
@@ -106,7 +106,7 @@ class SessionEvent(Enum):
 
 
 class Session(Protocol):
-    def watch(self, happened: Callable[[SessionEvent], None]) -> None:
+    def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
         """Report events from now on, starting with INACTIVE if that is so already."""
 
     def ready_to_sleep(self) -> None: ...

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from bananalock.desktop.background import Wait
-from bananalock.desktop.builtin.locker import GUEST_S, BuiltinLocker
+from bananalock.desktop.builtin.locker import TIME_LIMIT_S, BuiltinLocker
 from bananalock.desktop.idleness import InputClock, polled_inputs
 from bananalock.desktop.locker import ConfirmedLocker
 from bananalock.desktop.protocols import DesktopError, Idleness, Locker, Session
@@ -30,7 +30,7 @@ def available_lockers() -> list[str]:
 
 def open_locker(name: str, lock_command: Sequence[str], unlock_command: Sequence[str]) -> Locker:
     if name == "builtin":
-        return BuiltinLocker(guest_s=GUEST_S)
+        return BuiltinLocker(time_limit_s=TIME_LIMIT_S)
     if name != "auto":
         raise DesktopError(f"The locker {name!r} needs Linux. Set locker to auto or builtin.")
     return ConfirmedLocker(calls.LOCK)

@@ -8,7 +8,7 @@ from bananalock.desktop.locker import Grace, Reading
 from bananalock.desktop.protocols import DesktopError
 
 READ_EVERY_S = 0.5
-"""Both systems announce a lock only to a window's or the main thread's event loop, so they are asked."""
+"""Both systems announce a lock only to a window's or the main thread's event loop, so we poll."""
 
 
 @dataclass(frozen=True)

@@ -19,15 +19,15 @@ class SystemSession:
         self._has_screen = has_screen
         self._sleep_reports = sleep
         self._longest_delay_s = longest_delay_s
-        self._happened: Callable[[SessionEvent], None] = lambda _: None
+        self._on_event: Callable[[SessionEvent], None] = lambda _: None
         self._active = True
         self._sleeping = False
         self._ready = threading.Event()
         self._listening = ExitStack()
         self._background = Background(self._follow)
 
-    def watch(self, happened: Callable[[SessionEvent], None]) -> None:
-        self._happened = happened
+    def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
+        self._on_event = on_event
         try:
             self._listening.enter_context(self._sleep_reports(self._set_sleeping))
         except DesktopError as error:
@@ -47,14 +47,14 @@ class SystemSession:
         while True:
             if (active := self._has_screen()) != self._active:
                 self._active = active
-                self._happened(SessionEvent.ACTIVE if active else SessionEvent.INACTIVE)
+                self._on_event(SessionEvent.ACTIVE if active else SessionEvent.INACTIVE)
             wait(timeout=READ_EVERY_S)
 
     def _set_sleeping(self, sleeping: bool) -> None:
         was_sleeping, self._sleeping = self._sleeping, sleeping
         if sleeping:
             self._ready.clear()
-            self._happened(SessionEvent.SLEEPING)
+            self._on_event(SessionEvent.SLEEPING)
             self._ready.wait(self._longest_delay_s)
         elif was_sleeping:
-            self._happened(SessionEvent.AWAKE)
+            self._on_event(SessionEvent.AWAKE)

@@ -9,41 +9,41 @@ from collections.abc import Callable
 from bananalock.desktop.builtin import launch
 from bananalock.desktop.builtin.instance_lock import InstanceLock
 from bananalock.lockscreen import windows
-from bananalock.lockscreen.hold import Hold
+from bananalock.lockscreen.grab import Grab
 from bananalock.lockscreen.screen import LockScreen
 from bananalock.ui.common import application
 
-POST_FREE_WITHIN_S = 1.0
+INSTANCE_LOCK_TIMEOUT_S = 1.0
 
 
 def _crash(kind: type[BaseException], error: BaseException, trace: object) -> None:
-    """Qt would print it and carry on, perhaps without a grab. The spare starts afresh."""
+    """Qt would print it and carry on, perhaps without a grab. The standby starts afresh."""
     traceback.print_exception(error)
     os._exit(1)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(launch.GUEST, type=float, help="when the system's lock takes over")
-    parser.add_argument(launch.SPARE, action="store_true", help="wait for the screen that is up to die")
+    parser.add_argument(launch.HAND_OVER_AT, type=float, help="when the system's lock takes over")
+    parser.add_argument(launch.STANDBY, action="store_true", help="wait until the running screen dies")
     arguments = parser.parse_args()
     sys.excepthook = _crash
 
-    make_hold = Hold
+    make_grab = Grab
     check: Callable[[str], bool] | None = None
-    if sys.platform == "linux" and arguments.guest_until is None:
+    if sys.platform == "linux" and arguments.hand_over_at is None:
         from bananalock.desktop.linux.password import is_right
-        from bananalock.lockscreen.hold_x11 import X11Hold
+        from bananalock.lockscreen.grab_x11 import X11Grab
 
-        make_hold, check = X11Hold, is_right
+        make_grab, check = X11Grab, is_right
 
     qt = application.create()
-    windows.dress(qt)
-    place = InstanceLock()
-    screen = LockScreen(place, make_hold, check, arguments.guest_until)
-    if not place.take(None if arguments.spare else POST_FREE_WITHIN_S):
+    windows.apply_dark_theme(qt)
+    instance_lock = InstanceLock()
+    screen = LockScreen(instance_lock, make_grab, check, arguments.hand_over_at)
+    if not instance_lock.acquire(None if arguments.standby else INSTANCE_LOCK_TIMEOUT_S):
         return 1
-    screen.cover(after_a_death=arguments.spare)
+    screen.start(is_standby=arguments.standby)
     return qt.exec()
 
 

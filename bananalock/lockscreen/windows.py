@@ -14,26 +14,28 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from bananalock.desktop.builtin.protocol import Scene, Thumbnail
-from bananalock.lockscreen.dial import Dial
+from bananalock.lockscreen.preview import Preview
 from bananalock.lockscreen.words import scene_words
 from bananalock.perception.steps import MAX_STEPS, Step
 from bananalock.ui.common import theme
 from bananalock.ui.common.choice_words import step_words
 from bananalock.ui.common.widgets import STRETCH, Text, W, button, centred, column, named, set_tone
 
-NIGHT, DUSK, INK = "#0d0f17", "#262a3f", "#f4f1e8"
+BACKGROUND, GLOW, FOREGROUND = "#0d0f17", "#262a3f", "#f4f1e8"
 GLOW_SHARE = 0.75
 """Of the longer side."""
 CLOCK_PX, DATE_PX, HEADLINE_PX, BODY_PX = 88, 19, 28, 15
 FIELD_PX = (300, 42)
 
 
-def dress(qt: QApplication) -> None:
+def apply_dark_theme(qt: QApplication) -> None:
     """Dark whatever the desktop is: it may be on all night."""
-    palette = QPalette(QColor(DUSK), QColor(NIGHT))
+    palette = QPalette(QColor(GLOW), QColor(BACKGROUND))
     for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
-        palette.setColor(role, QColor(INK))
-    palette.setColor(QPalette.ColorRole.PlaceholderText, theme.mixed(QColor(NIGHT), QColor(INK), 0.6))
+        palette.setColor(role, QColor(FOREGROUND))
+    palette.setColor(
+        QPalette.ColorRole.PlaceholderText, theme.mixed(QColor(BACKGROUND), QColor(FOREGROUND), 0.6)
+    )
     qt.setPalette(palette)
     theme.apply(qt)
 
@@ -50,7 +52,7 @@ def _line(size_px: int, weight: QFont.Weight = QFont.Weight.Normal) -> Text:
     return _sized(Text(centred=True, wrap=False), size_px, weight)
 
 
-class Cover(QWidget):
+class ClockWindow(QWidget):
     """No window manager can move, hide or close it."""
 
     def __init__(self) -> None:
@@ -72,8 +74,8 @@ class Cover(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         glow = QRadialGradient(QPointF(self.width() / 2, 0), GLOW_SHARE * max(self.width(), self.height()))
-        glow.setColorAt(0, QColor(DUSK))
-        glow.setColorAt(1, QColor(NIGHT))
+        glow.setColorAt(0, QColor(GLOW))
+        glow.setColorAt(1, QColor(BACKGROUND))
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), glow)
 
@@ -81,14 +83,14 @@ class Cover(QWidget):
         event.ignore()
 
 
-class Front(Cover):
+class MainWindow(ClockWindow):
     typed = Signal(str)
     password_wanted = Signal()
 
     def __init__(self, *, takes_password: bool) -> None:
         super().__init__()
         self._scene, self._dark = Scene(), False
-        self._dial = Dial()
+        self._preview = Preview()
         self._headline = _line(HEADLINE_PX, QFont.Weight.DemiBold)
         self._detail, self._landed, self._answer = (_line(BODY_PX) for _ in range(3))
         set_tone(self._detail, "quiet")
@@ -101,31 +103,33 @@ class Front(Cover):
         self._field.textEdited.connect(lambda: self._answer.say(""))
         hand_over = button(self.tr("Use password"), self.password_wanted.emit, "primary")
         hand_over.setAutoDefault(True)  # so that Enter presses it
-        way_in = _sized(self._field if takes_password else hand_over, BODY_PX)
-        way_in.setFixedSize(*FIELD_PX)
-        said = column(self._headline, self._detail, self._landed, gap_px=6)
-        self._middle.addLayout(column(26, centred(self._dial), 10, said, 6, centred(way_in), self._answer))
-        way_in.setFocus()
+        password_widget = _sized(self._field if takes_password else hand_over, BODY_PX)
+        password_widget.setFixedSize(*FIELD_PX)
+        status = column(self._headline, self._detail, self._landed, gap_px=6)
+        self._middle.addLayout(
+            column(26, centred(self._preview), 10, status, 6, centred(password_widget), self._answer)
+        )
+        password_widget.setFocus()
         self.show_scene(self._scene)
 
     def show_scene(self, scene: Scene) -> None:
         self._scene = scene
-        self._dial.set_scene(scene)
+        self._preview.set_scene(scene)
         headline, detail = scene_words(scene, dark=self._dark)
         self._headline.say(headline)
         self._detail.say(detail)
         self._landed.say("     ".join(f"✓ {step_words(Step(step))}" for step in scene.landed[-MAX_STEPS:]))
 
-    def show_glimpse(self, glimpse: Thumbnail) -> None:
-        self._dial.set_jpeg(glimpse.jpeg)
-        if glimpse.dark != self._dark:
-            self._dark = glimpse.dark
+    def show_thumbnail(self, thumbnail: Thumbnail) -> None:
+        self._preview.set_jpeg(thumbnail.jpeg)
+        if thumbnail.dark != self._dark:
+            self._dark = thumbnail.dark
             self.show_scene(self._scene)
 
-    def refuse(self, words: str) -> None:
+    def show_error(self, text: str) -> None:
         self._field.setReadOnly(False)
         set_tone(self._answer, "bad")
-        self._answer.say(words)
+        self._answer.say(text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -161,12 +161,12 @@ def test_a_key_just_ahead_of_our_lock_on_a_blank_mate_is_no_password(mate_screen
         )
         with hung(pid):  # so that it finds both waiting
             lab.xdotool(mate_screensaver, "key", "space")
-            tell(bus, *call)
+            send(bus, *call)
         raced.append(True)
 
-    pid, tell, raced = lab.owner_pid(mate_screensaver, lab.MATE.bus_name), Bus.tell, []
+    pid, send, raced = lab.owner_pid(mate_screensaver, lab.MATE.bus_name), Bus.send, []
     chain, seen = chained()
-    monkeypatch.setattr(Bus, "tell", key_then_lock)
+    monkeypatch.setattr(Bus, "send", key_then_lock)
     lab.call(mate_screensaver, lab.MATE, "SetActive", "b", True)
     lab.wait_until(lambda: raced)
     lab.wait_until(

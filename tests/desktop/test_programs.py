@@ -191,7 +191,7 @@ def test_an_own_command_that_returns_at_once_has_not_locked(xvfb, watched, impat
     assert seen == []
 
 
-def test_a_failed_unlock_command_does_not_excuse_a_later_crash(xvfb, watched):
+def test_a_failed_unlock_command_does_not_hide_a_later_crash(xvfb, watched):
     locker, seen = watched("command", ["i3lock", "--nofork"], ["false"])
     locker.lock("")
     with pytest.raises(DesktopError, match="false failed"):
@@ -201,7 +201,7 @@ def test_a_failed_unlock_command_does_not_excuse_a_later_crash(xvfb, watched):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "complaint"),
+    ("arguments", "error_text"),
     [
         (["auto"], "No screen locker was found"),
         (["banana"], "Choose one of: auto, gnome"),
@@ -215,8 +215,8 @@ def test_a_failed_unlock_command_does_not_excuse_a_later_crash(xvfb, watched):
         (["xss-lock"], "logind"),
     ],
 )
-def test_says_why_there_is_no_locker(arguments, complaint):
-    with pytest.raises(DesktopError, match=complaint):
+def test_says_why_there_is_no_locker(arguments, error_text):
+    with pytest.raises(DesktopError, match=error_text):
         find_locker(*arguments)
 
 
@@ -224,7 +224,7 @@ def test_auto_takes_an_installed_locker_on_a_bare_display(xvfb, watched):
     assert watched()[0].name in ("xsecurelock", "i3lock")
 
 
-def test_auto_waits_for_the_desktops_own_locker(xvfb, session_bus, monkeypatch):
+def test_auto_prefers_the_desktops_own_locker_even_before_it_runs(xvfb, session_bus, monkeypatch):
     monkeypatch.setenv("XDG_CURRENT_DESKTOP", "MATE")
     with pytest.raises(DesktopError, match="mate-screensaver is not running"):
         find_locker("auto")

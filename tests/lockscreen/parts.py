@@ -23,13 +23,13 @@ def openbox(env):
 
 
 def screens():
-    """On this display, oldest first: the one that is up, and then its spare."""
+    """On this display, oldest first: the one that is up, and then its standby."""
     found = processes.find(lambda process: "bananalock.lockscreen" in process.arguments())
     return sorted(found, key=lambda process: process.started_ticks)
 
 
 def kill_the_screen():
-    lab.wait_until(lambda: len(screens()) == 2, "a spare")
+    lab.wait_until(lambda: len(screens()) == 2, "a standby")
     os.kill(pid := screens()[0].pid, signal.SIGKILL)
     lab.wait_until(lambda: pid not in [process.pid for process in screens()], "it to die")
 

@@ -37,7 +37,7 @@ def test_it_is_the_last_resort_when_the_desktops_locker_is_killed(mate, bystande
 def test_a_locker_that_hangs_while_locked_stays_locked_and_needs_one_unlock(
     mate, i3lock, bystander, chained, monkeypatch
 ):
-    monkeypatch.setattr(builtin, "COVER_WITHIN_S", 2)
+    monkeypatch.setattr(builtin, "LOCK_WITHIN_S", 2)
     chain, seen = chained()
     chain.lock("")
     lab.wait_until(bystander.shut_out)
@@ -59,7 +59,7 @@ def test_a_screen_that_waits_for_a_menu_to_close_is_still_followed(
     desk, i3lock, bystander, chained, monkeypatch
 ):
     """It must not start an i3lock meanwhile, which would pass for a lock until it gave up."""
-    monkeypatch.setattr(builtin, "COVER_WITHIN_S", 5)
+    monkeypatch.setattr(builtin, "LOCK_WITHIN_S", 5)
     chain, seen = chained()
     bystander.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
     with pytest.raises(DesktopError, match="Close any open menu"):
@@ -99,7 +99,7 @@ def test_auto_uses_it_until_the_desktops_own_locker_is_there(desk, add, chained)
 def test_a_temporary_screen_hands_over_to_the_system(mate, chained, monkeypatch, cause):
     """As on Windows and macOS: Qt alone, and no PAM."""
     monkeypatch.setattr(
-        lockers, "_builtin", lambda: builtin.BuiltinLocker(guest_s=4 if cause == "time" else 600)
+        lockers, "_builtin", lambda: builtin.BuiltinLocker(time_limit_s=4 if cause == "time" else 600)
     )
     chain, seen = chained("builtin")
     if cause != "sleep while open":

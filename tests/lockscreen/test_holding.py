@@ -12,7 +12,7 @@ from Xlib import X
 
 from bananalock import clock
 from bananalock.desktop.builtin import locker as builtin
-from bananalock.desktop.builtin.protocol import HandOver, Lift, Scene, Thumbnail, decode, encode
+from bananalock.desktop.builtin.protocol import HandOver, Scene, Thumbnail, Unlock, decode, encode
 from bananalock.desktop.detect import find_locker
 from bananalock.desktop.protocols import DesktopError, LockState
 from tests import lab
@@ -22,8 +22,8 @@ LOCKED, UNLOCKED, UNKNOWN = LockState
 slow = pytest.mark.slow
 
 
-def test_nothing_gets_past_it_until_the_app_lifts_it(desk, bystander, watched):
-    locker, heard = watched("builtin")
+def test_nothing_gets_past_it_until_the_app_unlocks_it(desk, bystander, watched):
+    locker, seen = watched("builtin")
     lab.wait_until(bystander.exposed)
     locker.lock("")
     lab.wait_until(bystander.shut_out)
@@ -36,51 +36,53 @@ def test_nothing_gets_past_it_until_the_app_lifts_it(desk, bystander, watched):
         lab.wait_until(bystander.shut_out)
         lab.xdotool(desk, "key", "a", "click", 1)
     assert not bystander.reached()
-    assert UNLOCKED not in heard
+    assert UNLOCKED not in seen
 
     lab.wait_until(lambda: locker.state() is LOCKED)
     locker.unlock()
-    assert heard[-1] is UNLOCKED
+    assert seen[-1] is UNLOCKED
     lab.wait_until(lambda: bystander.exposed() and not screens())
     lab.xdotool(desk, "click", 1)
     lab.wait_until(bystander.reached)
 
 
 def test_a_killed_screen_comes_back_and_still_obeys_its_app(desk, bystander, watched):
-    def lifted():
-        with suppress(DesktopError):  # it drops the order while it is still seeking a locker to hand over to
+    def unlocked():
+        with suppress(
+            DesktopError
+        ):  # it drops the message while it is still looking for a locker to hand over to
             locker.unlock()
-        return heard[-1] is UNLOCKED
+        return seen[-1] is UNLOCKED
 
-    locker, heard = watched("builtin")
+    locker, seen = watched("builtin")
     locker.lock("")
     kill_the_screen()
     lab.wait_until(lambda: len(screens()) == 2 and not bystander.exposed())
-    assert UNLOCKED not in heard
-    lab.wait_until(lifted, "it to lift")
+    assert UNLOCKED not in seen
+    lab.wait_until(unlocked, "it to unlock")
 
 
-def test_a_killed_spare_is_replaced(desk, watched):
+def test_a_killed_standby_is_replaced(desk, watched):
     watched("builtin")[0].lock("")
-    spare = lab.wait_until(lambda: screens()[1:])[0]
-    os.kill(spare.pid, signal.SIGKILL)
-    lab.wait_until(lambda: [process for process in screens()[1:] if process.pid != spare.pid])
+    standby = lab.wait_until(lambda: screens()[1:])[0]
+    os.kill(standby.pid, signal.SIGKILL)
+    lab.wait_until(lambda: [process for process in screens()[1:] if process.pid != standby.pid])
 
 
 def test_the_death_of_both_processes_is_no_unlock(desk, watched):
-    locker, heard = watched("builtin")
+    locker, seen = watched("builtin")
     locker.lock("")
     lab.wait_until(lambda: len(screens()) == 2)
     os.kill(screens()[1].pid, signal.SIGSTOP)
     for process in screens():
         os.kill(process.pid, signal.SIGKILL)
-    lab.wait_until(lambda: heard[-1] is UNKNOWN)
+    lab.wait_until(lambda: seen[-1] is UNKNOWN)
     locker.lock("")
-    assert heard == [LOCKED, UNKNOWN, LOCKED]
+    assert seen == [LOCKED, UNKNOWN, LOCKED]
 
 
 @slow
-def test_it_outlives_its_app_and_only_that_app_could_lift_it(desk, bystander, watched):
+def test_it_outlives_its_app_and_only_that_app_could_unlock_it(desk, bystander, watched):
     code = "from bananalock.desktop.detect import *; find_locker('builtin').lock(''); print('up'); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with lab.running([sys.executable, "-u", "-c", code], os.environ, **pipes) as app:
@@ -89,35 +91,35 @@ def test_it_outlives_its_app_and_only_that_app_could_lift_it(desk, bystander, wa
     for _ in range(2):
         kill_the_screen()
         lab.wait_until(lambda: len(screens()) == 2 and not bystander.exposed())
-    locker, heard = watched("builtin")
+    locker, seen = watched("builtin")
     assert locker.state() is LOCKED
     with pytest.raises(DesktopError, match="Type your password"):
         locker.unlock()
-    assert bystander.shut_out() and not heard
+    assert bystander.shut_out() and not seen
 
 
 @slow
-def test_a_lift_that_is_read_late_is_ignored(desk, bystander, watched):
-    locker, heard = watched("builtin")
+def test_an_unlock_that_is_read_late_is_ignored(desk, bystander, watched):
+    locker, seen = watched("builtin")
     locker.lock("")
     os.kill(pid := screens()[0].pid, signal.SIGSTOP)
     with pytest.raises(DesktopError):
         locker.unlock()
     os.kill(pid, signal.SIGCONT)
     time.sleep(1)
-    assert bystander.shut_out() and UNLOCKED not in heard
+    assert bystander.shut_out() and UNLOCKED not in seen
 
 
 @slow
 def test_it_does_not_claim_a_screen_that_it_cannot_grab(desk, bystander, watched, monkeypatch):
-    locker, heard = watched("builtin")
+    locker, seen = watched("builtin")
     bystander.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
-    monkeypatch.setattr(builtin, "COVER_WITHIN_S", 3)
+    monkeypatch.setattr(builtin, "LOCK_WITHIN_S", 3)
     with pytest.raises(DesktopError, match="could not take the screen"):
         locker.lock("")
     bystander.display.ungrab_keyboard(X.CurrentTime)
     bystander.display.sync()
-    lab.wait_until(lambda: heard == [LOCKED])
+    lab.wait_until(lambda: seen == [LOCKED])
 
 
 @slow
@@ -168,11 +170,11 @@ def test_it_loads_no_vision_library():
 
 
 @pytest.mark.parametrize(
-    "order",
-    [Scene(landed=("eyes-shut",)), Thumbnail(b"\n\xff", True), Lift(clock.now()), HandOver()],
-    ids=lambda order: type(order).__name__,
+    "message",
+    [Scene(landed=("eyes-shut",)), Thumbnail(b"\n\xff", True), Unlock(clock.now()), HandOver()],
+    ids=lambda message: type(message).__name__,
 )
-def test_an_order_is_read_whole_or_not_at_all(order):
-    line = encode(order)
-    assert decode(line) == order
+def test_a_message_is_read_whole_or_not_at_all(message):
+    line = encode(message)
+    assert decode(line) == message
     assert not any(decode(line[cut:]) for cut in range(1, len(line)))

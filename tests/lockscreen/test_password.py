@@ -56,7 +56,7 @@ def until_it_opens(env, bystander):
 
 
 @slow
-def test_only_the_right_password_lifts_it(desk, closed, tmp_path):
+def test_only_the_right_password_unlocks_it(desk, closed, tmp_path):
     bystander = closed(Bystander())
     with locked_as_a_user(tmp_path) as app:
         enter(desk, PASSWORD.lower())
@@ -71,11 +71,11 @@ def test_it_takes_the_password_once_the_app_is_killed_and_the_next_app_hears(des
     bystander = closed(Bystander())
     with locked_as_a_user(tmp_path) as app:
         app.kill()
-    locker, heard = watched("builtin")
+    locker, seen = watched("builtin")
     assert locker.state() is LockState.LOCKED and bystander.shut_out()
     until_it_opens(desk, bystander)
-    lab.wait_until(lambda: heard)
-    assert heard == [LockState.UNLOCKED]
+    lab.wait_until(lambda: seen)
+    assert seen == [LockState.UNLOCKED]
 
 
 @slow

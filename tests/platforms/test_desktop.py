@@ -117,12 +117,12 @@ def test_a_macos_without_the_private_call_says_so(macos):
 
 def test_idleness_is_read_and_input_is_noticed(system):
     system.set_idle(90)
-    idleness, touched = system.closed(system.detect.find_idleness()), threading.Event()
-    idleness.on_next_input(touched.set)
-    assert not touched.wait(0.03)
+    idleness, callback = system.closed(system.detect.find_idleness()), threading.Event()
+    idleness.on_next_input(callback.set)
+    assert not callback.wait(0.03)
     assert idleness.seconds() == pytest.approx(90, abs=5)
     system.set_idle(0)
-    assert touched.wait(5) and idleness.seconds() < 5
+    assert callback.wait(5) and idleness.seconds() < 5
 
 
 @pytest.mark.parametrize(("tick_ms", "idle_s", "read_s"), [(1000, 30, 30), (2**31 + 9, 30, 30), (9, -20, 0)])

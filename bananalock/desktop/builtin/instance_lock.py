@@ -1,4 +1,4 @@
-"""The one place, for each display, that a lock screen can occupy. It outlasts the app that started it."""
+"""Allows one lock screen for each display, and lets a later run of the app find it."""
 
 import os
 import re
@@ -22,31 +22,31 @@ class InstanceLock:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         display = re.sub(r"\.\d+$|\W", "", os.environ.get("DISPLAY", ""))  # ":0" and ":0.0" are one server
         self._lock = FileLock(folder / f"{APP_NAME}-screen{display}.lock", mode=0o600, thread_local=False)
-        self._receipt = folder / f"{APP_NAME}-screen{display}.opened"
+        self._unlock_marker = folder / f"{APP_NAME}-screen{display}.opened"
 
-    def take(self, within_s: float | None) -> bool:
+    def acquire(self, within_s: float | None) -> bool:
         """None waits for as long as it takes."""
-        if not self._acquire(-1 if within_s is None else within_s):
+        if not self._try_acquire(-1 if within_s is None else within_s):
             return False
-        self._receipt.unlink(missing_ok=True)
+        self._unlock_marker.unlink(missing_ok=True)
         return True
 
-    def leave(self, *, opened: bool) -> None:
-        if opened:
+    def release(self, *, unlocked: bool) -> None:
+        if unlocked:
             with suppress(OSError):  # without it a later app locks again, which is the safe mistake
-                self._receipt.touch(mode=0o600)
+                self._unlock_marker.touch(mode=0o600)
         self._lock.release()
 
-    def occupied(self) -> bool:
-        if free := self._acquire(0):
+    def is_held(self) -> bool:
+        if free := self._try_acquire(0):
             self._lock.release()
         return not free
 
-    def opened(self) -> bool:
-        """Whether the latest screen was opened, as opposed to having died."""
-        return self._receipt.exists()
+    def was_unlocked(self) -> bool:
+        """Whether the latest screen was unlocked, as opposed to having died."""
+        return self._unlock_marker.exists()
 
-    def _acquire(self, within_s: float) -> bool:
+    def _try_acquire(self, within_s: float) -> bool:
         with suppress(Timeout):
             self._lock.acquire(within_s, poll_interval=RETRY_S)
             return True

@@ -1,6 +1,6 @@
-"""What passes between the app and its lock screen, a line each, over the screen's standard input and output.
+"""The messages between the app and its lock screen: one per line, on the screen's stdin and stdout.
 
-A line that cannot be read is passed over: a screen that is killed leaves its successor half of one.
+Unreadable lines are ignored, since a killed screen may leave half a line for its standby.
 """
 
 import base64
@@ -9,13 +9,13 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 
 
-class Word(StrEnum):
+class ScreenMessage(StrEnum):
     """From the screen."""
 
-    COVERING = "covering"
-    LOST = "lost"
+    LOCKED = "locked"
+    GRAB_LOST = "grab-lost"
     """Something else has had the keyboard, the pointer or the top for too long."""
-    OPENED = "opened"
+    UNLOCKED = "unlocked"
     HANDED_OVER = "handed-over"
     """The system's locker has confirmed its lock, and the screen has gone."""
 
@@ -52,35 +52,35 @@ class Thumbnail:
 
 
 @dataclass(frozen=True)
-class Lift:
-    until: float
-    """On `clock.now()`. A screen that reads it later must not open to whoever is there by then."""
+class Unlock:
+    deadline: float
+    """On `clock.now()`. A screen that reads it later ignores it, since someone else may be there by then."""
 
 
 @dataclass(frozen=True)
 class HandOver:
-    pass
+    """Lock the system's locker, and then exit."""
 
 
-Order = Scene | Thumbnail | Lift | HandOver
+AppMessage = Scene | Thumbnail | Unlock | HandOver
 
 
-def encode(order: Order) -> bytes:
+def encode(message: AppMessage) -> bytes:
     line = json.dumps(
-        [type(order).__name__, asdict(order)], default=lambda raw: base64.b64encode(raw).decode()
+        [type(message).__name__, asdict(message)], default=lambda raw: base64.b64encode(raw).decode()
     )
     return line.encode() + b"\n"
 
 
-def decode(line: bytes) -> Order | None:
+def decode(line: bytes) -> AppMessage | None:
     try:
         match json.loads(line):
             case ["Scene", {"cue": cue, "reason": reason, "landed": landed, "prompt": prompt}]:
                 return Scene(Cue(cue), reason, tuple(landed), prompt)
             case ["Thumbnail", {"jpeg": str(jpeg), "dark": bool(dark)}]:
                 return Thumbnail(base64.b64decode(jpeg), dark)
-            case ["Lift", {"until": float(until)}]:
-                return Lift(until)
+            case ["Unlock", {"deadline": float(deadline)}]:
+                return Unlock(deadline)
             case ["HandOver", {}]:
                 return HandOver()
     except (ValueError, TypeError):

@@ -36,7 +36,7 @@ def inhibit_desktop(wait: Wait) -> None:
 
 
 def inhibit_logind(wait: Wait) -> None:
-    """The inhibitor that swayidle and hypridle heed."""
+    """The inhibitor that swayidle and hypridle respect."""
     with Bus(BusKind.SYSTEM) as bus:
         logind.subscribe(bus, None)
         with logind.inhibit(bus, "idle", WHY, "block") or nullcontext():

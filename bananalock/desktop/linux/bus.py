@@ -29,7 +29,7 @@ REPLY_TIMEOUT_S = 2.0
 
 
 class NoAnswer(DesktopError):
-    """Something is there but silent, which says less than an absence or a refusal does."""
+    """The peer exists but did not reply in time, so its state is unknown."""
 
 
 class BusKind(Enum):
@@ -48,12 +48,12 @@ class _Connection(DBusConnection):  # type: ignore[misc]
             raise
 
     def send_and_get_reply(self, message: Message, *, timeout: float | None = None) -> Message:
-        """jeepney's own greeting passes no timeout."""
+        """jeepney's own Hello call passes no timeout."""
         return super().send_and_get_reply(message, timeout=timeout or REPLY_TIMEOUT_S)
 
 
 @contextmanager
-def _talking_to(peer: str) -> Iterator[None]:
+def _errors_from(peer: str) -> Iterator[None]:
     try:
         yield
     except TimeoutError as error:
@@ -73,7 +73,7 @@ class Bus:
             raise DesktopError(
                 f"There is no usable address for {self._name}. Start BananaLock from your desktop session."
             ) from error
-        with _talking_to(self._name):
+        with _errors_from(self._name):
             self._connection = _Connection(address, descriptors=kind is BusKind.SYSTEM)
         self._signals: deque[Message] = deque()
         self._connection.filter(MatchRule(type="signal"), queue=self._signals)
@@ -91,41 +91,41 @@ class Bus:
         self, to: DBusAddress, method: str, signature: str = "", *body: object, start: bool = False
     ) -> Any:
         """The first value of the reply, if it has any. Only `start` lets the bus launch the service."""
-        return self._ask(new_method_call(to, method, signature or None, body), start)
+        return self._request(new_method_call(to, method, signature or None, body), start)
 
-    def tell(self, to: DBusAddress, method: str, signature: str = "", *body: object) -> None:
+    def send(self, to: DBusAddress, method: str, signature: str = "", *body: object) -> None:
         """Call a method that may never reply, launching the service if need be."""
-        with _talking_to(self._name):
+        with _errors_from(self._name):
             self._connection.send(new_method_call(to, method, signature or None, body))
         self.identity()  # once the bus has answered this, it has passed the call on
 
     def properties(self, of: DBusAddress) -> dict[str, Any]:
-        return {name: value for name, (_, value) in self._ask(Properties(of).get_all()).items()}
+        return {name: value for name, (_, value) in self._request(Properties(of).get_all()).items()}
 
     def identity(self) -> str:
         """Differs after a restart of the bus, when unique names are handed out afresh."""
-        return str(self._ask(message_bus.GetId()))
+        return str(self._request(message_bus.GetId()))
 
     def names(self) -> list[str]:
-        return list(self._ask(message_bus.ListNames()))
+        return list(self._request(message_bus.ListNames()))
 
     def owner(self, name: str) -> str | None:
-        if not self._ask(message_bus.NameHasOwner(name)):
+        if not self._request(message_bus.NameHasOwner(name)):
             return None
-        return str(self._ask(message_bus.GetNameOwner(name)))
+        return str(self._request(message_bus.GetNameOwner(name)))
 
     def subscribe(self, to: DBusAddress, member: str) -> None:
         rule = MatchRule(type="signal", sender=to.bus_name, path=to.object_path, member=member)
-        self._ask(message_bus.AddMatch(rule))
+        self._request(message_bus.AddMatch(rule))
 
     def subscribe_to_owner(self, name: str) -> None:
         rule = MatchRule(type="signal", sender=message_bus.bus_name, member="NameOwnerChanged")
         rule.add_arg_condition(0, name)
-        self._ask(message_bus.AddMatch(rule))
+        self._request(message_bus.AddMatch(rule))
 
     def signals(self) -> list[tuple[str, tuple[Any, ...]]]:
         """The name and values of each signal that has come so far. Does not wait."""
-        with _talking_to(self._name):
+        with _errors_from(self._name):
             try:
                 while True:
                     self._connection.recv_messages(timeout=0)
@@ -143,8 +143,8 @@ class Bus:
     def fileno(self) -> int:
         return int(self._connection.sock.fileno())
 
-    def _ask(self, message: Message, start: bool = False) -> Any:
+    def _request(self, message: Message, start: bool = False) -> Any:
         if not start:
             message.header.flags |= MessageFlag.no_auto_start
-        with _talking_to(message.header.fields[HeaderFields.destination]):
+        with _errors_from(message.header.fields[HeaderFields.destination]):
             return next(iter(unwrap_msg(self._connection.send_and_get_reply(message))), None)

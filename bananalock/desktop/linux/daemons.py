@@ -57,7 +57,7 @@ class XssLockDriver:
         return Grace()
 
     def request_unlock(self) -> None:
-        self._group.excuse(CONFIRM_TIMEOUT_S)
+        self._group.expect_exit(CONFIRM_TIMEOUT_S)
         logind.broadcast(self._session, "Unlock")
 
     def show_hint(self, hint: str) -> None:

@@ -1,4 +1,4 @@
-"""Input as GNOME's compositor sees it."""
+"""Input as GNOME's compositor reports it."""
 
 from collections.abc import Generator
 

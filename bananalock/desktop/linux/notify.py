@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from jeepney import DBusAddress
 
-from bananalock.desktop.commands import passable
+from bananalock.desktop.commands import sanitize
 from bananalock.desktop.linux.bus import Bus, BusKind
 from bananalock.desktop.protocols import DesktopError
 from bananalock.home import APP_NAME
@@ -26,7 +26,7 @@ class _Sender:
     def __init__(self) -> None:
         self._mutex = threading.Lock()
         self._bus: Bus | None = None
-        atexit.register(self._hang_up)
+        atexit.register(self._disconnect)
 
     @contextmanager
     def bus(self) -> Iterator[Bus]:
@@ -35,11 +35,11 @@ class _Sender:
                 try:
                     self._bus.signals()  # empties the queue, and fails if the bus has gone
                 except DesktopError:
-                    self._hang_up()
+                    self._disconnect()
             self._bus = self._bus or Bus(BusKind.SESSION)
             yield self._bus
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         if self._bus is not None:
             self._bus.close()
             self._bus = None
@@ -60,7 +60,7 @@ def show_on_lock_screen(text: str) -> int | None:
 
 def withdraw(notification: int) -> None:
     with _sender.bus() as bus:
-        bus.tell(NOTIFICATIONS, "CloseNotification", "u", notification)
+        bus.send(NOTIFICATIONS, "CloseNotification", "u", notification)
 
 
 def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | None:
@@ -71,7 +71,7 @@ def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | Non
             if "body-markup" in bus.call(NOTIFICATIONS, "GetCapabilities", start=True):
                 body = html.escape(body, quote=False)
             actions: list[str] = []
-            content = map(passable, (icon, title, body))  # the bus drops a client that sends anything else
+            content = map(sanitize, (icon, title, body))  # the bus drops a client that sends anything else
             arguments = ("BananaLock", NEW_NOTIFICATION, *content, actions, hints, DEFAULT_EXPIRY)
             return int(bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments))
     except DesktopError:

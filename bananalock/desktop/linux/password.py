@@ -31,7 +31,7 @@ def is_right(password: str) -> bool:
 
 
 def _service() -> str:
-    """Before a scheduled shutdown `login` refuses everyone, which must not keep the user from their work."""
+    """Before a scheduled shutdown `login` refuses everyone, which would lock the user out."""
     if any(Path(file).exists() for file in NOLOGIN_FILES):
         return next((name for name in SHARED_STACKS if Path("/etc/pam.d", name).exists()), SERVICE)
     return SERVICE

@@ -114,7 +114,7 @@ def named(name: str) -> Process | None:
 
 
 class Handle:
-    """Holds on to one process, so that its number cannot come to mean another. Readable once it ends."""
+    """A pidfd, which stays tied to one process even if its pid is reused. Readable once it ends."""
 
     def __init__(self, process: Process) -> None:
         self.process = process
@@ -134,11 +134,11 @@ class Handle:
     def failed(self) -> bool:
         """Whether the ended process is known to have been killed, or to have reported an error.
 
-        Before Linux 6.15 nothing is known about someone else's child once its parent has collected it.
+        Before Linux 6.15 nothing is known about someone else's child once its parent has reaped it.
         """
-        remains = snapshot(self.process.pid)
-        if remains is not None and remains.identity == self.process.identity:
-            return remains.wait_status != 0
+        zombie = snapshot(self.process.pid)
+        if zombie is not None and zombie.identity == self.process.identity:
+            return zombie.wait_status != 0
         with suppress(OSError):
             reply = fcntl.ioctl(self._descriptor, PIDFD_GET_INFO, PIDFD_INFO.pack(PIDFD_INFO_EXIT, 0))
             known, wait_status = PIDFD_INFO.unpack(reply)
@@ -154,39 +154,39 @@ class Group:
 
     def __init__(self) -> None:
         self._members: dict[tuple[int, int], Handle] = {}
-        self._endings = select.epoll()
-        self._excused_until = 0.0
-        self._damaged = False
+        self._exits = select.epoll()
+        self._exit_expected_until = 0.0
+        self._member_failed = False
         self.failures = 0
-        """How many lock screens have ended badly without our asking. Counted when the last member goes."""
+        """How many lock screens have crashed or been killed by others. Counted when the last member exits."""
 
     def __bool__(self) -> bool:
         return bool(self._members)
 
     def fileno(self) -> int:
-        return self._endings.fileno()
+        return self._exits.fileno()
 
     def update(self, living: Iterable[Process]) -> None:
         for process in living:
             if process.identity not in self._members:
                 with suppress(ProcessLookupError):
                     self._members[process.identity] = handle = Handle(process)
-                    self._endings.register(handle, select.EPOLLIN)
+                    self._exits.register(handle, select.EPOLLIN)
         pids = {pid for pid, _ in self._members}
         for identity, handle in list(self._members.items()):
-            # A helper passes for the locker between its fork and its exec, and may outlive the lock.
+            # A helper looks like the locker between its fork and its exec, and may outlive the lock.
             helper = handle.process.parent in pids and handle.renamed()
             if helper or readable(handle):
-                self._damaged |= not helper and handle.failed()
-                self._endings.unregister(handle)
+                self._member_failed |= not helper and handle.failed()
+                self._exits.unregister(handle)
                 self._members.pop(identity).close()
         if not self._members:
-            self.failures += self._damaged and now() > self._excused_until
-            self._damaged, self._excused_until = False, 0.0
+            self.failures += self._member_failed and now() > self._exit_expected_until
+            self._member_failed, self._exit_expected_until = False, 0.0
 
-    def excuse(self, seconds: float) -> None:
-        """For that long the members may end in any way, because we ask them to."""
-        self._excused_until = now() + seconds
+    def expect_exit(self, seconds: float) -> None:
+        """For that long no exit counts as a failure, because we are unlocking."""
+        self._exit_expected_until = now() + seconds
 
     def send(self, number: signal.Signals) -> None:
         for handle in self._members.values():
@@ -195,4 +195,4 @@ class Group:
     def close(self) -> None:
         while self._members:
             self._members.popitem()[1].close()
-        self._endings.close()
+        self._exits.close()

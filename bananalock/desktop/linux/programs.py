@@ -25,7 +25,7 @@ from bananalock.home import APP_NAME, write_private
 from bananalock.inotify import IN_ATTRIB, IN_OPEN, Inotify
 
 SETTLE_S = 0.5
-"""A locker that gives no sign of its own counts as locked once it has run for this long."""
+"""A locker that does not signal readiness counts as locked once it has run for this long."""
 STARTUP_INTERVAL_S = 0.2
 X11 = ("DISPLAY",)
 WAYLAND = ("WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
@@ -87,22 +87,22 @@ class _Child:
     """Reaches its end when the child closes the descriptor that it was given."""
 
 
-def _record() -> Path | None:
+def _identity_file() -> Path | None:
     folder = os.environ.get("XDG_RUNTIME_DIR")
     return Path(folder, f"{APP_NAME}-locker") if folder else None
 
 
-def _remember(pid: int) -> None:
-    """A script may turn into any other program, so a later run cannot know it by name."""
-    if (record := _record()) and (process := processes.snapshot(pid)):
+def _save_identity(pid: int) -> None:
+    """A script may exec another program, so a later run cannot find it by name."""
+    if (path := _identity_file()) and (process := processes.snapshot(pid)):
         with suppress(UserError):  # a full disk must not fail the lock
-            write_private(record, b"%d %d" % process.identity)
+            write_private(path, b"%d %d" % process.identity)
 
 
-def _recall() -> tuple[int, ...]:
+def _load_identity() -> tuple[int, ...]:
     with suppress(OSError, ValueError):
-        if record := _record():
-            return tuple(map(int, record.read_bytes().split()))
+        if path := _identity_file():
+            return tuple(map(int, path.read_bytes().split()))
     return ()
 
 
@@ -116,14 +116,14 @@ class ProgramDriver:
         self._mutex = threading.RLock()
         self._group = processes.Group()
         self._child: _Child | None = None
-        self._inherited = _recall()
+        self._inherited = _load_identity()
         self._starting = False
         self._child_failed = False
         self._grace_s = 0.0
 
     def read(self) -> Reading:
         with self._mutex:
-            # Asked before the search: a child that is collected takes its exit status with it.
+            # Checked before the search: once a child is reaped, its exit status cannot be read.
             child_exit = self._child and self._exit_of(self._child)
             found = self._find()
             ready = [process for process in found if self._is_ready(process)]
@@ -151,7 +151,7 @@ class ProgramDriver:
                 pid = commands.start_detached(self._program.command, variables, theirs)
                 self._child = _Child(pid, os.fdopen(os.dup(ours), "rb"))
             if self._program.ready is Ready.KEEPS_RUNNING:
-                _remember(pid)
+                _save_identity(pid)
 
     def require_password(self, *, requested: bool) -> Grace:
         """Nothing ends such a grace period early."""
@@ -159,12 +159,12 @@ class ProgramDriver:
 
     def request_unlock(self) -> None:
         with self._mutex:
-            # The mutex keeps an ending from being judged before it is excused.
+            # Under the mutex, so that no reading takes this exit for a crash before it is expected.
             if self._program.unlock_signal:
                 self._group.send(self._program.unlock_signal)
             else:
                 commands.run(self._program.unlock_command)
-            self._group.excuse(CONFIRM_TIMEOUT_S)
+            self._group.expect_exit(CONFIRM_TIMEOUT_S)
 
     def show_hint(self, hint: str) -> None:
         pass
@@ -173,9 +173,9 @@ class ProgramDriver:
         """Running a program opens its file, so nothing has to poll the process table."""
         with closing(Inotify()) as program:
             while True:
-                # An upgrade unlinks the file, which is heard as IN_ATTRIB, and the new one is watched.
+                # An upgrade unlinks the file, which raises IN_ATTRIB; then the new one is watched.
                 program.watch(commands.locate(self._program.command[0]), IN_OPEN | IN_ATTRIB)
-                launched = program.heard(IN_OPEN)
+                launched = program.received(IN_OPEN)
                 yield
                 # The file is opened a moment before the process takes its name.
                 wait(program, self._group, timeout=STARTUP_INTERVAL_S if launched or self._starting else None)
@@ -207,9 +207,9 @@ class ProgramDriver:
             return process.catches(SIGUSR1)
         ours = self._child if self._child and process.session == self._child.pid else None
         if ours and self._program.ready is Ready.CLOSES_DESCRIPTOR:
-            # Dying closes the descriptor too, but by then the process has let go of its arguments.
+            # Dying closes the descriptor too, but a dying process has no arguments any more.
             return bool(readable(ours.pipe) and process.arguments())
-        # While locked, a newcomer is the locker forking into the background.
+        # While locked, a new process is the locker forking into the background.
         return bool(self._group) or process.age_s >= SETTLE_S
 
     @staticmethod

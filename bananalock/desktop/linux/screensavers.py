@@ -46,7 +46,7 @@ class Screensaver:
     interface: str
     evidence: Evidence
     unlock: tuple[Unlock, ...]
-    """The ways that work, best first."""
+    """The methods that work, best first."""
     remedy: str
     desktop: str | None = None
     """The word in XDG_CURRENT_DESKTOP of a desktop that always uses this locker."""
@@ -146,8 +146,10 @@ class ScreensaverDriver:
         self._screensaver = screensaver
         self._hinted = screensaver.evidence is Evidence.LOCKED_HINT
         self._session = logind.required_session(self.name) if self._hinted else logind.our_session()
-        self._ways = [way for way in screensaver.unlock if way is not Unlock.LOGIND or self._session]
-        self.can_unlock = bool(self._ways)
+        self._methods = [
+            method for method in screensaver.unlock if method is not Unlock.LOGIND or self._session
+        ]
+        self.can_unlock = bool(self._methods)
         self._hint = ""
         self._notification: int | None = None
 
@@ -187,12 +189,12 @@ class ScreensaverDriver:
 
     def request_unlock(self) -> None:
         with Bus(BusKind.SESSION) as bus:
-            if self._ways[0] is Unlock.LOGIND:
+            if self._methods[0] is Unlock.LOGIND:
                 logind.broadcast(self._session, "Unlock")
             else:
-                bus.tell(self._screensaver.address, "SetActive", "b", False)
+                bus.send(self._screensaver.address, "SetActive", "b", False)
             if self._screensaver.wake_method:
-                bus.tell(self._screensaver.address, self._screensaver.wake_method)
+                bus.send(self._screensaver.address, self._screensaver.wake_method)
 
     def show_hint(self, hint: str) -> None:
         if hint and self._screensaver.hint is Hint.NOTIFICATION:
@@ -224,9 +226,9 @@ class ScreensaverDriver:
 
     def _send_lock(self, bus: Bus) -> None:
         if self._screensaver.hint is Hint.LOCK_ARGUMENT:
-            bus.tell(self._screensaver.address, "Lock", "s", commands.passable(self._hint))
+            bus.send(self._screensaver.address, "Lock", "s", commands.sanitize(self._hint))
         else:
-            bus.tell(self._screensaver.address, "Lock")
+            bus.send(self._screensaver.address, "Lock")
 
     def _withdraw_hint(self) -> None:
         notification, self._notification = self._notification, None

@@ -16,15 +16,15 @@ from bananalock.desktop.protocols import SessionEvent
 
 class LogindSession:
     def __init__(self) -> None:
-        self._happened: Callable[[SessionEvent], None] = lambda _: None
+        self._on_event: Callable[[SessionEvent], None] = lambda _: None
         self._active = True
         self._sleeping = False
         self._delay: BinaryIO | None = None
         self._delay_lock = threading.Lock()
         self._background = Background(self._follow)
 
-    def watch(self, happened: Callable[[SessionEvent], None]) -> None:
-        self._happened = happened
+    def watch(self, on_event: Callable[[SessionEvent], None]) -> None:
+        self._on_event = on_event
         self._background.start()
 
     def ready_to_sleep(self) -> None:
@@ -59,7 +59,7 @@ class LogindSession:
     def _set_active(self, active: bool) -> None:
         if active != self._active:
             self._active = active
-            self._happened(SessionEvent.ACTIVE if active else SessionEvent.INACTIVE)
+            self._on_event(SessionEvent.ACTIVE if active else SessionEvent.INACTIVE)
 
     def _set_sleeping(self, bus: Bus, sleeping: bool) -> None:
         with self._delay_lock:
@@ -67,7 +67,7 @@ class LogindSession:
             if not sleeping:
                 self._replace_delay(logind.inhibit(bus, "sleep", "Locks the screen first", "delay"))
         if changed:
-            self._happened(SessionEvent.SLEEPING if sleeping else SessionEvent.AWAKE)
+            self._on_event(SessionEvent.SLEEPING if sleeping else SessionEvent.AWAKE)
 
     def _replace_delay(self, delay: BinaryIO | None) -> None:
         if self._delay is not None:

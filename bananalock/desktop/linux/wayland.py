@@ -1,4 +1,4 @@
-"""Input as a Wayland compositor reports it, spoken on the wire since it takes just five requests."""
+"""Input as a Wayland compositor reports it. It takes five requests, so no library is used."""
 
 import sys
 
@@ -47,7 +47,7 @@ NOTIFIERS = (
 """Best first."""
 
 
-class _Wire:
+class _Client:
     def __init__(self, connection: socket.socket, wait: Wait) -> None:
         self._connection = connection
         self._wait = wait
@@ -61,8 +61,8 @@ class _Wire:
         """The next event and its arguments, or None once the deadline has passed."""
         while True:
             if len(self._received) >= HEADER.size:
-                sender, word = HEADER.unpack_from(self._received)
-                size, event = divmod(word, 1 << 16)
+                sender, size_and_event = HEADER.unpack_from(self._received)
+                size, event = divmod(size_and_event, 1 << 16)
                 if len(self._received) >= size:
                     body, self._received = self._received[HEADER.size : size], self._received[size:]
                     if (sender, event) == ERROR:
@@ -75,7 +75,7 @@ class _Wire:
             elif deadline is not None and now() >= deadline:
                 return None
 
-    def hears(self, event: tuple[int, int], timeout: float | None = None) -> bool:
+    def wait_for(self, event: tuple[int, int], timeout: float | None = None) -> bool:
         deadline = None if timeout is None else now() + timeout
         while message := self.receive(deadline):
             if message[0] == event:
@@ -89,13 +89,13 @@ class _Wire:
         return struct.pack("=I", len(argument) + 1) + argument + bytes(4 - len(argument) % 4)
 
 
-def _bind(wire: _Wire) -> Notifier:
-    wire.send(DISPLAY, GET_REGISTRY, REGISTRY)
-    wire.send(DISPLAY, SYNC, CALLBACK)
+def _bind(client: _Client) -> Notifier:
+    client.send(DISPLAY, GET_REGISTRY, REGISTRY)
+    client.send(DISPLAY, SYNC, CALLBACK)
     names: dict[bytes, int] = {}
     versions: dict[bytes, int] = {}
     deadline = now() + REPLY_TIMEOUT_S
-    while (message := wire.receive(deadline)) and message[0] != DONE:
+    while (message := client.receive(deadline)) and message[0] != DONE:
         event, body = message
         if event == GLOBAL:
             name, length = struct.unpack_from("=II", body)
@@ -104,8 +104,8 @@ def _bind(wire: _Wire) -> Notifier:
             versions[interface] = struct.unpack("=I", body[-4:])[0]
     for notifier in NOTIFIERS:
         if b"wl_seat" in names and versions.get(notifier.interface, 0) >= notifier.version:
-            wire.send(REGISTRY, BIND, names[b"wl_seat"], b"wl_seat", 1, SEAT)
-            wire.send(
+            client.send(REGISTRY, BIND, names[b"wl_seat"], b"wl_seat", 1, SEAT)
+            client.send(
                 REGISTRY, BIND, names[notifier.interface], notifier.interface, notifier.version, NOTIFIER
             )
             return notifier
@@ -116,19 +116,19 @@ def inputs(wait: Wait) -> Generator[float | None, None, None]:
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(REPLY_TIMEOUT_S)
         connection.connect(str(Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ["WAYLAND_DISPLAY"])))
-        wire = _Wire(connection, wait)
-        notifier = _bind(wire)
-        wire.send(NOTIFIER, notifier.request, *notifier.arguments)
+        client = _Client(connection, wait)
+        notifier = _bind(client)
+        client.send(NOTIFIER, notifier.request, *notifier.arguments)
         yield 0.0  # nothing tells how long the desk was idle before we asked
         idle, last_gap = False, now()
         while True:
-            while backlog := wire.receive(deadline=now()):
+            while backlog := client.receive(deadline=now()):
                 if backlog[0] in (IDLED, RESUMED):
                     idle, last_gap = backlog[0] == IDLED, now()
             if not idle and now() - last_gap > INHIBITED_S:
                 yield None
-                idle = wire.hears(IDLED)
-            elif idle or wire.hears(IDLED, BUSY_S):
-                wire.hears(RESUMED)
+                idle = client.wait_for(IDLED)
+            elif idle or client.wait_for(IDLED, BUSY_S):
+                client.wait_for(RESUMED)
                 idle, last_gap = False, now()
             yield 0.0

@@ -15,7 +15,7 @@ import Quartz
 from bananalock.desktop import commands
 from bananalock.desktop.awake import WHY
 from bananalock.desktop.background import Wait
-from bananalock.desktop.foreign import declare
+from bananalock.desktop.c_library import declare
 from bananalock.desktop.locker import FADE_OUT_S, Grace
 from bananalock.desktop.protocols import DesktopError
 from bananalock.desktop.system_lock import SystemLock
@@ -136,7 +136,7 @@ def keep_awake(wait: Wait) -> None:
 def sleep_reports(sleeping: Callable[[bool], None]) -> Iterator[None]:
     """Also keeps App Nap, which delays the timers of an app with no window, from delaying a lock."""
 
-    def heard(_context: int | None, _service: int, message: int, question: int) -> None:
+    def on_power_event(_context: int | None, _service: int, message: int, question: int) -> None:
         try:
             if message in (SYSTEM_WILL_SLEEP, SYSTEM_HAS_POWERED_ON):
                 sleeping(message == SYSTEM_WILL_SLEEP)
@@ -144,7 +144,7 @@ def sleep_reports(sleeping: Callable[[bool], None]) -> Iterator[None]:
             if message in (CAN_SYSTEM_SLEEP, SYSTEM_WILL_SLEEP):  # unanswered, each holds sleep up for 30 s
                 _allow(power, question)
 
-    callback, port, notifier = PowerCallback(heard), c_void_p(), c_uint32()
+    callback, port, notifier = PowerCallback(on_power_event), c_void_p(), c_uint32()
     _callbacks.append(callback)
     if not (power := _register(None, byref(port), callback, byref(notifier))):
         raise DesktopError("macOS would not announce sleep. Start BananaLock again.")

@@ -11,7 +11,7 @@ end run"""
 def notify(title: str, body: str) -> bool:
     """Show both as plain text. False if macOS would not."""
     # Our name comes first and so ends the options: text that starts with a dash stays text.
-    texts = ("BananaLock", commands.passable(title), commands.passable(body))
+    texts = ("BananaLock", commands.sanitize(title), commands.sanitize(body))
     try:
         commands.run(["/usr/bin/osascript", "-e", SCRIPT, *texts])
     except DesktopError:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from ctypes import POINTER, byref, c_int32, c_int64, c_uint32, c_void_p
 
 from bananalock.desktop.background import Wait
-from bananalock.desktop.foreign import declare
+from bananalock.desktop.c_library import declare
 from bananalock.desktop.protocols import DesktopError
 from bananalock.desktop.system_lock import SystemLock
 
@@ -153,12 +153,12 @@ def keep_awake(wait: Wait) -> None:
 
 @contextmanager
 def sleep_reports(sleeping: Callable[[bool], None]) -> Iterator[None]:
-    def heard(_context: int | None, event: int, _setting: int | None) -> int:
+    def on_power_event(_context: int | None, event: int, _setting: int | None) -> int:
         if event in (PBT_APMSUSPEND, PBT_APMRESUMESUSPEND, PBT_APMRESUMEAUTOMATIC):
             sleeping(event == PBT_APMSUSPEND)
         return ERROR_SUCCESS
 
-    subscription = Subscription(PowerCallback(heard))
+    subscription = Subscription(PowerCallback(on_power_event))
     _subscriptions.append(subscription)
     if not (registration := _subscribe(byref(subscription), DEVICE_NOTIFY_CALLBACK)):
         raise _refusal("announce sleep")

@@ -41,7 +41,7 @@ def notify(title: str, body: str) -> bool:
     """Show both as plain text. False if Windows would not."""
     try:
         registry.write(rf"Software\Classes\AppUserModelId\{APP_ID}", "DisplayName", "BananaLock")
-        _run(SHOW_TOAST, app=APP_ID, title=commands.passable(title), body=commands.passable(body))
+        _run(SHOW_TOAST, app=APP_ID, title=commands.sanitize(title), body=commands.sanitize(body))
     except DesktopError:
         return False
     return True

@@ -4,7 +4,7 @@ import sys
 
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
-from bananalock.desktop.builtin.locker import GUEST_S
+from bananalock.desktop.builtin.locker import TIME_LIMIT_S
 from bananalock.desktop.detect import builtin_possible
 from bananalock.settings.schema import UnlockMode
 from bananalock.ui.common.background import in_background
@@ -105,7 +105,7 @@ class ModePage(Page):
         return self.tr(
             "It is weaker than the system's lock: it is only a window, and the system's own shortcuts can "
             "get past it. The system's lock takes over after {minutes} minutes, and before sleep."
-        ).format(minutes=round(GUEST_S / 60))
+        ).format(minutes=round(TIME_LIMIT_S / 60))
 
 
 class SharingPage(Page):

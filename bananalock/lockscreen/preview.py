@@ -1,4 +1,4 @@
-"""The round preview, in a ring that fills as the steps land."""
+"""The round preview, in a ring that fills as gesture steps are completed."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
@@ -13,27 +13,27 @@ from bananalock.ui.common.mirror import Mirror
 SIDE_PX = 208
 RING_PX = 6
 RIM_PX = 14
-EMBLEM_PX = 88
+ICON_PX = 88
 GAP_DEGREES = 9
-NOON_DEGREES = 90
+TOP_DEGREES = 90
 TICKS_PER_DEGREE = 16
-BLIND_CUES = (Cue.PASSWORD, Cue.ASLEEP, Cue.NO_CAMERA)
+CUES_WITHOUT_PREVIEW = (Cue.PASSWORD, Cue.ASLEEP, Cue.NO_CAMERA)
 
 
-class Dial(Mirror):
+class Preview(Mirror):
     def __init__(self) -> None:
         super().__init__(SIDE_PX, SIDE_PX)
         self._scene = Scene()
-        self._emblem = icons.state_icon(State.LOCKED)
+        self._icon = icons.state_icon(State.LOCKED)
 
     def set_scene(self, scene: Scene) -> None:
         self._scene = scene
-        if scene.cue in BLIND_CUES:
+        if scene.cue in CUES_WITHOUT_PREVIEW:
             self.clear()
         self.update()
 
     def set_jpeg(self, jpeg: bytes) -> None:
-        if self._scene.cue not in BLIND_CUES:
+        if self._scene.cue not in CUES_WITHOUT_PREVIEW:
             self.image = QImage.fromData(jpeg)
             self.update()
 
@@ -46,16 +46,16 @@ class Dial(Mirror):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.colours().card)
                 painter.drawEllipse(inside)
-                place = QRect(0, 0, EMBLEM_PX, EMBLEM_PX)
+                place = QRect(0, 0, ICON_PX, ICON_PX)
                 place.moveCenter(self.rect().center())
-                self._emblem.paint(painter, place)
+                self._icon.paint(painter, place)
             else:
                 self._paint(painter, inside, inside.width() / 2)
             ring, arcs = whole.adjusted(RING_PX / 2, RING_PX / 2, -RING_PX / 2, -RING_PX / 2), self._arcs()
             span, gap = 360 / len(arcs), GAP_DEGREES if len(arcs) > 1 else 0
             for number, colour in enumerate(arcs):
                 painter.setPen(QPen(colour, RING_PX, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-                start = NOON_DEGREES - number * span - gap / 2
+                start = TOP_DEGREES - number * span - gap / 2
                 painter.drawArc(ring, round(start * TICKS_PER_DEGREE), round((gap - span) * TICKS_PER_DEGREE))
 
     def _arcs(self) -> list[QColor]:

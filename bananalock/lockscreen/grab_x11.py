@@ -1,4 +1,4 @@
-"""On X11 the server is asked who has the top and the focus, and tells at once when that may have changed."""
+"""The grab on X11, where the server reports the stacking order and the focus, and any change at once."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 from Xlib import X, error
 from Xlib.display import Display
 
-from bananalock.lockscreen.hold import Hold
+from bananalock.lockscreen.grab import Grab
 
 
-class X11Hold(Hold):
-    def __init__(self, stirred: Callable[[], None]) -> None:
+class X11Grab(Grab):
+    def __init__(self, on_change: Callable[[], None]) -> None:
         self._display: Any = Display()
         self._root = self._display.screen().root
         # Black behind everything, so that a new monitor shows nothing while Qt is finding out about it.
@@ -23,7 +23,7 @@ class X11Hold(Hold):
         self._root.change_attributes(event_mask=X.SubstructureNotifyMask | X.StructureNotifyMask)
         self._display.flush()
         self._notifier = QSocketNotifier(self._display.fileno(), QSocketNotifier.Type.Read)
-        self._notifier.activated.connect(lambda: stirred())
+        self._notifier.activated.connect(lambda: on_change())
 
     def _raise(self, windows: Sequence[QWidget]) -> None:
         for _ in range(self._display.pending_events()):
@@ -43,7 +43,7 @@ class X11Hold(Hold):
     def _focused(self, front: QWidget) -> bool:
         return bool(getattr(self._display.get_input_focus().focus, "id", None) == front.winId())
 
-    def _holds(self, windows: Sequence[QWidget], grabbed: bool) -> bool:
+    def _has_everything(self, windows: Sequence[QWidget], grabbed: bool) -> bool:
         return grabbed and self._on_top(windows) and self._focused(windows[-1])
 
     def _on_top(self, windows: Sequence[QWidget]) -> bool:
