@@ -88,6 +88,7 @@ class ConfirmedLocker:
         self._mutex = threading.Lock()
         self._reading: Reading | None = None
         """The latest one. None before the first, and while the locker does not answer."""
+        self._failed_at = -math.inf
         self._last_locked: Reading | None = None
         self._requested: LockState | None = None
         """What we have asked for, while we wait for it."""
@@ -97,7 +98,7 @@ class ConfirmedLocker:
         """Whether the current lock has been seen to outlast its grace period."""
         self._watched = False
         self._changed: Callable[[LockState], None] | None = None
-        self._background = Background(self._follow, lost=self.state)
+        self._background = Background(self._follow, lost=self._poll)
 
     @property
     def name(self) -> str:
@@ -110,17 +111,17 @@ class ConfirmedLocker:
     def state(self) -> LockState:
         with self._mutex:
             polled = self._poll_timeout() is not None
-            report = self._read()
-            if report.state is not self.last_report.state:
-                self.last_report = report
-                if changed := self._changed:
-                    changed(report.state)
+            state = self._update()
             if not polled and self._poll_timeout() is not None:
                 self._background.wake()  # so that it starts to poll
-            return report.state
+            return state
 
     def lock(self, hint: str) -> None:
-        self.state()
+        asked_at = now()
+        with self._mutex:  # a reading that is under way may be about to time out
+            has_just_failed = self._failed_at >= asked_at
+        if not has_just_failed:
+            self.state()
         if fault := self.fault:
             # A hung locker would obey when it recovers, perhaps long after another has been unlocked.
             raise DesktopError(fault)
@@ -153,12 +154,22 @@ class ConfirmedLocker:
         with self._mutex:
             self._driver.close()
 
+    def _update(self) -> LockState:
+        """Call it with the mutex held."""
+        report = self._read()
+        if report.state is not self.last_report.state:
+            self.last_report = report
+            if changed := self._changed:
+                changed(report.state)
+        return report.state
+
     def _read(self) -> LockerReport:
         had_contact = self._reading is not None
         try:
             reading = self._take_reading()
         except (DesktopError, OSError) as error:
             self._reading, self._grace_ends, self.fault = None, None, str(error)
+            self._failed_at = now()
             return LockerReport.LOST
         self._reading, self.fault = reading, None
         same_run = self._last_locked is not None and self._last_locked.run == reading.run
@@ -209,10 +220,14 @@ class ConfirmedLocker:
             return None
         return min(grace_ends - time.monotonic(), RETRY_S)
 
+    def _poll(self) -> None:
+        with self._mutex:
+            self._update()
+
     def _follow(self, wait: Wait) -> None:
         def wait_or_poll(*sources: Readable, timeout: float | None = None) -> list[Readable]:
             return wait(*sources, timeout=self._poll_timeout() if timeout is None else timeout)
 
         with closing(self._driver.changes(wait_or_poll)) as changes:
             for _ in changes:
-                self.state()
+                self._poll()

@@ -4,7 +4,8 @@ import argparse
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from bananalock.desktop.builtin import launch
 from bananalock.desktop.builtin.instance_lock import InstanceLock
@@ -14,12 +15,27 @@ from bananalock.lockscreen.screen import LockScreen
 from bananalock.ui.common import application
 
 INSTANCE_LOCK_TIMEOUT_S = 1.0
+SESSION_BUS = "DBUS_SESSION_BUS_ADDRESS"
 
 
 def _crash(kind: type[BaseException], error: BaseException, trace: object) -> None:
     """Qt would print it and carry on, perhaps without a grab. The standby starts afresh."""
     traceback.print_exception(error)
     os._exit(1)
+
+
+@contextmanager
+def _hiding_a_hung_bus() -> Iterator[None]:
+    """Qt would wait for it before showing anything. It is needed again to hand over."""
+    address = os.environ.get(SESSION_BUS)
+    if sys.platform == "linux":
+        from bananalock.desktop.linux.bus import session_bus_hangs
+
+        if address and session_bus_hangs():
+            os.environ[SESSION_BUS] = "disabled:"
+    yield
+    if address:
+        os.environ[SESSION_BUS] = address
 
 
 def main() -> int:
@@ -37,7 +53,8 @@ def main() -> int:
 
         make_grab, check = X11Grab, is_right
 
-    qt = application.create()
+    with _hiding_a_hung_bus():
+        qt = application.create()
     windows.apply_dark_theme(qt)
     instance_lock = InstanceLock()
     screen = LockScreen(instance_lock, make_grab, check, arguments.hand_over_at)

@@ -26,6 +26,7 @@ from bananalock.desktop.background import Wait
 from bananalock.desktop.protocols import DesktopError
 
 REPLY_TIMEOUT_S = 2.0
+GREETING_TIMEOUT_S = 0.3
 
 
 class NoAnswer(DesktopError):
@@ -60,6 +61,15 @@ def _errors_from(peer: str) -> Iterator[None]:
         raise NoAnswer(f"{peer} does not answer. Restart it, or log out and in again.") from error
     except (OSError, AuthenticationError, DBusErrorResponse) as error:
         raise DesktopError(f"Cannot use {peer} ({error}). Check that it is running.") from error
+
+
+def session_bus_hangs() -> bool:
+    """A quick guess, for choices where a mistake costs little."""
+    try:
+        prep_socket(get_bus(BusKind.SESSION.name), False, GREETING_TIMEOUT_S).close()
+    except (KeyError, ValueError, RuntimeError, OSError, AuthenticationError) as error:
+        return isinstance(error, TimeoutError)
+    return False
 
 
 class Bus:
