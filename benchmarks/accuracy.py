@@ -16,7 +16,7 @@ import numpy as np
 
 from bananalock.auth import portraits
 from bananalock.auth.evaluation import Trial, photos_by_person
-from bananalock.auth.matching import KEEP_DISTANCE, Gallery, Probe
+from bananalock.auth.matching import WEAK_DISTANCE, Gallery, Probe
 from bananalock.auth.media import best_of_tracks, embedded_tracks
 from bananalock.models.preload import load_all
 from bananalock.perception.measurements import MatchLevel
@@ -24,10 +24,12 @@ from bananalock.perception.signs.blink_timing import BlinkTiming
 from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS, UnlockMode
 from benchmarks import baselines
-from benchmarks.corpus import enrolled, live_clips, play_scene, replayed, scenes
+from benchmarks.corpus import SlowCamera, enrolled, live_clips, play_scene, replayed, scenes
 
 HANDS_FREE = replace(DEFAULTS, unlock_mode=UnlockMode.HANDS_FREE)
 LOOSEST = {"match_threshold": 0.30}
+SLOW_FPS = (5, 7.5, 10)
+PHASES = 5
 EYEBLINK_FPS = 30
 TAG_SLACK_FRAMES = 3
 
@@ -48,12 +50,20 @@ def share(flags):
     return f"{sum(flags)} of {len(flags)}"
 
 
-def section_scenes(corpus):
-    results = each(partial(play_scene, corpus), scenes(corpus))
-    print("Scenes right:", share(right for right, _ in results))
-    for scene, (right, acts) in zip(scenes(corpus), results, strict=True):
+def _scenes(corpus, folder):
+    results = each(partial(play_scene, corpus), scenes(corpus, folder))
+    print(f"{folder.capitalize()} right:", share(right for right, _ in results))
+    for scene, (right, acts) in zip(scenes(corpus, folder), results, strict=True):
         if not right:
             print("  wrong:", scene["video"], acts)
+
+
+def section_scenes(corpus):
+    _scenes(corpus, "scenes")
+
+
+def section_cases(corpus):
+    _scenes(corpus, "cases")
 
 
 def section_lfw(corpus):
@@ -116,7 +126,7 @@ def section_yale(corpus):
         wrong = [bool(m and m.level is MatchLevel.STRONG_MATCH and m.person != name) for name, m, _ in rows]
         print(
             f"  {condition:<12} unlocks {share(d <= gallery.threshold for d in own)},"
-            f" keeps open {share(d <= KEEP_DISTANCE for d in own)}, wrong person {sum(wrong)};"
+            f" keeps open {share(d <= WEAK_DISTANCE for d in own)}, wrong person {sum(wrong)};"
             f" found by us {share(m is not None for _, m, _ in rows)},"
             f" HOG {share(r.descriptor is not None for *_, r in rows)},"
             f" Viola-Jones {share(r.viola_jones for *_, r in rows)}"
@@ -184,6 +194,27 @@ def section_videos(corpus):
     print("Hands-free, clips with a blink and speech that unlock:", share(speaking.values()), end="; ")
     print("missed:", [name for name, unlocked in speaking.items() if not unlocked])
     print("Hands-free, all live clips:", share(opened[clip] for clip in live_clips(corpus)))
+
+
+def _slow_camera_unlocks(clip):
+    """The rates and phases at which the clip passes the gesture."""
+    person = enrolled(clip)
+    return [
+        (fps, phase)
+        for fps, phase in itertools.product(SLOW_FPS, range(PHASES))
+        if replayed(clip, person, locked=True, camera=partial(SlowCamera, fps=fps, phase=phase / PHASES))
+    ]
+
+
+def section_slow(corpus):
+    clips = list(live_clips(corpus))
+    results = each(_slow_camera_unlocks, clips)
+    tries = len(clips) * len(SLOW_FPS) * PHASES
+    print(
+        f"Ordinary videos that pass the gesture at {SLOW_FPS} fps: {sum(map(len, results))} of {tries}",
+        end=" ",
+    )
+    print(*((clip.name, passed) for clip, passed in zip(clips, results, strict=True) if passed))
 
 
 def _locks(typing, clip):

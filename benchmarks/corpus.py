@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 from functools import cache
 from pathlib import Path
 
@@ -24,21 +25,43 @@ def enrolled(*paths: Path, first_s: float = float("inf"), name: str = "owner") -
     )
 
 
-def replayed(video: Path, person: Person, settings=DEFAULTS, **options) -> list[tuple[float, Act]]:
+class SlowCamera(Recording):
+    """The first frame of a recording after each tick of a slower camera. `phase` is a share of one tick."""
+
+    def __init__(self, path: Path, fps: float, phase: float) -> None:
+        self._fps, self._phase, self._tick = fps, phase, -1
+        super().__init__(path)
+
+    def _grab(self) -> bool:
+        while super()._grab():
+            if (tick := math.floor(self._timeline.t * self._fps - self._phase + 1e-6)) > self._tick:
+                self._tick = tick
+                return True
+        return False
+
+
+def replayed(
+    video: Path, person: Person, settings=DEFAULTS, camera=Recording, **options
+) -> list[tuple[float, Act]]:
     """Every lock and unlock."""
-    with Recording(video) as recording:
+    with camera(video) as recording:
         decisions = Replay(recording, [person], settings, **options).run()
     return [(t, decision.act) for t, decision in decisions if decision.act in (Act.LOCK, Act.UNLOCK)]
 
 
-def scenes(corpus: Path) -> list[dict]:
-    return json.loads((corpus / "scenes" / "scenes.json").read_text())
+def scenes(corpus: Path, folder: str = "scenes") -> list[dict]:
+    return [
+        {**scene, "folder": folder} for scene in json.loads((corpus / folder / f"{folder}.json").read_text())
+    ]
 
 
 def play_scene(corpus: Path, scene: dict) -> tuple[bool, list[tuple[float, Act]]]:
     """Whether it got its right answer, and what happened."""
-    folder = corpus / "scenes"
-    acts = replayed(folder / scene["video"], enrolled(folder / scene["enroll"]), locked=scene["locked"])
+    folder = corpus / scene["folder"]
+    typing = [tuple(map(float, span.split("-"))) for span in scene.get("typing", ())]
+    acts = replayed(
+        folder / scene["video"], enrolled(folder / scene["enroll"]), locked=scene["locked"], typing=typing
+    )
     if scene["expect"] is None:
         return not acts, acts
     start, end = scene["between"]

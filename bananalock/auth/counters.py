@@ -23,13 +23,26 @@ class Counters:
     """On the guard's clock: the last password unlock, or enrolment."""
     failures: int = 0
     doubts: int = 0
-    """Attempts by a face that was neither confirmed nor clearly someone else's."""
+    """Attempts by a face that was neither a strong match nor clearly someone else's."""
     password_asked: bool = False
+
+    @property
+    def exhausted(self) -> bool:
+        return self.failures >= MAX_FAILURES or self.doubts >= MAX_DOUBTS
+
+    def merged_with(self, other: "Counters") -> "Counters":
+        """For counters that another process has changed. No attempt is forgiven."""
+        return replace(
+            self,
+            password_at=max(self.password_at, other.password_at),
+            failures=max(self.failures, other.failures),
+            doubts=max(self.doubts, other.doubts),
+        )
 
     def password_needed(self, t: float) -> Reason | None:
         if self.password_asked:
             return Reason.ASKED
-        if self.failures >= MAX_FAILURES or self.doubts >= MAX_DOUBTS:
+        if self.exhausted:
             return Reason.TOO_MANY_ATTEMPTS
         return Reason.PASSWORD_DUE if t - self.password_at >= PASSWORD_EVERY_S else None
 

@@ -1,5 +1,6 @@
 """Whether a face is someone enrolled. Distances are between unit vectors: lower is more alike."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.auth.people import EMBEDDING_LENGTH, Person
-from bananalock.perception.measurements import STRANGER_DISTANCE, Embedding, Match, MatchLevel
+from bananalock.perception.measurements import Embedding, Match, MatchLevel
 
 Embeddings = NDArray[np.float32]
 
-KEEP_DISTANCE = 0.33
+WEAK_DISTANCE = 0.33
 """Near enough to keep an open desk open."""
+STRANGER_DISTANCE = 0.40
 RUNNER_UP_MARGIN = 0.02
 LEARNED_REACH = 0.06
 """However near a learned look, a face must also be within this of matching an enrolled one."""
@@ -54,6 +56,8 @@ class Gallery:
     def __init__(self, people: Sequence[Person], threshold: float) -> None:
         self.people = {person.name: person for person in people}
         self.threshold = threshold
+        self.login_face: Embedding | None = None
+        """Whoever logged in without being recognised. It is never stored."""
         templates = [template for person in people for template in person.templates]
         self._templates = np.array([template.embedding for template in templates], np.float32).reshape(
             -1, EMBEDDING_LENGTH
@@ -70,6 +74,9 @@ class Gallery:
         enrolled = np.minimum.reduceat(np.where(self._learned, np.inf, apart), self._starts)
         return np.asarray(np.maximum(nearest, enrolled - LEARNED_REACH), np.float32)
 
+    def login_distance(self, probe: Probe) -> float:
+        return math.inf if self.login_face is None else float(distances(self.login_face, probe.embedding))
+
     def match(self, probe: Probe) -> Match:
         if not self.people:
             return Match(MatchLevel.STRANGER)
@@ -78,8 +85,11 @@ class Gallery:
         alone = not others or others[0][0] - distance >= RUNNER_UP_MARGIN
         if distance <= self.threshold and alone:
             return Match(MatchLevel.STRONG_MATCH, name, distance)
-        if distance <= KEEP_DISTANCE:
+        if distance <= WEAK_DISTANCE:
             return Match(MatchLevel.WEAK_MATCH, name, distance)
+        if (from_login := self.login_distance(probe)) <= WEAK_DISTANCE:
+            return Match(MatchLevel.LOGIN_FACE, None, from_login)
+        distance = min(distance, from_login)
         return Match(
             MatchLevel.STRANGER if distance >= STRANGER_DISTANCE else MatchLevel.UNCERTAIN, None, distance
         )

@@ -92,7 +92,8 @@ def best_of_tracks(samples: Iterable[FaceSample], gallery: Gallery) -> list[Matc
     evidence: defaultdict[int, Evidence] = defaultdict(lambda: Evidence(gallery))
     best: dict[int, Match] = {}
     for sample in samples:
-        match = evidence[sample.track].add(sample.embedding, sample.quality)
+        evidence[sample.track].add(sample.embedding, sample.quality)
+        match = evidence[sample.track].match
         best[sample.track] = min(match, best.get(sample.track, match), key=_rank)
     judged = [match for match in best.values() if match.level is not MatchLevel.UNJUDGED]
     return judged or list(best.values())[:1]

@@ -14,3 +14,8 @@ class Device:
     path: str
     """The device node; on Windows and macOS, the camera's number. Good until it is unplugged."""
     infrared: bool
+
+
+def same_camera(stored_id: str, device: Device) -> bool:
+    """Whether `device` is that camera, on any port. Only a serial number tells two of one model apart."""
+    return stored_id.partition("@")[0] == device.id.partition("@")[0]

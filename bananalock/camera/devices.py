@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from bananalock.camera import v4l2
-from bananalock.camera.device import INFRARED_NAME, VIRTUAL, Device
+from bananalock.camera.device import INFRARED_NAME, VIRTUAL, Device, same_camera
 from bananalock.camera.frames import CameraMissing
 
 if sys.platform == "win32":
@@ -17,7 +17,7 @@ if sys.platform == "win32":
 elif sys.platform == "darwin":
     from bananalock.camera import macos_cameras as system
 
-__all__ = ["Device", "find_device", "list_devices", "same_camera"]
+__all__ = ["Device", "find_device", "list_devices"]
 
 SYSFS = Path("/sys/class/video4linux")
 DEV = Path("/dev")
@@ -47,11 +47,6 @@ def find_device(wanted: str) -> Device:
         connected = ", ".join(f"{device.name} ({device.path})" for device in devices)
         raise CameraMissing(f"The camera {wanted} is not connected. Plug it in, or choose from: {connected}.")
     return next((device for device in matches if device.id == wanted), matches[0])
-
-
-def same_camera(stored_id: str, device: Device) -> bool:
-    """Whether `device` is that camera, on any port. Only a serial number tells two of one model apart."""
-    return stored_id.partition("@")[0] == device.id.partition("@")[0]
 
 
 def _is_at(place: str, device: Device) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from bananalock.auth.store import system_keyring
 from bananalock.auth.store.file import Store
-from bananalock.cli.running import with_camera
+from bananalock.cli.app_client import with_camera
 from bananalock.cpu import check_cpu
 from bananalock.desktop.builtin.locker import BuiltinLocker
 from bananalock.desktop.detect import find_idleness, find_locker, has_tray
@@ -30,7 +30,7 @@ class Remark(UserError):
 class Checks:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._look: Message | None = None
+        self._result: Message | None = None
 
     def all(self) -> dict[str, Callable[[], str]]:
         """In the order to run them."""
@@ -120,17 +120,17 @@ class Checks:
         return "There is one."
 
     def camera(self) -> str:
-        self._look = with_camera(self._options, {"command": "check-camera"})
-        rate = f"{self._look['fps']:.0f} frames a second"
-        if self._look["fps"] < FEWEST_FPS:
+        self._result = with_camera(self._options, {"command": "check-camera"})
+        rate = f"{self._result['fps']:.0f} frames a second"
+        if self._result["fps"] < FEWEST_FPS:
             raise UserError(f"Only {rate}, too few for a gesture. Add light, or try another port or camera.")
         return f"{rate}."
 
     def light(self) -> str:
-        if self._look is None:
+        if self._result is None:
             raise Remark("Not checked, since there is no picture.")
-        if self._look["advice"]:
-            raise UserError(self._look["advice"])
+        if self._result["advice"]:
+            raise UserError(self._result["advice"])
         return "A face is found, and is well lit."
 
     @cached_property

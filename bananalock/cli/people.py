@@ -11,8 +11,8 @@ from bananalock.auth.enrolment import templates_from
 from bananalock.auth.people import Role
 from bananalock.auth.store.file import checked_name
 from bananalock.camera.files import media_in
+from bananalock.cli.app_client import RunningApp, with_camera
 from bananalock.cli.output import each_readable, say
-from bananalock.cli.running import RunningApp, with_camera
 from bananalock.errors import UserError
 from bananalock.perception.measurements import Embedding
 from bananalock.perception.steps import DEFAULT_GESTURE
@@ -26,7 +26,7 @@ def admin_for(options: Options) -> Admin:
     return Admin(options, RunningApp(options))
 
 
-def _looks_in_files(paths: Sequence[Path]) -> list[Embedding]:
+def _templates_in_files(paths: Sequence[Path]) -> list[Embedding]:
     files = media_in(paths)
     if len(files) > MAX_FILES:
         raise UserError(f"That is {len(files)} files. Enrol from at most {MAX_FILES}; a dozen is plenty.")
@@ -43,13 +43,13 @@ def enroll(options: Options, given: Namespace) -> None:
     admin = admin_for(options)
     admin.store.check_ready()
     if given.paths:
-        looks, camera = _looks_in_files(given.paths), None
+        looks, camera = _templates_in_files(given.paths), None
     else:
-        admin.prove()
+        admin.authorise(enrolling=True)
         if sys.stderr.isatty():
             print("Look at the camera, and move your head a little.", file=sys.stderr)
         reply = with_camera(options, {"command": "capture"})
-        looks, camera = [np.array(look, np.float32) for look in reply["looks"]], reply["camera"]
+        looks, camera = [np.array(look, np.float32) for look in reply["embeddings"]], reply["camera"]
     admin.enrol(new_person(name, looks, camera, label))
     say(given, f"Enrolled {name}.", {"person": name, "looks": len(looks)})
 

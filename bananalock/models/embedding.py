@@ -20,6 +20,11 @@ VIEWS = ((TRAINED_PADDING, 1), (TRAINED_PADDING, -1), (0.18, 1), (0.32, -1), (0.
 DIM_LEVEL = 50.0
 USUAL_LEVEL = 140.0
 BRIGHTEST_LEVEL = 235.0
+UPPER_FACE_ROWS = 68
+"""Of the chip: down to just below the eyes, where a mask begins."""
+BLANK_LEVEL = 128
+SAME_UPPER_FACE_DISTANCES = (0.27, 0.36)
+"""Strict and lenient: about 1% of other people are within the first, and 98% of masked owners the second."""
 
 
 @cache
@@ -59,3 +64,18 @@ def embeddings(bgr: Pixels, shape: Shape, views: Iterable[int] | None = None) ->
         for padding, direction in (VIEWS[view % len(VIEWS)] for view in views or range(len(VIEWS)))
     )
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)
+
+
+def upper_face(bgr: Pixels, shape: Shape, *, mirrored: bool) -> NDArray[np.float32]:
+    """An embedding with the nose and mouth blanked out. It compares only with others of its kind."""
+    face = cv2.LUT(chip(bgr, shape.points)[:, :: -1 if mirrored else 1], _exposure_curve(shape.light))
+    face[UPPER_FACE_ROWS:] = BLANK_LEVEL
+    return np.asarray(descriptors([np.asarray(face, np.uint8)])[0])
+
+
+def same_upper_face(
+    some: Iterable[NDArray[np.float32]], others: Iterable[NDArray[np.float32]], *, leniently: bool
+) -> bool:
+    first, second = (np.sum(list(rows), axis=0) for rows in (some, others))
+    apart = np.linalg.norm(first / np.linalg.norm(first) - second / np.linalg.norm(second))
+    return bool(apart <= SAME_UPPER_FACE_DISTANCES[leniently])

@@ -1,70 +1,44 @@
-"""Turns frames into observations, doing no more work than the guard's attention calls for."""
+"""Turns frames into observations, doing no more work than the attention asked for needs."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from itertools import permutations
 
-from bananalock.camera.devices import Device
+from bananalock.camera.device import Device
 from bananalock.camera.frames import Frame, Pixels
-from bananalock.models.box import Box
-from bananalock.models.embedding import embeddings
-from bananalock.perception.finder import MAX_GAP_S, FaceFinder
+from bananalock.perception.finder import MAX_GAP_S, SEATED_SHARE, FaceFinder
 from bananalock.perception.matcher import TrackIdentity
-from bananalock.perception.measurements import Attention, Match, MatchLevel, Observation, Sighting
-from bananalock.perception.pacing import SEARCH_FRAME_S, Pace, desk_frame_s
+from bananalock.perception.measurements import Attention, MatchLevel, Observation, Place, SeatState
+from bananalock.perception.pacing import SEARCH_FRAME_S, desk_frame_s
 from bananalock.perception.picture import Picture
-from bananalock.perception.quality import quality_of
-from bananalock.perception.seating import Seating, Sitter
-from bananalock.perception.signs.detector import SignDetector
-from bananalock.perception.signs.signals import Sample
-from bananalock.perception.steps import Signs, Step
+from bananalock.perception.places import COPY_SIZE_RATIO, Places
+from bananalock.perception.seating import Seating
+from bananalock.perception.track_state import TrackState
 from bananalock.perception.tracking import Face
 from bananalock.settings.schema import Settings
 
-AT_DESK_SHARE = 1 / 7
-"""Of the picture's shorter side."""
-AT_DESK_OWNER_SHARE = 0.62
-"""Of the owner's face, once that has been seen."""
-DISGUISED_DISTANCE = 0.5
-"""On the owner's own unbroken track, a hand or a mug may explain this much, so it earns a countdown."""
-MOVED_WIDTHS = 0.2
-TURNED_YAW = 0.25
 FROZEN_AFTER_S = 2.0
 FROZEN_LEVELS = 2
-
-
-@dataclass
-class _Track:
-    start: Box
-    pace: Pace
-    liveness: SignDetector
-    latest: Sighting
-    evidence: TrackIdentity
-    was_owner: bool = False
-
-    def unchanged(self) -> Sighting:
-        """For a picture in which it was not looked at: nothing new has been shown, and nothing checked."""
-        signs = Signs(unbroken=True, holding=self.latest.signs.holding)
-        return replace(self.latest, checked=False, signs=signs)
+DARK_LEVEL = 35
 
 
 class FrameAnalyser:
     def __init__(self, new_identity: Callable[[], TrackIdentity], settings: Settings) -> None:
-        self._new_identity = new_identity
-        self.settings = settings
         self.next_due = 0.0
         """The time of the next frame that is worth reading."""
         self.picture: Picture | None = None
         self.faces: list[Face] = []
         """With `picture`, what the latest observation was made from."""
+        self._new_identity = new_identity
+        self._settings = settings
         self._finder = FaceFinder()
-        self._tracks: dict[int, _Track] = {}
+        self._places = Places()
+        self._seating = Seating()
+        self._tracks: dict[int, TrackState] = {}
         self._attention = Attention.OFF
         self._t = -math.inf
-        self._seating = Seating()
-        self._owner_px = 0.0
-        self._found = False
-        self._still: tuple[float, Pixels | None] = (0.0, None)
+        self._searching = True
+        self._unchanged: tuple[float, Pixels | None] = (0.0, None)
 
     def observe(
         self, frame: Frame, attention: Attention, camera: Device | None = None, *, every_face: bool = False
@@ -77,91 +51,101 @@ class FrameAnalyser:
         if self._finder.unlit(picture):
             return None
         self._catch_up(picture.t, attention)
-        sightings = self._look(picture, attention, every_face)
-        seen = list(zip(self.faces, sightings, strict=True))
-        owner = next((face for face, sighting in seen if sighting.match.level.enrolled), None)
-        if owner:
-            self._seating.owner_at(picture, owner)
-            self._owner_px = owner.shape.box.size
-        sitters = [Sitter(face, s.match, self._tracks[s.track].was_owner) for face, s in seen if s.at_desk]
-        seated = not owner and self._seating.seated(picture, sitters)
-        tracks = (self._tracks[sitter.face.track] for sitter in sitters)
-        unjudged = [track for track in tracks if not track.pace.judged]
-        self._found = bool(owner or (unjudged and len(seen) == 1 and not seated))
-        if attention is Attention.UNLOCK:
-            due = (self._tracks[face.track].pace.look_at for face in self.faces)
-            self.next_due = min(due, default=picture.t + SEARCH_FRAME_S)
-        else:
-            arriving = any(track.evidence.promising for track in unjudged)
-            self.next_due = picture.t + desk_frame_s(
-                attention, owner=bool(owner), arriving=arriving, seated=seated and not unjudged
-            )
-        return Observation(picture.t, sightings, seated, self._frozen(picture), camera)
+        tracks = self._analyse(picture, attention, every_face)
+        self._note_copies(tracks)
+        self._note_size(picture.t, attention, tracks)
+        at_desk = [track for track in tracks if track.latest.at_desk]
+        user = next((track for track in at_desk if track.latest.is_user), None)
+        if user:
+            self._seating.user_at(picture, user)
+        seat = SeatState.EMPTY if user else self._seating.state(picture, at_desk)
+        self._plan(picture, attention, tracks, user, seat)
+        sightings = tuple(track.latest for track in tracks)
+        return Observation(
+            picture.t, sightings, seat, self._frozen(picture), picture.level < DARK_LEVEL, camera
+        )
 
     def _catch_up(self, t: float, attention: Attention) -> None:
         gap, self._t = t - self._t, t
-        # Evidence gathered at leisure is too old to unlock with.
+        # Evidence gathered at the slow pace of an open desk is too old to unlock with.
         if attention is Attention.UNLOCK and self._attention is not Attention.UNLOCK:
             self._finder.restart()
-            self._found = False
+            self._searching = True
         self._attention = attention
         if gap > MAX_GAP_S:
-            self._found = False
+            self._searching = True
             self._seating.resume(t, gap)
 
-    def _look(self, picture: Picture, attention: Attention, every_face: bool) -> tuple[Sighting, ...]:
-        paces = {number: track.pace for number, track in self._tracks.items()}
-        rough = attention is Attention.PRESENCE and all(picture.t < pace.check_at for pace in paces.values())
-        may_rest = attention is Attention.UNLOCK and not every_face
-        resting = {number for number, pace in paces.items() if may_rest and picture.t < pace.look_at}
-        self.picture, self.faces = picture, self._finder.faces(picture, not self._found, rough, resting)
-        tracks = self._tracks = {n: track for n, track in self._tracks.items() if n in self._finder.tracks}
-        return tuple(
-            tracks[face.track].unchanged() if face.track in resting else self._sight(picture, face, attention)
-            for face in self.faces
+    def _analyse(self, picture: Picture, attention: Attention, every_face: bool) -> list[TrackState]:
+        t, known = picture.t, self._tracks.items()
+        rough = attention is Attention.PRESENCE and all(t < track.pace.check_at for _, track in known)
+        may_skip = attention is Attention.UNLOCK and not every_face
+        skipped = {number for number, track in known if may_skip and t < track.pace.analyse_at}
+        ignored = {number for number, track in known if not track.latest.at_desk}
+        self.picture, self.faces = (
+            picture,
+            self._finder.faces(picture, self._searching, rough, skipped, ignored),
         )
+        self._tracks = {number: track for number, track in known if number in self._finder.tracks}
+        for face in self.faces:
+            if face.track not in self._tracks:
+                self._tracks[face.track] = TrackState(t, face, self._new_identity(), self._settings)
+            if face.track in skipped:
+                self._tracks[face.track].skip()
+            else:
+                self._tracks[face.track].analyse(picture, face, attention, self._places)
+        return [self._tracks[face.track] for face in self.faces]
 
-    def _sight(self, picture: Picture, face: Face, attention: Attention) -> Sighting:
-        box = face.shape.box
-        if face.track not in self._tracks:
-            liveness = SignDetector(self.settings.blink_sensitivity, self.settings.lip_sensitivity)
-            self._tracks[face.track] = _Track(
-                box, Pace(picture.t), liveness, Sighting(face.track, Match()), self._new_identity()
+    @staticmethod
+    def _note_copies(tracks: Sequence[TrackState]) -> None:
+        """Nobody is in two places at once."""
+        for small, large in permutations(tracks, 2):
+            same_person = small.latest.match.person and small.latest.match.person == large.latest.match.person
+            smaller = COPY_SIZE_RATIO * small.face.shape.box.size <= large.face.shape.box.size
+            if small.spot and same_person and smaller and large.latest.animate:
+                small.spot.is_copy = True
+
+    def _note_size(self, t: float, attention: Attention, tracks: Sequence[TrackState]) -> None:
+        for track in tracks:
+            face = track.latest
+            # Where someone sits to unlock is where they now sit, however far that is from before.
+            unlocking = attention is Attention.UNLOCK and face.signs.alive
+            afresh = unlocking and face.match.level is MatchLevel.STRONG_MATCH
+            if afresh or (face.is_user and face.animate):
+                self._places.note_user(t, track.face.shape.box, afresh=afresh)
+                return
+
+    def _plan(
+        self,
+        picture: Picture,
+        attention: Attention,
+        tracks: Sequence[TrackState],
+        user: TrackState | None,
+        seat: SeatState,
+    ) -> None:
+        """Decides when to read the next frame, and whether to search the whole of it."""
+        people = [track for track in tracks if track.latest.place is not Place.SCENERY]
+        unjudged = [track for track in people if track.latest.at_desk and not track.pace.judged]
+        if user:  # a small or motionless face may yet turn out to be a picture
+            large = user.face.shape.box.size >= SEATED_SHARE * picture.side_px
+            self._searching = not (user.alive or (large and user.latest.animate))
+        else:
+            self._searching = not (unjudged and len(people) == 1 and seat is SeatState.EMPTY)
+        if attention is Attention.UNLOCK:
+            self.next_due = min(
+                (track.pace.analyse_at for track in tracks), default=picture.t + SEARCH_FRAME_S
             )
-        track = self._tracks[face.track]
-        moved = track.latest.moved or box.apart(track.start) > MOVED_WIDTHS
-        at_desk = box.size >= max(AT_DESK_SHARE * picture.side_px, AT_DESK_OWNER_SHARE * self._owner_px)
-
-        earlier = track.latest.signs
-        wanted = attention is Attention.UNLOCK or (attention is Attention.LIFE and track.was_owner)
-        sample = Sample.of(picture.t, face.shape) if wanted else None
-        signs = track.liveness.feed(sample, track.evidence.calibration) if sample else Signs()
-
-        turning_point = signs.step or signs.blinked or signs.lips_moved or signs.holding - earlier.holding
-        checked = picture.t >= track.pace.check_at or bool(attention is Attention.UNLOCK and turning_point)
-        if checked:
-            embedding = embeddings(picture.bgr, face.shape, [track.pace.checks])[0]
-            distorted = Step.MOUTH_OPEN in signs.holding or (
-                bool(signs.holding) and abs(face.shape.yaw) > TURNED_YAW
+        else:
+            arriving = any(track.identity.promising for track in unjudged)
+            seated = seat is SeatState.OCCUPIED and not unjudged
+            self.next_due = picture.t + desk_frame_s(
+                attention, user=bool(user), arriving=arriving, seated=seated
             )
-            track.evidence.add(embedding, quality_of(face).overall, distorted)
-            track.pace.checked(picture.t, attention, track.evidence, signs, at_desk)
-        gesture = track.evidence.gesture
-        track.pace.looked(picture.t, self.settings.unlock_mode, gesture, signs, at_desk)
-
-        match = track.evidence.match
-        track.was_owner |= match.level.enrolled
-        disguised = track.was_owner and (match.distance or 1) < DISGUISED_DISTANCE
-        if disguised and match.level is MatchLevel.STRANGER:
-            match = Match(MatchLevel.UNCERTAIN, None, match.distance)
-        near_miss = track.evidence.embedding if match.level is MatchLevel.WEAK_MATCH else None
-        track.latest = Sighting(face.track, match, checked, at_desk, moved, signs, near_miss)
-        return track.latest
 
     def _frozen(self, picture: Picture) -> bool:
-        """Nobody alive holds still to two grey levels, least of all from one look to the next."""
-        since, thumbnail = self._still
+        """Nobody alive holds still to two grey levels, least of all from one check to the next."""
+        since, thumbnail = self._unchanged
         if picture.changed_cells(thumbnail, FROZEN_LEVELS):
-            self._still = (picture.t, picture.thumbnail)
+            self._unchanged = (picture.t, picture.thumbnail)
             return False
         return picture.t - since >= FROZEN_AFTER_S

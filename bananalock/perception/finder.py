@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bananalock.camera.frames import Frame, Pixels
 from bananalock.models.box import Box
-from bananalock.models.detection import Detection, distinct, scan_any_pose, scan_frontal
+from bananalock.models.detection import SAME_FACE_WIDTHS, Detection, distinct, scan_any_pose, scan_frontal
 from bananalock.perception.picture import Picture
 from bananalock.perception.tracking import Face, Tracker
 
@@ -17,10 +17,10 @@ PHOTO_SHARE = 1 / 14
 PHOTO_FACE_PX = 64
 SMALLEST_FACE_PX = 32
 
-EAGER_S = 2.0
-"""For this long after a still scene stirs, scans are frequent: someone is probably arriving."""
-EAGER_SCAN_EVERY_S = 0.12
-EAGER_DEEP_SCAN_EVERY_S = 0.3
+ARRIVAL_S = 2.0
+"""For this long after a still scene changes, scans are frequent: someone is probably arriving."""
+ARRIVAL_SCAN_EVERY_S = 0.12
+ARRIVAL_DEEP_SCAN_EVERY_S = 0.3
 SCAN_EVERY_S = 0.5
 DEEP_SCAN_EVERY_S = 1.5
 SCAN_FOR_OTHERS_EVERY_S = 5.0
@@ -65,7 +65,7 @@ class FaceFinder:
     def __init__(self) -> None:
         self._tracker = Tracker()
         self._quick, self._deep, self._distant = _Scan(), _Scan(), _Scan()
-        self._eager_until = self._lit_at = self._asked_at = -math.inf
+        self._arrival_until = self._lit_at = self._asked_at = -math.inf
         self._lit_level = 0.0
         self._after_unlit = self._in_view = False
 
@@ -85,11 +85,16 @@ class FaceFinder:
         return self._after_unlit
 
     def faces(
-        self, picture: Picture, searching: bool, rough: bool = False, resting: Container[int] = ()
+        self,
+        picture: Picture,
+        searching: bool,
+        rough: bool = False,
+        skipped: Container[int] = (),
+        ignored: Container[int] = (),
     ) -> list[Face]:
         """Largest first. `searching` means that the face that matters is not among those known.
 
-        See `Tracker.update` for the rest.
+        The tracks in `ignored` are not at the desk, and slow no search. See `Tracker.update` for the rest.
         """
         if picture.t - self._asked_at > MAX_GAP_S:
             self.restart()
@@ -97,11 +102,11 @@ class FaceFinder:
         if picture.black:
             self._tracker.clear()
             return []
-        scanned = self._search(picture) if searching else self._glance(picture)
+        scanned = self._search(picture, ignored) if searching else self._scan_for_others(picture)
         faces = self._tracker.update(
-            picture.t, picture.grey, picture.bgr, scanned, rough=rough, resting=resting
+            picture.t, picture.grey, picture.bgr, scanned, rough=rough, skipped=skipped
         )
-        self._in_view = bool(faces)
+        self._in_view = any(face.track not in ignored for face in faces)
         return sorted(faces, key=lambda face: -face.shape.box.size)
 
     def restart(self) -> None:
@@ -109,20 +114,24 @@ class FaceFinder:
         self._tracker.clear()
         self._quick, self._deep = _Scan(), _Scan()
 
-    def _search(self, picture: Picture) -> list[Detection]:
-        if picture.t - self._quick.at > EAGER_S:
-            self._eager_until = picture.t + EAGER_S
-        eager = picture.t < self._eager_until and not self._in_view
+    def _search(self, picture: Picture, ignored: Container[int]) -> list[Detection]:
+        if picture.t - self._quick.at > ARRIVAL_S:
+            self._arrival_until = picture.t + ARRIVAL_S
+        arriving = picture.t < self._arrival_until and not self._in_view
         found = []
-        if self._quick.take(picture, EAGER_SCAN_EVERY_S if eager else SCAN_EVERY_S):
+        if self._quick.take(picture, ARRIVAL_SCAN_EVERY_S if arriving else SCAN_EVERY_S):
             found = scan_frontal(picture.grey, _smallest(picture, SEATED_SHARE))
-        if not found and self._deep.take(picture, EAGER_DEEP_SCAN_EVERY_S if eager else DEEP_SCAN_EVERY_S):
+        others = self._tracker.boxes(ignored)
+        found = [new for new in found if all(new.box.apart(box) > SAME_FACE_WIDTHS for box in others)]
+        if not found and self._deep.take(
+            picture, ARRIVAL_DEEP_SCAN_EVERY_S if arriving else DEEP_SCAN_EVERY_S
+        ):
             found = scan_any_pose(picture.bgr, _smallest(picture, SEATED_SHARE))
             found += self._scan_distant(picture, DEEP_SCAN_EVERY_S)
         return found
 
-    def _glance(self, picture: Picture) -> list[Detection]:
-        return self._scan_distant(picture, SCAN_FOR_OTHERS_EVERY_S, self._tracker.boxes)
+    def _scan_for_others(self, picture: Picture) -> list[Detection]:
+        return self._scan_distant(picture, SCAN_FOR_OTHERS_EVERY_S, self._tracker.boxes(self.tracks))
 
     def _scan_distant(self, picture: Picture, every_s: float, known: Sequence[Box] = ()) -> list[Detection]:
         if not self._distant.take(picture, every_s, known):

@@ -7,12 +7,23 @@ from bananalock.perception.steps import Calibration, Step
 
 
 class TrackIdentity(Protocol):
+    """Who one track is, from the pictures that it has been given. `auth` implements it."""
+
     match: Match
     embedding: Embedding | None
-    doubts: int
+    """The average of its recent pictures."""
+    latest_distance: float
+    """From the latest picture to the nearest known face."""
+    was_known: bool
+    """Whether the track has been a known face at any time."""
 
     @property
-    def promising(self) -> bool: ...
+    def promising(self) -> bool:
+        """Whether the latest usable picture was near a known face."""
+
+    @property
+    def differs(self) -> bool:
+        """Whether its recent pictures are at a stranger's distance, whoever it was before."""
 
     @property
     def gesture(self) -> tuple[Step, ...]: ...
@@ -20,4 +31,8 @@ class TrackIdentity(Protocol):
     @property
     def calibration(self) -> Calibration | None: ...
 
-    def add(self, embedding: Embedding, quality: float, distorted: bool = False) -> Match: ...
+    def confirms(self, embedding: Embedding) -> bool:
+        """Whether this one picture is, by itself, at least a weak match for the person matched so far."""
+
+    def add(self, embedding: Embedding, quality: float, turned: bool = False) -> bool:
+        """Returns whether `match` now takes this picture into account."""

@@ -1,4 +1,4 @@
-"""What perception is asked for, and what it reports. It imports no vision library."""
+"""What perception is asked for, and what it reports. It imports no vision library and names no model."""
 
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
@@ -14,42 +14,55 @@ Embedding = NDArray[np.float32]
 
 CHECKS_TO_JUDGE = 3
 """A track is given a match level once this many of its pictures have been compared."""
-STRANGER_DISTANCE = 0.40
+
+
+class Attention(Enum):
+    """How much to measure. Each level includes those before it, and costs more."""
+
+    OFF = auto()
+    PRESENCE = auto()
+    """Who is there, a few times a second."""
+    LIFE = auto()
+    """Whether they blink or speak."""
+    UNLOCK = auto()
+    """Gesture steps, with identity checked throughout."""
 
 
 class MatchLevel(StrEnum):
-    STRONG_MATCH = "confirmed"
-    """Sure enough to unlock."""
-    WEAK_MATCH = "recognised"
-    """Sure enough not to lock."""
-    UNCERTAIN = "uncertain"
-    STRANGER = "unknown"
-    UNJUDGED = "unseen"
+    STRONG_MATCH = auto()
+    """Close enough to an enrolled person to unlock."""
+    WEAK_MATCH = auto()
+    """Close enough to an enrolled person to keep the desk open."""
+    LOGIN_FACE = auto()
+    """Not recognised, but the face of whoever logged in. It keeps the desk open."""
+    UNCERTAIN = auto()
+    STRANGER = auto()
+    UNJUDGED = auto()
     """Not yet seen well enough to say."""
 
     @property
     def enrolled(self) -> bool:
         return self in (MatchLevel.STRONG_MATCH, MatchLevel.WEAK_MATCH)
 
+    @property
+    def known(self) -> bool:
+        return self.enrolled or self is MatchLevel.LOGIN_FACE
+
 
 @dataclass(frozen=True)
 class Match:
     level: MatchLevel = MatchLevel.UNJUDGED
     person: str | None = None
-    """Named only when the verdict is `enrolled`."""
+    """Named only when the level is `enrolled`."""
     distance: float | None = None
 
 
-class Attention(Enum):
-    """What the guard wants of the camera."""
-
-    OFF = auto()
-    PRESENCE = auto()
-    """Who is there, a few times a second."""
-    LIFE = auto()
-    """Also whether they blink or speak."""
-    UNLOCK = auto()
-    """Gestures too, with identity checked throughout."""
+class Place(Enum):
+    DESK = auto()
+    BACKGROUND = auto()
+    """Too small to be sitting at the desk."""
+    SCENERY = auto()
+    """A picture in the room: fixed in place with no life, or a smaller copy of someone who is in view."""
 
 
 @dataclass(frozen=True)
@@ -59,21 +72,43 @@ class Sighting:
     track: int
     match: Match
     checked: bool = False
-    """`match` takes this very picture into account."""
-    at_desk: bool = True
-    """Not small or in the background."""
-    moved: bool = False
-    """Since its track began, which a poster never has."""
+    """This very picture was compared, and `match` takes it into account."""
+    place: Place = Place.DESK
+    animate: bool = True
+    """It has moved, however little, or shown a sign of life."""
+    travelled: bool = False
+    """It has moved by a good part of its width since its track began."""
     signs: Signs = field(default_factory=Signs)
     embedding: Embedding | None = field(default=None, compare=False, repr=False)
+    """The track's average, once it is judged and unless it is a strong match."""
+
+    @property
+    def at_desk(self) -> bool:
+        return self.place is Place.DESK
+
+    @property
+    def is_user(self) -> bool:
+        """The one test of whether a face keeps the desk open."""
+        return self.at_desk and self.match.level.known
+
+
+class SeatState(Enum):
+    """The place where the user last sat, while no face is recognised as theirs."""
+
+    EMPTY = auto()
+    STILL = auto()
+    """Something of the head's shape and colours is there, and has not moved. It may be a headrest."""
+    OCCUPIED = auto()
+    """A head is there and moves, turned away or with its face covered."""
 
 
 @dataclass(frozen=True)
 class Observation:
     t: float
     faces: tuple[Sighting, ...] = ()
-    seated: bool = False
-    """A head that cannot be recognised just now is where the owner's was."""
+    """Largest first."""
+    seat: SeatState = SeatState.EMPTY
     frozen: bool = False
+    dark: bool = False
     camera: Device | None = None
     """None where any source may unlock: with `--camera`, and in a replay."""

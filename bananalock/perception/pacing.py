@@ -1,4 +1,4 @@
-"""How often a face is looked at and embedded: as rarely as the guard's attention allows."""
+"""How often a face is analysed and its identity checked: as rarely as the attention allows."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ LIFE_FRAME_S = 0.06
 LINGERING_FRAME_S = 0.09
 SEARCH_FRAME_S = 0.12
 SEATED_FRAME_S = 0.22
-OWNER_FRAME_S = 0.48
+USER_FRAME_S = 0.48
 
 # Seconds between embeddings of one track.
 UNLOCK_CHECK_S = 0.25
@@ -33,8 +33,8 @@ class Pace:
     def __init__(self, t: float) -> None:
         self.checks = 0
         self.check_at = -math.inf
-        self.look_at = -math.inf
-        """When it is next worth looking at, if it may be about to unlock."""
+        self.analyse_at = -math.inf
+        """When it is next analysed, under `Attention.UNLOCK`."""
         self._began = t
         self._mouth_shut_at = math.inf
         self._gesturing_until = -math.inf
@@ -44,21 +44,21 @@ class Pace:
         return self.checks >= CHECKS_TO_JUDGE
 
     def checked(
-        self, t: float, attention: Attention, evidence: TrackIdentity, signs: Signs, at_desk: bool
+        self, t: float, attention: Attention, identity: TrackIdentity, signs: Signs, at_desk: bool
     ) -> None:
         self.checks += 1
-        level = evidence.match.level
+        level = identity.match.level
         if not self.judged:
             wait_s = 0.0
         elif attention is Attention.UNLOCK and (at_desk or level.enrolled):
             sure = level in (MatchLevel.STRONG_MATCH, MatchLevel.STRANGER) and not signs.holding
             wait_s = UNLOCK_SURE_CHECK_S if sure else UNLOCK_CHECK_S
         else:
-            settled = (level.enrolled and not evidence.doubts) or not at_desk
+            settled = (level.known and identity.promising) or not at_desk
             wait_s = SURE_CHECK_S if settled else DOUBT_CHECK_S
         self.check_at = t + wait_s
 
-    def looked(
+    def analysed(
         self, t: float, mode: UnlockMode, gesture: Sequence[Step], signs: Signs, at_desk: bool
     ) -> None:
         if Step.MOUTH_OPEN not in signs.holding:
@@ -67,22 +67,22 @@ class Pace:
             self._gesturing_until = t + BETWEEN_STEPS_S
         elif t - self._mouth_shut_at > SYLLABLE_S:
             self._gesturing_until = max(self._gesturing_until, t + SYLLABLE_S)
-        # A held pose is plain at half the rate. A blink, or a mouth on its way, is not.
+        # A held pose shows at half the frame rate. A blink or a moving mouth needs every frame.
         if t < self._gesturing_until or mode is UnlockMode.HANDS_FREE or (at_desk and not self.judged):
-            self.look_at = t + EVERY_FRAME_S
+            self.analyse_at = t + EVERY_FRAME_S
         elif mode is UnlockMode.GESTURE and t - self._began > LINGERING_S and not signs.holding:
-            self.look_at = t + LINGERING_FRAME_S
+            self.analyse_at = t + LINGERING_FRAME_S
         else:
-            self.look_at = t + LIFE_FRAME_S
+            self.analyse_at = t + LIFE_FRAME_S
 
 
-def desk_frame_s(attention: Attention, *, owner: bool, arriving: bool, seated: bool) -> float:
-    """Seconds between frames at an open desk. `arriving` is a new face that so far looks enrolled.
+def desk_frame_s(attention: Attention, *, user: bool, arriving: bool, seated: bool) -> float:
+    """Seconds between frames at an open desk. `arriving` is a new face that so far matches.
 
-    Any other is judged at leisure: hair can pass for a stranger's face for several frames in a row.
+    Any other is judged slowly: hair can pass for a stranger's face for several frames in a row.
     """
     if arriving:
         return EVERY_FRAME_S
-    if owner:
-        return LIFE_FRAME_S if attention is Attention.LIFE else OWNER_FRAME_S
+    if user:
+        return LIFE_FRAME_S if attention is Attention.LIFE else USER_FRAME_S
     return SEATED_FRAME_S if seated else SEARCH_FRAME_S

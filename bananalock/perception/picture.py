@@ -1,4 +1,4 @@
-"""One frame in the forms that the rest of `vision` works on."""
+"""One frame in the forms that the rest of `perception` works on."""
 
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,7 +1,7 @@
 """Tells a head that has turned away from one that has gone, when no face can be recognised.
 
 The colours of the head, hair included, are learned against those of the room beside it. Someone is still
-there while a head-sized patch of those colours, or their shoulders, stay in place and stir now and then.
+there while a head-sized patch of those colours, or their shoulders, stay in place and move now and then.
 """
 
 from functools import cached_property
@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
 from bananalock.models.box import Box
+from bananalock.perception.measurements import SeatState
 from bananalock.perception.picture import Picture
+from bananalock.perception.stillness import Snapshot
 
 FACE_PX = 16
 SIDE_PX = 5 * FACE_PX
@@ -30,9 +32,10 @@ SHOULDERS_LIKENESS = 0.8
 SHOULDERS_SPREAD_LEVELS = 6
 """Anything flatter would match anything."""
 GONE_AFTER_S = 0.7
-STIR_SHARE = 0.04
-STIR_LEVELS = 3
-STIR_CELLS = 4
+SNAPSHOT_WIDTHS = 2.25
+MOVED_SHARE = 0.45
+"""Of the change, which a shift by a thirtieth of the face or more must explain."""
+COMPARABLE_LIKENESS = 0.6
 STILL_FOR_S = 6.0
 """Nobody keeps this still. A headrest the colour of their hair does."""
 
@@ -46,31 +49,32 @@ _AROUND_SHOULDERS = np.s_[46:68, 18:62]
 
 
 class Seat:
-    """Where the owner's face last was. Costs nothing until it is asked."""
+    """Where the user's face last was. It costs nothing until it is asked."""
 
     def __init__(self, picture: Picture, face: Box) -> None:
         self.box = Box(face.centre, face.size)
         self.abandoned = False
         """It has been seen empty, so whoever sits there next is someone new."""
         self._anchor = picture
-        self._there_at = self._alive_until = picture.t
-        self._resting: Pixels | None = None
+        self._there_at = self._occupied_until = picture.t
+        self._snapshot: Snapshot | None = None
 
     def resume(self, t: float) -> None:
-        """The camera was off until `t`, so the time since says nothing."""
-        self._there_at = t
+        """The camera was off until `t`. A change since then may be a person replaced by a headrest."""
+        self._there_at = self._occupied_until = t
+        self._snapshot = None
 
-    def occupied(self, picture: Picture) -> bool:
-        """About 0.5 ms."""
+    def state(self, picture: Picture) -> SeatState:
+        """About 1 ms."""
         view = self._view(picture)
         head = self._contrast_in(view) >= max(MIN_CONTRAST, STAYS_SHARE * self._first_contrast)
         if not head and not self._same_shoulders(view):
             self.abandoned = picture.t - self._there_at > GONE_AFTER_S
-            return False
+            return SeatState.EMPTY
         self._there_at = picture.t
-        if self._stirred(view):  # the first stir may have been their leaving, so it earns little time
-            self._alive_until = picture.t + min(STILL_FOR_S, picture.t - self._anchor.t)
-        return picture.t < self._alive_until
+        if self._moved(picture):  # the first movement may be their leaving, so it earns little time
+            self._occupied_until = picture.t + min(STILL_FOR_S, picture.t - self._anchor.t)
+        return SeatState.OCCUPIED if picture.t < self._occupied_until else SeatState.STILL
 
     def _view(self, picture: Picture) -> Pixels:
         large = self.box.cut(picture.bgr, FACE_PX * OVERSAMPLING, SIDE_PX * OVERSAMPLING)
@@ -85,14 +89,14 @@ class Seat:
         return self._contrast_in(self._first_view)
 
     @cached_property
-    def _headness(self) -> NDArray[np.float32]:
+    def _head_share(self) -> NDArray[np.float32]:
         """For each colour, how much more it is the head's than the room's."""
         colours = _colours(self._first_view)
         head, room = (_histogram(colours[part]) for part in (_HEAD, _ROOM))
         return (head / (head + room + UNSEEN_COLOUR_SHARE)).astype(np.float32)
 
     def _contrast_in(self, view: Pixels) -> float:
-        patches = np.asarray(cv2.blur(self._headness[_colours(view)], (FACE_PX, FACE_PX * 5 // 4)))
+        patches = np.asarray(cv2.blur(self._head_share[_colours(view)], (FACE_PX, FACE_PX * 5 // 4)))
         # A head ends on both sides, unlike a floor or a shelf of the same colour.
         beside = np.maximum(np.roll(patches, BESIDE_PX, axis=1), np.roll(patches, -BESIDE_PX, axis=1))
         return float((patches - beside)[_REACH].max())
@@ -107,14 +111,14 @@ class Seat:
         )
         return bool(scores.max() >= SHOULDERS_LIKENESS)
 
-    def _stirred(self, view: Pixels) -> bool:
-        resting = self._first_view if self._resting is None else self._resting
-        change = (view[_REACH].astype(np.float32) - resting[_REACH]).mean(axis=1)
-        levels = max(STIR_LEVELS, STIR_SHARE * float(view[_REACH].mean()))
-        stirred = np.count_nonzero(abs(change - change.mean()) > levels) >= STIR_CELLS
-        if stirred:
-            self._resting = view
-        return bool(stirred)
+    def _moved(self, picture: Picture) -> bool:
+        """Light changes how a headrest looks, but not where it is."""
+        shift = self._snapshot.shift_in(picture.grey) if self._snapshot else None
+        comparable = shift is not None and shift.likeness >= COMPARABLE_LIKENESS
+        moved = shift is not None and comparable and shift.explained >= MOVED_SHARE
+        if moved or not comparable:
+            self._snapshot = Snapshot(picture.grey, self.box, SNAPSHOT_WIDTHS)
+        return moved
 
 
 def _level_rows(part: Pixels) -> NDArray[np.float32]:

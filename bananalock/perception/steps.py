@@ -41,12 +41,14 @@ class Signs:
     step: Step | None = None
     """The step that has just been let go."""
     step_reach: float = 0.0
+    too_few_frames: bool = False
+    """The pictures of that step were too far apart to tell it from a glance or a word."""
     meters: Mapping[Step, float] = field(default_factory=dict)
     """How far each pose is taken: 0 at rest, 1 where it counts."""
 
     @property
     def alive(self) -> bool:
-        return self.blinked or self.lips_moved or self.step in DEFAULT_GESTURE
+        return self.blinked or self.lips_moved or (self.step in DEFAULT_GESTURE and not self.too_few_frames)
 
 
 def checked_gesture(steps: Sequence[str]) -> tuple[Step, ...]:

@@ -41,7 +41,7 @@ class Face:
     frontal: bool
     """See `Detection.frontal`."""
     speed: float = 0.0
-    """Face widths a second, since the previous look."""
+    """Face widths a second, since the previous picture."""
 
 
 class _Motion:
@@ -105,9 +105,8 @@ class Tracker:
         """The tracks that may yet be continued."""
         return {track.face.track for track in self._tracks}
 
-    @property
-    def boxes(self) -> list[Box]:
-        return [track.face.shape.box for track in self._tracks]
+    def boxes(self, numbers: Container[int]) -> list[Box]:
+        return [track.face.shape.box for track in self._tracks if track.face.track in numbers]
 
     def clear(self) -> None:
         self._tracks.clear()
@@ -120,16 +119,16 @@ class Tracker:
         scanned: Sequence[Detection] = (),
         *,
         rough: bool = False,
-        resting: Container[int] = (),
+        skipped: Container[int] = (),
     ) -> list[Face]:
         """The faces in this picture: those near known ones, and those of `scanned`, a search of all of it.
 
         With `rough`, a face that has hardly changed is returned as it was, for a tenth of the cost.
-        The tracks in `resting` are returned as they were without a look.
+        The tracks in `skipped` are returned as they were, without being analysed.
         """
-        faces = [track.face for track in self._tracks if track.face.track in resting]
+        faces = [track.face for track in self._tracks if track.face.track in skipped]
         missing: list[_Track] = []
-        for track in (track for track in self._tracks if track.face.track not in resting):
+        for track in (track for track in self._tracks if track.face.track not in skipped):
             known, face = track.face.shape, None
             if rough and likeness(known, replace(known, grey=grey)) >= FOLLOWED_LIKENESS:
                 face = track.face

@@ -1,5 +1,6 @@
-"""Every change to who may enter and to the settings: proved where it could let someone in, and logged."""
+"""Every change to the people and the settings: with proof of the owner where it needs it, and logged."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -19,20 +20,19 @@ from bananalock.perception.measurements import Embedding
 from bananalock.perception.steps import Calibration, Step, checked_gesture
 from bananalock.runtime.access_log import AccessLog, Change, Detail
 from bananalock.runtime.options import Options
+from bananalock.session.guard import ENROLMENT_S
 from bananalock.settings import file
 from bananalock.settings.schema import DEFAULTS, KeyStorage, changed, show, weakened
-
-PROOF_LASTS_S = 300.0
 
 
 class App(Protocol):
     """The running app, or what stands in for it."""
 
     @property
-    def guarding(self) -> bool:
-        """Whether it is running and knows the faces."""
+    def running(self) -> bool: ...
 
-    def prove(self) -> None: ...
+    def prove(self, *, enrolling: bool) -> None:
+        """With `enrolling`, a face that is not yet enrolled may then sit at the desk for a while."""
 
     def reload(self) -> None: ...
 
@@ -46,7 +46,7 @@ def new_person(name: str, templates: Sequence[Embedding], camera: str | None, la
 
 
 class Admin:
-    """One sitting: a proof holds for a few minutes. Every method blocks, and raises UserError or Refused."""
+    """Each change needs a proof of its own. Every method blocks, and raises UserError or Refused."""
 
     def __init__(self, options: Options, app: App, key_storage: KeyStorage | None = None) -> None:
         """`key_storage` is for a first enrolment, in place of the setting."""
@@ -54,7 +54,7 @@ class Admin:
         self._options = options
         self._app = app
         self._key_storage = key_storage
-        self._proved_at: float | None = None
+        self._authorised_until = -math.inf
         self._log = AccessLog(options.home)
 
     @property
@@ -63,20 +63,17 @@ class Admin:
             self._home, self._key_storage or file.load(self._home, self._options.overrides).key_storage
         )
 
-    def prove(self) -> None:
-        """Nothing needs proof until someone is enrolled."""
-        if self._proved_at is not None and clock.now() - self._proved_at < PROOF_LASTS_S:
-            return
-        if self._home.faces.exists():
-            self._app.prove()
-            self._proved_at = clock.now()
+    def authorise(self, *, enrolling: bool = False) -> None:
+        """Prove the owner now for the next change, which may take minutes to prepare."""
+        self._prove(enrolling=enrolling)
+        self._authorised_until = clock.now() + ENROLMENT_S
 
     def enrol(self, person: Person, settings: Mapping[str, object] | None = None) -> None:
-        """Add a person, or looks to the person of that name, and with them any `settings`."""
+        """Add a person, or templates to the person of that name, and with them any `settings`."""
         store = self.store
         first = not store.exists()
         changed(file.load(self._home), settings or {})
-        self.prove()
+        self._prove()
 
         def add(people: tuple[Person, ...]) -> tuple[Person, ...]:
             if first and people:
@@ -86,15 +83,13 @@ class Admin:
         store.update(add)
         with suppress(UserError):  # without it, the first unlock takes the password
             counters.note_enrolment(self._home, first=first)
-        if first:
-            self._proved_at = clock.now()
         if settings:
-            self.configure(settings)
+            self._store_settings(settings)
         self._done(Change.ENROLL, Detail.FACE_ADDED, person.name, tell=not first)
 
     def remove(self, name: str) -> None:
         name = self._known(name).name
-        self._prove_to_the_app()
+        self._prove_if_running()
         self.store.update(lambda people: tuple(person for person in people if person.name != name))
         self._done(Change.REMOVE, Detail.PERSON_REMOVED, name, tell=True)
 
@@ -106,7 +101,7 @@ class Admin:
 
     def set_role(self, name: str, role: Role) -> None:
         self._change(
-            name, lambda person: replace(person, role=role), Detail.ROLE + role, prove=role is Role.UNLOCK
+            name, lambda person: replace(person, role=role), Detail.ROLE + role, lets_in=role is Role.UNLOCK
         )
 
     def set_gesture(self, name: str, steps: Sequence[str], calibration: Calibration | None = None) -> None:
@@ -115,7 +110,7 @@ class Admin:
             name,
             lambda person: replace(person, gesture=gesture, calibration=calibration or person.calibration),
             Detail.GESTURE_CHANGED,
-            prove=True,
+            lets_in=True,
         )
 
     def delete_look(self, name: str, index: int) -> None:
@@ -136,7 +131,7 @@ class Admin:
 
     def forget_everything(self) -> bool:
         """Faces, key and log. False if the key stays behind in a keyring that is locked or absent."""
-        self._prove_to_the_app()
+        self._prove_if_running()
         key_gone = Store(self._home, DEFAULTS.key_storage).forget()
         with suppress(UserError):  # an app that does not answer must not keep the log alive
             self._app.reload()  # first, so that it has finished logging the proof
@@ -147,26 +142,37 @@ class Admin:
 
     def configure(self, changes: Mapping[str, object]) -> None:
         old = file.load(self._home)
+        if weakened(old, changed(old, changes)):
+            self._prove()
+        self._store_settings(changes)
+
+    def restore_defaults(self) -> None:
+        if weaker := weakened(file.load(self._home), DEFAULTS):
+            self._prove()
+        file.restore_defaults(self._home)
+        self._done(Change.SETTINGS, Detail.DEFAULTS_RESTORED, None, tell=bool(weaker))
+
+    def _prove(self, *, enrolling: bool = False) -> None:
+        """Nothing needs proof until someone is enrolled."""
+        if self._home.faces.exists() and (enrolling or clock.now() >= self._authorised_until):
+            self._app.prove(enrolling=enrolling)
+
+    def _prove_if_running(self) -> None:
+        """For a change that lets nobody in. With no app running, it is only editing one's own file."""
+        if self._app.running:
+            self._prove()
+
+    def _store_settings(self, changes: Mapping[str, object]) -> None:
+        old = file.load(self._home)
         new = changed(old, changes)
-        if weaker := weakened(old, new):
-            self.prove()
         file.save(self._home, changes)
         told = ", ".join(
             f"{key} = {show(new, key)}" for key in changes if getattr(old, key) != getattr(new, key)
         )
         if told:
-            self._done(Change.SETTINGS, told, None, tell=bool(weaker) and self._home.faces.exists())
-
-    def restore_defaults(self) -> None:
-        if weaker := weakened(file.load(self._home), DEFAULTS):
-            self.prove()
-        file.restore_defaults(self._home)
-        self._done(Change.SETTINGS, Detail.DEFAULTS_RESTORED, None, tell=bool(weaker))
-
-    def _prove_to_the_app(self) -> None:
-        """Removing everyone would end the guarding. Where there is none, it is only deleting a file."""
-        if self._app.guarding:
-            self.prove()
+            self._done(
+                Change.SETTINGS, told, None, tell=bool(weakened(old, new)) and self._home.faces.exists()
+            )
 
     def _known(self, name: str) -> Person:
         people = self.store.load()
@@ -177,15 +183,20 @@ class Admin:
         raise UserError(f"{name} is not enrolled. {known}")
 
     def _change(
-        self, name: str, change: Callable[[Person], Person], what: str, *, prove: bool = False
+        self, name: str, change: Callable[[Person], Person], what: str, *, lets_in: bool = False
     ) -> None:
-        name = self._known(name).name
-        if prove:
-            self.prove()
+        person = self._known(name)
+        name = person.name
+        change(person)  # a change that cannot be made fails before any proof
+        if lets_in:
+            self._prove()
+        else:
+            self._prove_if_running()
         self.store.update(lambda people: tuple(change(p) if p.name == name else p for p in people))
-        self._done(Change.PERSON, what, name, tell=prove)
+        self._done(Change.PERSON, what, name, tell=lets_in)
 
     def _done(self, event: Change, what: str, person: str | None, *, tell: bool) -> None:
+        self._authorised_until = -math.inf
         with suppress(UserError):  # the change is made, and reporting failure would say otherwise
             self._log.add(event, what, person)
         self._app.reload()

@@ -1,11 +1,11 @@
-"""A short look through the camera, to say whether it will do."""
+"""A short check of the camera, to say whether it will do."""
 
 from collections import Counter
 
 from bananalock.runtime.capture import REMEDIES, views
 from bananalock.runtime.service import Service
 
-LOOK_S = 2.0
+CHECK_S = 2.0
 
 
 def check_camera(service: Service) -> tuple[float, str | None]:
@@ -16,7 +16,7 @@ def check_camera(service: Service) -> tuple[float, str | None]:
         for view in seen:
             times.append(view.t)
             advice.append(REMEDIES[view.advice] if view.advice else None)
-            if view.t - times[0] >= LOOK_S:
+            if view.t - times[0] >= CHECK_S:
                 break
     fps = (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0.0
     return fps, Counter(advice).most_common(1)[0][0]

@@ -1,4 +1,4 @@
-"""Looking through the camera, and enrolling from it, without a window."""
+"""Reading the camera's pictures, and enrolling from them, without a window."""
 
 import queue
 from collections.abc import Iterator
@@ -10,10 +10,11 @@ from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.perception.measurements import Embedding
 from bananalock.runtime.messages import Advice, CameraProblem, View
-from bananalock.runtime.service import LOCKED_STATES, Service
+from bananalock.runtime.service import Service
+from bananalock.session.status import LOCKED_STATES
 
-ENOUGH_SHOTS = 30
-FEWEST_SHOTS = 10
+ENOUGH_SAMPLES = 30
+FEWEST_SAMPLES = 10
 LONGEST_S = 20.0
 BUSY_PATIENCE_S = 2.5
 """A running BananaLock lets go of the camera within this."""
@@ -58,18 +59,18 @@ def views(service: Service) -> Iterator[Iterator[View]]:
 
 
 def capture(service: Service) -> tuple[list[Embedding], str | None]:
-    """Blocks. The looks of whoever is at the camera, and that camera's id. Raises UserError."""
+    """Blocks. The embeddings of whoever is at the camera, and that camera's id. Raises UserError."""
     samples: list[FaceSample] = []
-    camera_id, advice, trouble = None, "", ""
+    camera_id, advice, problem = None, "", ""
     try:
         with views(service) as seen:
             for view in seen:
                 camera_id, advice = view.camera_id, REMEDIES[view.advice] if view.advice else advice
                 samples += filter(None, [view.sample])
-                if len(samples) >= ENOUGH_SHOTS:
+                if len(samples) >= ENOUGH_SAMPLES:
                     break
     except UserError as error:
-        trouble = str(error)
-    if len(samples) < FEWEST_SHOTS:
-        raise UserError(f"{advice} {trouble}".strip() or "The camera gave too few pictures. Try another.")
+        problem = str(error)
+    if len(samples) < FEWEST_SAMPLES:
+        raise UserError(f"{advice} {problem}".strip() or "The camera gave too few pictures. Try another.")
     return templates_from(samples, "the camera's picture"), camera_id

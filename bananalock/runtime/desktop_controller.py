@@ -1,20 +1,22 @@
 """Does to the desktop what the guard decides, on a thread of its own since a locker may take seconds."""
 
 import logging
-import threading
+import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from bananalock import clock
-from bananalock.desktop.builtin.locker import BuiltinLocker
-from bananalock.desktop.detect import KeepAwake, find_idleness, find_locker, find_session
-from bananalock.desktop.protocols import DesktopError, Locker, LockState
+from bananalock.desktop.chain import LockerChain
+from bananalock.desktop.detect import KeepAwake, find_idleness, find_session
+from bananalock.desktop.protocols import DesktopError, LockerReport
 from bananalock.errors import UserError
 from bananalock.session.events import Event, Failure
 from bananalock.settings.schema import Settings
 
 UNLOCK_WITHIN_S = 1.0
 """An unlock that had to wait longer than this for its turn is dropped."""
+STUCK_AFTER_S = 60.0
+"""Longer than trying every locker in turn."""
 
 Choice = tuple[str, tuple[str, ...], tuple[str, ...]]
 
@@ -24,70 +26,57 @@ def _choice(settings: Settings) -> Choice:
 
 
 class DesktopController:
-    def __init__(self, post: Callable[[Event], None], found_locked: Callable[[], None]) -> None:
-        """What happens on the desktop goes to `post`, but for a locker that is locked when found."""
-        self.locker: Locker | None = None
-        self.problem: str | None = None
+    def __init__(self, settings: Settings, post: Callable[[Event], None]) -> None:
+        """Blocks. What happens on the desktop goes to `post`."""
+        self.found_locked = False
         self.idleness = find_idleness()
         self._post = post
-        self._found_locked = found_locked
-        self._chosen: Choice = ("auto", (), ())
-        self._state = LockState.UNKNOWN
-        self._reporting = threading.Lock()
-        self._attaching: Future[LockState] | None = None
+        self._failure: str | None = None
+        self._working_since = math.inf
+        self._refreshing: Future[None] | None = None
         self._session = find_session()
         self._session.watch(post)
         self._awake, self._keeping_awake = KeepAwake(), False
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="desktop")
-        # Apart from the other: letting go can wait seconds for a bus, and no lock may wait for that.
+        # Separate, because releasing an inhibitor can wait seconds for a bus, and no lock may wait for that.
         self._inhibitor = ThreadPoolExecutor(1, thread_name_prefix="awake")
+        self._choice = _choice(settings)
+        self._locked = False
+        self.lockers = LockerChain(*self._choice, self._reported)
 
     @property
-    def ready(self) -> bool:
-        """Whether there is a locker, and it answers."""
-        return self._state is not LockState.UNKNOWN
+    def problem(self) -> str | None:
+        return self._failure or self.lockers.problem
 
     @property
-    def builtin(self) -> BuiltinLocker | None:
-        return locker if isinstance(locker := self.locker, BuiltinLocker) else None
+    def stuck(self) -> bool:
+        return clock.now() - self._working_since > STUCK_AFTER_S
 
-    def find_locker(self, settings: Settings) -> LockState:
-        """Blocks. Changes are posted from then on."""
-        self._chosen = _choice(settings)
-        return self._attach()
-
-    def follow(self, settings: Settings) -> None:
-        """Take up a locker that was missing, or that the settings now name."""
-        free = self._attaching is None or self._attaching.done()
-        if free and (_choice(settings) != self._chosen or not self.ready):
-            self._chosen = _choice(settings)
-            self._attaching = self._thread.submit(self._attach)
+    def refresh(self, settings: Settings) -> None:
+        """Go back to the preferred locker, or to the one that the settings now name. Only while open."""
+        free = self._refreshing is None or self._refreshing.done()
+        if free and (_choice(settings) != self._choice or not self.lockers.healthy):
+            self._refreshing = self._submit(lambda: self._refresh(_choice(settings)))
 
     def lock(self, hint: str) -> None:
-        def lock() -> None:
-            if self.locker is None:
-                self._attach()
-            self._locker().lock(hint)
-
-        self._thread.submit(self._attempt, lock, LockState.LOCKED, Failure.LOCK)
+        self._submit(lambda: self.lockers.lock(hint), Failure.LOCK)
 
     def unlock(self, decided_at: float) -> None:
         def unlock() -> None:
             if clock.now() - decided_at > UNLOCK_WITHIN_S:
                 raise DesktopError("The desktop was too slow to unlock. Try again, or type your password.")
-            self._locker().unlock()
+            self.lockers.unlock()
 
-        self._thread.submit(self._attempt, unlock, LockState.UNLOCKED, Failure.UNLOCK)
+        self._submit(unlock, Failure.UNLOCK)
 
     def before_sleep(self) -> None:
         """Comes ahead of the guard's own lock, which still follows if this fails."""
-        if builtin := self.builtin:
-            self._thread.submit(builtin.before_sleep)
+        self._submit(lambda: self.lockers.before_sleep())
 
     def allow_sleep(self, first: Callable[[], object]) -> None:
         """After whatever has been asked so far, and then `first`."""
-        self._thread.submit(first)
-        self._thread.submit(self._session.ready_to_sleep)
+        self._submit(first)
+        self._submit(self._session.ready_to_sleep)
 
     def keep_awake(self, awake: bool) -> None:
         if awake != self._keeping_awake:
@@ -97,55 +86,34 @@ class DesktopController:
     def close(self) -> None:
         self._thread.shutdown()
         self._inhibitor.shutdown()
-        for part in (self.locker, self.idleness, self._session, self._awake):
-            if part:
-                part.close()
+        for part in (self.lockers, self.idleness, self._session, self._awake):
+            part.close()
 
-    def _locker(self) -> Locker:
-        if self.locker is None:
-            raise DesktopError(self.problem)
-        return self.locker
+    def _refresh(self, choice: Choice) -> None:
+        if choice == self._choice:
+            self.lockers.refresh()
+        elif not self._locked:  # don't switch lockers while locked: we would miss the unlock
+            self.lockers.close()
+            self._choice, self.lockers = choice, LockerChain(*choice, self._reported)
+        self._post(None)
 
-    def _attach(self) -> LockState:
-        if old := self.locker:
-            old.close()
-        try:
-            locker = find_locker(*self._chosen)
-        except DesktopError as error:
-            self.locker, self.problem, self._state = None, str(error), LockState.UNKNOWN
-            self._post(LockState.UNKNOWN)
-            return LockState.UNKNOWN
-        with self._reporting:
-            self.locker = locker
-            locker.watch(self._changed)
-            self._note(locker.state())
-            if self._state is LockState.LOCKED:
-                self._found_locked()
-            else:  # a lock that has ended unseen is no sign of the password
-                self._post(LockState.UNKNOWN)
-            return self._state
+    def _reported(self, report: LockerReport) -> None:
+        self.found_locked = report is LockerReport.FOUND_LOCKED
+        self._locked, self._failure = self.found_locked or report is LockerReport.LOCKED, None
+        self._post(report)
 
-    def _note(self, state: LockState) -> None:
-        self._state, self.problem = state, None
-        if state is LockState.UNKNOWN and self.locker:
-            self.problem = f"{self.locker.name} has gone or does not answer. Start it again."
+    def _submit(self, job: Callable[[], object], failure: Failure | None = None) -> Future[None]:
+        def run() -> None:
+            self._working_since = clock.now()
+            try:
+                job()
+            except Exception as error:  # whatever it was, the guard must hear that it did not happen
+                if not isinstance(error, UserError):
+                    logging.getLogger(__name__).exception("The locker failed")
+                if failure:
+                    self._failure = str(error)
+                    self._post(failure)
+            finally:
+                self._working_since = math.inf
 
-    def _changed(self, state: LockState) -> None:
-        with self._reporting:
-            self._note(state)
-            self._post(state)
-
-    def _attempt(self, action: Callable[[], None], done: LockState, failed: Failure) -> None:
-        try:
-            action()
-        except Exception as error:  # whatever it was, the guard must hear that it did not happen
-            if not isinstance(error, UserError):
-                logging.getLogger(__name__).exception("The locker failed")
-            self.problem = str(error)
-            self._post(failed)
-            return
-        # A change is reported by the locker, and may have been undone since. No change is not reported.
-        with self._reporting:
-            if self._state is done:
-                self.problem = None
-                self._post(done)
+        return self._thread.submit(run)

@@ -2,13 +2,15 @@
 
 import math
 
+from bananalock.auth.attempts import Progress
 from bananalock.desktop.builtin.protocol import Cue, Scene
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Decision
-from bananalock.session.status import Progress, State, Status
+from bananalock.session.status import State, Status
 from bananalock.settings.schema import UnlockMode
 
 REFUSAL_SHOWN_S = 2.0
+SHOWN_REASONS = (Reason.MISTIMED, Reason.TOO_FEW_FRAMES)
 CUES = {
     UnlockMode.CHALLENGE: Cue.CHALLENGE,
     UnlockMode.GESTURE: Cue.GESTURE,
@@ -16,7 +18,7 @@ CUES = {
 }
 
 
-class Prompter:
+class LockScreenState:
     def __init__(self) -> None:
         self._refusal: Reason | None = None
         self._refused_at = -math.inf
@@ -24,15 +26,15 @@ class Prompter:
     def note(self, t: float, decision: Decision) -> None:
         if decision.act is Act.REFUSE:
             # Whether a face or a secret gesture was the wrong one would guide the next guess.
-            self._refusal = decision.reason if decision.reason is Reason.MISTIMED else None
+            self._refusal = decision.reason if decision.reason in SHOWN_REASONS else None
             self._refused_at = t
 
     def scene(
-        self, t: float, status: Status, progress: Progress | None, mode: UnlockMode, *, blind: bool
+        self, t: float, status: Status, progress: Progress | None, mode: UnlockMode, *, no_camera: bool
     ) -> Scene:
         if status.state is State.PASSWORD_NEEDED or mode not in CUES:
             return Scene(Cue.PASSWORD, status.reason)
-        if blind:
+        if no_camera:
             return Scene(Cue.NO_CAMERA)
         if not status.camera_on:
             return Scene(Cue.ASLEEP if status.state is State.LOCKED else Cue.LOOKING)

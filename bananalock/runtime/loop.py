@@ -2,7 +2,6 @@
 
 from typing import Protocol
 
-from bananalock.perception.measurements import Attention
 from bananalock.session.events import Decision, Event
 from bananalock.session.guard import Guard
 
@@ -18,7 +17,7 @@ class World(Protocol):
     def input_at(self, t: float) -> float | None:
         """When a key or the mouse was last touched."""
 
-    def carry_out(self, t: float, attention: Attention, decisions: list[Decision]) -> None:
+    def carry_out(self, t: float, decisions: list[Decision]) -> None:
         """The outcome of a lock or an unlock comes back through `wait`."""
 
 
@@ -27,7 +26,7 @@ def run(guard: Guard, world: World, t: float) -> None:
     try:
         while True:
             decisions = guard.handle(t, event, world.input_at(t))
-            world.carry_out(t, guard.attention, decisions)
+            world.carry_out(t, decisions)
             t, event = world.wait(guard.next_tick())
     except Finished:
         pass

@@ -9,6 +9,7 @@ from bananalock.auth.people import Person
 from bananalock.camera.frames import Pixels
 from bananalock.desktop.builtin.protocol import Thumbnail
 from bananalock.perception.measurements import Attention, Observation, Sighting
+from bananalock.session.login_face import LoginFace
 from bananalock.settings.schema import Settings
 
 
@@ -21,9 +22,10 @@ class CameraRequest:
     """What `find_device` takes, or a recording."""
     any_camera: bool = False
     """It was named with `--camera`, so it need not be the enrolled one."""
+    login_face: LoginFace | None = None
     playback_started: float | None = None
     preview: bool = False
-    glimpses: bool = False
+    thumbnails: bool = False
     """For the built-in lock screen. They never turn the camera on."""
     serial: int = 0
 
@@ -81,7 +83,7 @@ class CameraProblem:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class OpenedByOther:
     """Another program has just opened the camera."""
 
 
@@ -93,7 +95,7 @@ class Opened:
 @dataclass(frozen=True)
 class Released:
     serial: int
-    """Of the orders that it answers."""
+    """Of the request that it answers."""
 
 
-Report = Observation | View | Thumbnail | CameraProblem | Wanted | Opened | Released
+Report = Observation | View | Thumbnail | CameraProblem | OpenedByOther | Opened | Released

@@ -13,13 +13,13 @@ from bananalock.perception.quality import quality_of
 from bananalock.perception.tracking import Face
 from bananalock.runtime.messages import Advice, Subject, View
 
-SHOT_EVERY_S = 0.12
+SAMPLE_EVERY_S = 0.12
 DARK_FACE_LEVEL = 35
 BACKLIT_FACE_LEVEL = 75
 BACKLIT_RATIO = 2.0
 GOOD_ENOUGH = 0.5
-GLIMPSE_EVERY_S = 0.06
-GLIMPSE_SIDE_PX = 240
+THUMBNAIL_EVERY_S = 0.06
+THUMBNAIL_SIDE_PX = 240
 
 
 def advice_for(picture: Picture, faces: list[Face]) -> Advice | None:
@@ -42,17 +42,17 @@ def advice_for(picture: Picture, faces: list[Face]) -> Advice | None:
 
 class Previewer:
     def __init__(self) -> None:
-        self._shot_at = self._glimpse_at = -math.inf
+        self._sample_at = self._thumbnail_at = -math.inf
         self._views = itertools.count()
 
-    def glimpse(self, picture: Picture, faces: list[Face]) -> Thumbnail | None:
+    def thumbnail(self, picture: Picture, faces: list[Face]) -> Thumbnail | None:
         """The middle of the picture, unless one has only just been given."""
-        if 0 <= picture.t - self._glimpse_at < GLIMPSE_EVERY_S:
+        if 0 <= picture.t - self._thumbnail_at < THUMBNAIL_EVERY_S:
             return None
-        self._glimpse_at, side = picture.t, picture.side_px
+        self._thumbnail_at, side = picture.t, picture.side_px
         top, left = ((length - side) // 2 for length in picture.grey.shape)
         square = picture.bgr[top : top + side, left : left + side]
-        small = cv2.resize(square, (GLIMPSE_SIDE_PX, GLIMPSE_SIDE_PX), interpolation=cv2.INTER_AREA)
+        small = cv2.resize(square, (THUMBNAIL_SIDE_PX, THUMBNAIL_SIDE_PX), interpolation=cv2.INTER_AREA)
         light = faces[0].shape.light if faces else picture.level
         return Thumbnail(cv2.imencode(".jpg", small)[1].tobytes(), bool(light < DARK_FACE_LEVEL))
 
@@ -64,7 +64,7 @@ class Previewer:
             subject = Subject(
                 centre.real, centre.imag, shape.box.size / width, shape.yaw, shape.pitch, seen.faces[0]
             )
-        if advice is None and picture.t - self._shot_at >= SHOT_EVERY_S:
-            self._shot_at = picture.t
+        if advice is None and picture.t - self._sample_at >= SAMPLE_EVERY_S:
+            self._sample_at = picture.t
             sample = next(iter(samples_of(picture, faces, "camera", next(self._views))), None)
         return View(picture.t, picture.bgr, camera_id, subject, advice, sample)

@@ -13,7 +13,7 @@ from bananalock.auth.people import Person
 from bananalock.errors import UserError
 from bananalock.home import Home
 from bananalock.runtime.access_log import AccessLog
-from bananalock.runtime.stored import Stored
+from bananalock.runtime.stored import Stamp, Stored, stamp_of
 from bananalock.session.events import Act, Decision
 
 UNLOGGED = frozenset({Act.WARN, Act.WARN_OVER, Act.CAMERA_ON, Act.CAMERA_OFF, Act.ONLOOKER})
@@ -28,8 +28,10 @@ class Records:
         self._changed = changed
         self._log = AccessLog(home)
         self._reading: Future[None] | None = None
+        self._counters_stamp: Stamp = None
+        self._changed_counters: Counters | None = None
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="records")
-        # Apart from the other, which can wait seconds for a keyring.
+        # Separate, because the other can wait seconds for a keyring.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="log")
 
     def refresh(self) -> None:
@@ -38,12 +40,25 @@ class Records:
 
     def read(self) -> Future[None]:
         """Done once the files have been read, and all that was noted before has been written."""
-        written = self._writer.submit(lambda: None)  # each thread takes its jobs in order
+        written = self._writer.submit(self._read_counters)  # each thread takes its jobs in order
         self._thread.submit(wait, [written])
         return self._thread.submit(self._read)
 
-    def keep(self, kept: Counters) -> None:
-        self._writer.submit(self._guarded, lambda: counters.save(self._home, kept))
+    def load_counters(self) -> Counters:
+        self._counters_stamp = stamp_of(self._home.counters)
+        return counters.load(self._home)
+
+    def take_changed_counters(self) -> Counters | None:
+        """As another process stored them, if one had by the latest `read`. Enrolment and `verify` do."""
+        changed, self._changed_counters = self._changed_counters, None
+        return changed
+
+    def save_counters(self, current: Counters) -> None:
+        def save() -> None:
+            counters.save(self._home, current)
+            self._counters_stamp = stamp_of(self._home.counters)
+
+        self._writer.submit(self._guarded, save)
 
     def log(self, event: str, reason: str, person: str | None = None) -> None:
         self._writer.submit(self._guarded, lambda: self._log.add(event, reason, person))
@@ -57,6 +72,10 @@ class Records:
     def close(self) -> None:
         self._thread.shutdown()
         self._writer.shutdown()
+
+    def _read_counters(self) -> None:
+        if stamp_of(self._home.counters) != self._counters_stamp:
+            self._changed_counters = self.load_counters()
 
     def _read(self) -> None:
         self._stored.read()

@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from bananalock.auth.counters import Counters
-from bananalock.auth.evidence import Evidence
-from bananalock.auth.matching import Gallery
 from bananalock.auth.people import Person
 from bananalock.camera.recording import Recording
-from bananalock.desktop.protocols import LockState
-from bananalock.perception.analyser import FrameAnalyser
+from bananalock.desktop.protocols import LockerReport
 from bananalock.perception.measurements import Attention
 from bananalock.reasons import Reason
 from bananalock.runtime import loop
+from bananalock.runtime.recogniser import Recogniser
 from bananalock.session.events import Act, Decision, Event
 from bananalock.session.guard import Guard
 from bananalock.settings.schema import Settings
@@ -34,12 +31,12 @@ class Replay:
         self.guard = Guard(0.0, settings, people, Counters(password_at=0.0))
         if locked:
             self.guard.start_locked(Reason.ABSENT)
-        self.analyser = FrameAnalyser(partial(Evidence, Gallery(people, settings.match_threshold)), settings)
+        self.analyser = Recogniser(people, settings)
         self.decisions: list[tuple[float, Decision]] = []
         self._recording = recording
         self._typing = typing
         self._t = 0.0
-        self._lock_state: LockState | None = None
+        self._report: LockerReport | None = None
         self._after_step: Callable[[float, list[Decision]], None] = lambda t, decisions: None
 
     def run(
@@ -52,19 +49,19 @@ class Replay:
     def input_at(self, t: float) -> float:
         return max((min(t, end) for start, end in self._typing if start <= t), default=-math.inf)
 
-    def carry_out(self, t: float, attention: Attention, decisions: list[Decision]) -> None:
+    def carry_out(self, t: float, decisions: list[Decision]) -> None:
         # The camera is on from the start, which is not news.
         decisions = [decision for decision in decisions if t > 0 or decision.act is not Act.CAMERA_ON]
         for decision in decisions:
             self.decisions.append((t, decision))
             if decision.act in (Act.LOCK, Act.UNLOCK):
-                self._lock_state = LockState.LOCKED if decision.act is Act.LOCK else LockState.UNLOCKED
+                self._report = LockerReport.LOCKED if decision.act is Act.LOCK else LockerReport.UNLOCKED
         self._after_step(t, decisions)
 
     def wait(self, until: float) -> tuple[float, Event]:
-        if state := self._lock_state:
-            self._lock_state = None
-            return self._t, state
+        if report := self._report:
+            self._report = None
+            return self._t, report
         until = min([until, *(start for start, _ in self._typing if start > self._t)])
         while True:
             off = self.guard.attention is Attention.OFF
@@ -75,6 +72,7 @@ class Replay:
                 self._t = until
                 return until, None
             frame = self._recording.read(t)
+            self.analyser.set_login_face(self.guard.login_face)
             if frame and (seen := self.analyser.observe(frame, self.guard.attention)):
                 self._t = seen.t
                 return seen.t, seen

@@ -8,38 +8,45 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Self
 
+from bananalock.desktop.detect import password_checker
 from bananalock.errors import Refused, UserError
-from bananalock.reasons import Reason
 from bananalock.runtime.engine import Engine, Preview
 from bananalock.runtime.loop import Finished
 from bananalock.runtime.messages import CameraProblem, View
 from bananalock.runtime.options import Options
+from bananalock.runtime.refusals import NotProved
 from bananalock.runtime.stored import Stored
-from bananalock.session.events import Act, Ask, Decision, Request
-from bananalock.session.status import State, Status
+from bananalock.runtime.watchdog_client import WatchdogClient
+from bananalock.session.events import Act, Ask, Cancel, Decision, Failure, Proof, Request
+from bananalock.session.owner_check import PASSWORD_WITHIN_S
+from bananalock.session.status import LOCKED_STATES, State, Status
 
 ANSWER_WITHIN_S = 30.0
-ENROLLING_PAUSE_S = 600.0
-LOCKED_STATES = (State.LOCKED, State.PASSWORD_NEEDED)
 
-News = Status | Decision
-Listener = Callable[[News], None]
+Update = Status | Decision
+Listener = Callable[[Update], None]
 
 
 class Service:
     def __init__(self, options: Options, *, desktop: bool = True) -> None:
-        """Without `desktop` it guards nothing, and only verifies and previews. Returns at once."""
+        """Starts the camera process, and no thread. Without `desktop` it only verifies and previews."""
         self.options = options
         self.status = Status(State.STARTING)
         self._listeners: list[Listener] = []
         self._started = threading.Event()
-        self._asking = threading.Lock()
         self._subscribing = threading.Lock()
+        self._checking_password = threading.Lock()
         self._engine = Engine(options, self._publish, desktop=desktop)
-        self._thread = threading.Thread(target=self._run, name="guard", daemon=True)
+        self._thread: threading.Thread | None = None
+
+    def start(self, watchdog: WatchdogClient | None = None) -> Self:
+        """Returns at once."""
+        self._thread = threading.Thread(target=self._run, args=(watchdog,), name="guard", daemon=True)
         self._thread.start()
+        return self
 
     @property
     def stored(self) -> Stored:
@@ -49,17 +56,13 @@ class Service:
     @property
     def can_unlock(self) -> bool | None:
         """False on a desktop that can only be locked, and None where there is no locker."""
-        hands = self._engine.hands
-        return hands.locker.can_unlock if hands and hands.locker else None
+        desktop = self._engine.desktop
+        return desktop.lockers.can_unlock if desktop and desktop.lockers.ready else None
 
     @property
     def can_prompt(self) -> bool:
-        hands = self._engine.hands
-        return bool(hands and hands.builtin and hands.builtin.can_prompt)
-
-    @property
-    def guarding(self) -> bool:
-        return bool(self.stored.people)
+        desktop = self._engine.desktop
+        return bool(desktop and (builtin := desktop.lockers.builtin) and builtin.can_prompt)
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """`listener` is called on the guard's thread and must return quickly. Returns the way to stop."""
@@ -93,52 +96,57 @@ class Service:
     def lock(self, *, until_password: bool = False) -> None:
         """Blocks until the lock is confirmed. Raises Refused."""
 
-        def outcome(news: News) -> bool:
-            return isinstance(news, Status) and news.state in (*LOCKED_STATES, State.LOCK_FAILED)
+        def outcome(update: Update) -> bool:
+            return isinstance(update, Status) and update.state in (*LOCKED_STATES, State.LOCK_FAILED)
 
-        request = Request(Ask.LOCK_UNTIL_PASSWORD if until_password else Ask.LOCK)
-        with self._news() as news:
-            self._engine.post(request)
+        with self._updates() as updates:
+            self._engine.post(Request(Ask.LOCK_UNTIL_PASSWORD if until_password else Ask.LOCK))
             self.settle()
             if not outcome(self.status):
-                self._await(news, outcome)
+                self._await(updates, outcome, 2 * ANSWER_WITHIN_S)
         if self.status.state is State.LOCK_FAILED:
             raise Refused(self.status.problem or "The desktop did not lock.")
 
-    def pause(self, seconds: float | None = None) -> None:
-        """Blocks while it looks for the owner. Raises Refused, having locked, if they are not there."""
-        self._ask_or_lock(Request(Ask.PAUSE, seconds), Act.PAUSE)
+    def lock_after_crash(self) -> None:
+        self._engine.post(Failure.CRASH)
 
     def resume(self) -> None:
         self._engine.post(Request(Ask.RESUME))
 
-    def ask_to_quit(self) -> None:
-        """Like `pause`. If granted, listeners get a QUIT decision, and whoever owns this calls `close`."""
-        self._ask_or_lock(Request(Ask.QUIT), Act.QUIT)
+    def end_enrolment(self) -> None:
+        self._engine.post(Request(Ask.END_ENROLMENT))
 
-    def verify(self) -> str:
-        """Blocks until a live enrolled person is at the camera, and names them. Raises Refused."""
-        return self._check(Ask.VERIFY, "No live enrolled person was seen.") or ""
+    def ask(self, request: Request) -> str | None:
+        """Blocks while the owner is proved. Returns whose face it was, if it was one. Raises NotProved.
 
-    def prove(self) -> None:
-        """Blocks until the owner is proved, by their live face or by a recent password. Raises Refused."""
-        self._check(
-            Ask.PROVE,
-            "This needs proof of the owner. Look at the camera and blink, or lock the screen while "
-            "BananaLock runs, come back with your password and try again within 5 minutes.",
-        )
+        If a QUIT is granted, listeners get that decision, and whoever owns this calls `close`.
+        """
+        self.wait_until_started()
+        if request.ask is Ask.VERIFY and not self.stored.people:
+            raise self.stored.store_error or UserError(
+                "Nobody is enrolled. Run `bananalock enroll --name NAME`."
+            )
+        within_s = ANSWER_WITHIN_S + (PASSWORD_WITHIN_S if request.proof is Proof.LOCK else 0)
+        with self._updates() as updates:
+            self._engine.post(request)
+            answer = self._await(
+                updates, lambda item: isinstance(item, Decision) and item.request is request, within_s
+            )
+        assert isinstance(answer, Decision)
+        if answer.act is Act.NOT_VERIFIED:
+            raise NotProved(answer.reason, self.status.problem)
+        return answer.person
 
-    @contextmanager
-    def welcoming(self) -> Iterator[None]:
-        """Blocks. Lets someone not yet enrolled sit at the camera without being locked out."""
-        pausing = self.status.state not in (State.PAUSED, State.NOT_ENROLLED, State.FAULT)
-        if pausing:
-            self.pause(ENROLLING_PAUSE_S)
-        try:
-            yield
-        finally:
-            if pausing:
-                self.resume()
+    def ask_with_password(self, request: Request, password: str) -> None:
+        """Blocks, for as long as PAM delays a wrong password. Raises NotProved."""
+        if (is_right := password_checker()) is None:
+            raise UserError("This system cannot check a password for BananaLock.")
+        with self._checking_password:  # one at a time, so that PAM's delay limits guessing
+            proof = Proof.PASSWORD if is_right(password) else Proof.WRONG_PASSWORD
+        self.ask(replace(request, proof=proof))
+
+    def cancel(self, request: Request) -> None:
+        self._engine.post(Cancel(request))
 
     def settle(self) -> None:
         """Blocks until everything asked so far has been handled."""
@@ -151,74 +159,52 @@ class Service:
         def finish() -> None:
             raise Finished
 
-        self._engine.post(finish)
-        self._thread.join()
+        if self._thread:
+            self._engine.post(finish)
+            self._thread.join()
+        self._engine.close()
 
     def __enter__(self) -> Self:
-        self.wait_until_started()
+        self.start().wait_until_started()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self) -> None:
+    def _run(self, watchdog: WatchdogClient | None) -> None:
         try:
-            self._engine.run()
+            self._engine.run(watchdog)
         except Exception as error:
             logging.getLogger(__name__).exception("The guard failed")
             self._publish(Status(State.FAULT, problem=f"BananaLock failed: {error!r}. Start it again."))
+            if watchdog:
+                watchdog.report_failure()
 
-    def _publish(self, news: News) -> None:
-        if isinstance(news, Status):
-            self.status = news
+    def _publish(self, update: Update) -> None:
+        if isinstance(update, Status):
+            self.status = update
             self._started.set()
         for listener in self._listeners:
             try:
-                listener(news)
+                listener(update)
             except Exception:  # a fault in a window must not end the guarding
                 logging.getLogger(__name__).exception("A listener failed")
 
     @contextmanager
-    def _news(self) -> Iterator[queue.SimpleQueue[News]]:
-        news: queue.SimpleQueue[News] = queue.SimpleQueue()
-        unsubscribe = self.subscribe(news.put)
+    def _updates(self) -> Iterator[queue.SimpleQueue[Update]]:
+        updates: queue.SimpleQueue[Update] = queue.SimpleQueue()
+        unsubscribe = self.subscribe(updates.put)
         try:
-            yield news
+            yield updates
         finally:
             unsubscribe()
 
     @staticmethod
-    def _await(news: queue.SimpleQueue[News], wanted: Callable[[News], bool]) -> News:
+    def _await(
+        updates: queue.SimpleQueue[Update], wanted: Callable[[Update], bool], within_s: float
+    ) -> Update:
         with suppress(queue.Empty):
             while True:
-                if wanted(item := news.get(timeout=ANSWER_WITHIN_S)):
-                    return item
+                if wanted(update := updates.get(timeout=within_s)):
+                    return update
         raise Refused("BananaLock did not get an answer in time. Try again.")
-
-    def _ask(self, request: Request, *answers: Act) -> Decision:
-        # One at a time, so that nobody is handed the answer to someone else's question.
-        with self._asking, self._news() as news:
-            self._engine.post(request)
-            answer = self._await(news, lambda item: isinstance(item, Decision) and item.act in answers)
-        assert isinstance(answer, Decision)
-        return answer
-
-    def _ask_or_lock(self, request: Request, granted: Act) -> None:
-        if self._ask(request, granted, Act.NOT_VERIFIED).act is not granted:
-            raise Refused("The owner was not seen, so the desktop is being locked instead.")
-
-    def _check(self, ask: Ask, refusal: str) -> str | None:
-        self.wait_until_started()
-        if not self.stored.people:
-            raise self.stored.store_error or UserError(
-                "Nobody is enrolled. Run `bananalock enroll --name NAME`."
-            )
-        answer = self._ask(Request(ask), Act.VERIFIED, Act.NOT_VERIFIED)
-        if answer.act is Act.VERIFIED:
-            return answer.person
-        cause = (
-            "Another program is using the camera."
-            if answer.reason is Reason.CAMERA_BUSY
-            else self.status.problem
-        )
-        raise Refused(f"{refusal} {cause}" if cause else refusal)

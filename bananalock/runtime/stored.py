@@ -15,7 +15,7 @@ from bananalock.settings.schema import changed, strictest
 Stamp = tuple[int, int, int] | None
 
 
-def _stamp(path: Path) -> Stamp:
+def stamp_of(path: Path) -> Stamp:
     try:
         status = path.stat()
     except OSError:
@@ -35,6 +35,10 @@ class Stored:
         self._home = home
         self._overrides = overrides
         self._stamps: tuple[Stamp, Stamp] | None = None
+
+    @property
+    def faces_unreadable(self) -> bool:
+        return self.store_error is not None and self.store.exists()
 
     def stale(self) -> bool:
         """Cheap. A locked keyring may have been opened since."""
@@ -59,4 +63,4 @@ class Stored:
             self.people, self.store_error = without_expired(self.people, time.time()), error
 
     def _stamped(self) -> tuple[Stamp, Stamp]:
-        return _stamp(self._home.settings), _stamp(self._home.faces)
+        return stamp_of(self._home.settings), stamp_of(self._home.faces)

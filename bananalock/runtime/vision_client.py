@@ -1,19 +1,19 @@
-"""The app's end of the camera process: it passes on orders, and replaces a process that dies or hangs."""
+"""The app's end of the camera process: it passes on requests, and replaces a process that dies or hangs."""
 
 import math
-import multiprocessing
+import pickle
 import queue
-import signal
+import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from multiprocessing.connection import Connection
 
 from bananalock import clock
 from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.perception.measurements import Observation
+from bananalock.runtime.children import MAX_SHORT_LIVES, SHORT_LIFE_S, is_stopped, start_module
 from bananalock.runtime.messages import CameraProblem, CameraRequest, Configuration, Opened, Released, Report
 
 STARTING_S = 30.0
@@ -28,102 +28,98 @@ STOPPED = "The camera process stopped, and is being started again."
 HUNG = "The camera stopped answering, and is being started again."
 
 
-def _run_child(pipe: Connection) -> None:
-    """Its last word, if it cannot work at all, is the bare error."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the app, which then ends us
-    try:
-        from bananalock.runtime.camera_process import (
-            CameraProcess,  # the parent never loads the vision libraries
-        )
-
-        CameraProcess(pipe).run()
-    except (UserError, ImportError) as error:
-        cause = error if isinstance(error, UserError) else UserError(f"{error}. Reinstall BananaLock.")
-        with suppress(OSError):
-            pipe.send(cause)
-
-
 class _Child:
     def __init__(self, heard: Callable[["_Child", Report], None]) -> None:
+        """Starts the process, and no thread."""
         self.started_at = clock.now()
         self.deadline = self.started_at + STARTING_S
         self.failure: UserError | None = None
         """Why it is of no more use."""
+        self.crashed = False
         self.outbox: queue.SimpleQueue[CameraRequest | Configuration | None] = queue.SimpleQueue()
         self._heard = heard
         self._threads: list[threading.Thread] = []
-
-    def start(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        self._process: subprocess.Popen[bytes] | None = None
         try:
-            self._pipe, theirs = context.Pipe()
-            with theirs:
-                self._process = context.Process(target=_run_child, args=(theirs,), daemon=True)
-                self._process.start()
+            self._process = start_module("bananalock.runtime.camera_main", stdout=subprocess.PIPE)
         except OSError as error:
-            self.fail(UserError(f"The camera process cannot start: {error.strerror}. Close some programs."))
-            return
-        self._threads = [
-            threading.Thread(target=self._read, name="camera-reports", daemon=True),
-            threading.Thread(target=self._write, name="camera-orders", daemon=True),
-        ]
-        for thread in self._threads:
-            thread.start()
+            self.failure = UserError(
+                f"The camera process cannot start: {error.strerror}. Close some programs."
+            )
 
-    def fail(self, error: UserError) -> None:
+    @property
+    def stopped(self) -> bool:
+        return self._process is not None and is_stopped(self._process.pid)
+
+    def listen(self) -> None:
+        if self.failure:
+            self._heard(self, CameraProblem(self.failure))
+            return
+        for name, job in (("camera-reports", self._read), ("camera-requests", self._write)):
+            self._threads.append(threading.Thread(target=job, args=(self._process,), name=name, daemon=True))
+            self._threads[-1].start()
+
+    def fail(self, error: UserError, *, crashed: bool) -> None:
         if self.failure is None:
-            self.failure = error
+            self.failure, self.crashed = error, crashed
             self._heard(self, CameraProblem(error))
 
     def end(self) -> None:
-        threads, self._threads = self._threads, []
-        if not threads:
+        process, self._process = self._process, None
+        if process is None:
             return
-        self._process.kill()
+        process.kill()
         self.outbox.put(None)
-        self._process.join(DYING_S)
-        if self._process.exitcode is not None:  # else it is stuck in a driver, and goes when that lets it
-            for thread in threads:
+        with suppress(
+            subprocess.TimeoutExpired, OSError
+        ):  # it is stuck in a driver, and goes when that lets it
+            process.wait(DYING_S)
+            for thread in self._threads:
                 thread.join()
-            self._pipe.close()
-            self._process.close()
+            process.__exit__(None, None, None)
 
-    def _read(self) -> None:
-        with suppress(EOFError, OSError):
-            while not isinstance(report := self._pipe.recv(), UserError):
+    def _read(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while not isinstance(report := pickle.load(process.stdout), UserError):
                 self._heard(self, report)
-            self.fail(report)
-        self.fail(UserError(STOPPED))
+            self.fail(report, crashed=False)
+        self.fail(UserError(STOPPED), crashed=True)
 
-    def _write(self) -> None:
+    def _write(self, process: subprocess.Popen[bytes]) -> None:
         """On its own thread, since a hung process stops reading."""
+        assert process.stdin
         with suppress(OSError):
             while (message := self.outbox.get()) is not None:
-                self._pipe.send(message)
+                pickle.dump(message, process.stdin)
+                process.stdin.flush()
 
 
 class VisionClient:
-    """Call it from one thread. `report` is called on any."""
+    """Call it from one thread. `report` and `crashed` are called on any."""
 
-    def __init__(self, report: Callable[[Report], None]) -> None:
+    def __init__(self, report: Callable[[Report], None], crashed: Callable[[], None]) -> None:
+        """Starts the process, so that the models load meanwhile. Nothing is heard from it before `start`."""
         self.released = threading.Event()
         """Set while the camera is known to be closed."""
         self.problem: str | None = None
-        """The latest trouble, until the camera or its process has shown that it is over."""
-        self._report = report
+        """The latest one, until the camera or its process has shown that it is over."""
+        self._report, self._crashed = report, crashed
         self._mutex = threading.Lock()
-        self._orders = CameraRequest()
+        self._request = CameraRequest()
         self._serial = 0
-        self._roster: Configuration | None = None
+        self._configuration: Configuration | None = None
         self._playback_started: float | None = None
         self._restart_after_s = RESTART_EVERY_S
+        self._short_lives = 0
         self._process_failed = self._closed = False
+        self._crash_is_new = True
         self.released.set()
-        self._start()
+        self._child = _Child(self._heard)
 
     @property
     def on(self) -> bool:
-        return self._orders.on
+        return self._request.on
 
     @property
     def deadline(self) -> float:
@@ -132,46 +128,51 @@ class VisionClient:
             return self._child.started_at + self._restart_after_s
         return math.inf if self.released.is_set() else self._child.deadline
 
-    def introduce(self, roster: Configuration) -> None:
-        self._roster = roster
-        self._child.outbox.put(roster)
+    def start(self) -> None:
+        self._child.listen()
 
-    def order(self, orders: CameraRequest) -> None:
-        earlier, child = self._orders, self._child
-        if orders == earlier:
+    def configure(self, configuration: Configuration) -> None:
+        self._configuration = configuration
+        self._child.outbox.put(configuration)
+
+    def ask(self, request: CameraRequest) -> None:
+        earlier, child = self._request, self._child
+        if request == earlier:
             return
-        if orders.on and (not earlier.on or orders.camera != earlier.camera):
+        if request.on and (not earlier.on or request.camera != earlier.camera):
             child.deadline = max(child.deadline, clock.now() + OPENING_S)
-        self._send(orders)
-        if orders.on and child.failure:  # whoever now wants a picture need not wait to hear why not
+        self._send(request)
+        if request.on and child.failure:  # whoever now wants a picture need not wait to hear why not
             self._report(CameraProblem(child.failure))
+
+    def check_running(self) -> None:
+        """While the camera is off the process is silent anyway, so only this finds that it was stopped."""
+        if self._child.stopped:
+            self._child.fail(UserError(HUNG), crashed=True)
 
     def check(self) -> None:
         child = self._child
         if clock.now() < self.deadline:
             return
-        child.fail(UserError(HUNG))
+        child.fail(UserError(HUNG), crashed=True)
         child.end()
         self._restart_after_s = min(2 * self._restart_after_s, SLOWEST_RESTART_S)
-        self._start()
-        if self._roster:
-            self.introduce(self._roster)
-        self._send(self._orders)
+        self._child = _Child(self._heard)
+        self.start()
+        if self._configuration:
+            self.configure(self._configuration)
+        self._send(self._request)
 
     def close(self) -> None:
         self._closed = True
         self._child.end()
 
-    def _start(self) -> None:
-        self._child = _Child(self._heard)
-        self._child.start()
-
-    def _send(self, orders: CameraRequest) -> None:
+    def _send(self, request: CameraRequest) -> None:
         with self._mutex:
-            self._orders, self._serial = orders, self._serial + 1
-            if orders.on:
+            self._request, self._serial = request, self._serial + 1
+            if request.on:
                 self.released.clear()
-        self._child.outbox.put(replace(orders, playback_started=self._playback_started, serial=self._serial))
+        self._child.outbox.put(replace(request, playback_started=self._playback_started, serial=self._serial))
 
     def _heard(self, child: _Child, report: Report) -> None:
         if child is not self._child or self._closed:
@@ -184,11 +185,21 @@ class VisionClient:
         elif isinstance(report, Observation) or self._process_failed:
             self.problem = None
         self._process_failed = child.failure is not None
-        if isinstance(report, Observation):
-            self._restart_after_s = RESTART_EVERY_S
+        if isinstance(report, Observation) and not child.failure:
+            self._restart_after_s, self._crash_is_new = RESTART_EVERY_S, True
         elif isinstance(report, Opened):
             self._playback_started = report.playback_started
         with self._mutex:
             if report == Released(self._serial):
                 self.released.set()
         self._report(report)
+        if child.crashed:
+            self._note_crash(child)
+
+    def _note_crash(self, child: _Child) -> None:
+        """A process that keeps crashing counts as a covered camera, or every password would meet a lock."""
+        if self._crash_is_new:
+            self._crash_is_new = False
+            self._short_lives = self._short_lives + 1 if clock.now() - child.started_at < SHORT_LIFE_S else 1
+            if self._short_lives <= MAX_SHORT_LIVES:
+                self._crashed()

@@ -1,63 +1,84 @@
-"""When the camera is held. Only one program can stream from it, so as little as will do."""
+"""When the camera is held. Only one program can stream from it, so it is held as little as will do."""
 
 import math
 
-from bananalock.session.events import CameraFault
-
 QUIET_S = 8.0
-LOOK_EVERY_S = 30.0
-BURST_EVERY_S = 10.0
-"""Where input cannot be read, nothing else would start a look when the owner leaves."""
-BLIND_LOOK_S = 4.0
-STAY_AWAY_S = 30.0
+CHECK_EVERY_S = 30.0
+INPUT_PAUSE_S = 3.0
+"""Swapping seats takes at least this long, so input that resumes after it brings a presence check."""
+SOONEST_CHECK_S = 10.0
+BLIND_CHECK_S = 3.0
+YIELD_S = 3.0
+"""A program that has opened the camera to stream from it starts within this."""
+YIELD_UNSEEN_EVERY_S = 30.0
+BUSY_RETRY_S = 30.0
 OPENING_S = 4.0
-"""A camera that has given no picture by now is as good as covered."""
-NOBODY_S = 600.0
+"""A camera that has given no picture by now counts as covered."""
 
 
-class Sharing:
-    def __init__(self, t: float) -> None:
+class CameraSchedule:
+    def __init__(self) -> None:
         self.on = False
-        self.changed_at = t
+        self.changed_at = -math.inf
         self.busy = False
-        """From another program's taking the camera until we next get a picture."""
-        self._away_until = -math.inf
+        """From finding another program streaming until we next get a picture."""
+        self.input_paused = False
+        self._input_at: float | None = None
+        self._input_resumed_at = -math.inf
+        self._yielded_at = self.retry_at = -math.inf
         self._watching_from = math.inf
+
+    def note_input(self, t: float, input_at: float | None) -> None:
+        """`input_at` is when a key or the mouse was last touched, or None if that cannot be read."""
+        paused = input_at is not None and t >= input_at + INPUT_PAUSE_S
+        if self.input_paused and not paused:
+            self._input_resumed_at = t
+        self._input_at, self.input_paused = input_at, paused
 
     def switch(self, t: float, on: bool) -> None:
         self.on, self.changed_at = on, t
         self._watching_from = t + OPENING_S if on else math.inf
 
     def got_picture(self, t: float) -> None:
+        """A failure to get one counts too, as a blank picture."""
         self.busy = False
         self._watching_from = min(self._watching_from, t)
 
-    def fault(self, t: float, fault: CameraFault, *, may_yield: bool) -> None:
-        if fault is CameraFault.BUSY and may_yield:
-            self.busy, self._away_until = True, t + STAY_AWAY_S
-        elif self.on:
-            self.got_picture(t)  # and it is blank
+    def opened_by_other(self, t: float, *, user_there: bool) -> None:
+        """With nobody there to start a call it yields rarely, or listing cameras in a loop would blind it."""
+        if self.on and (user_there or t - self._yielded_at >= YIELD_UNSEEN_EVERY_S):
+            self._yielded_at, self.retry_at = t, t + YIELD_S
+
+    def found_busy(self, t: float) -> None:
+        self.busy, self.retry_at = True, t + BUSY_RETRY_S
+
+    def retry_now(self, t: float) -> None:
+        if self.busy:
+            self.retry_at = t
 
     def yielding(self, t: float) -> bool:
-        return t < self._away_until
+        return t < self.retry_at
 
     def watched_s(self, start: float, end: float) -> float:
         return 0.0 if self.busy else max(0.0, end - max(start, self._watching_from))
 
-    def wanted_at_desk(self, t: float, input_at: float | None, *, satisfied: bool, blind: bool) -> bool:
+    def in_use(self, t: float) -> bool:
+        """Whether the keyboard or mouse is."""
+        return self._input_at is None or t < self._input_at + QUIET_S
+
+    def wanted_at_desk(self, t: float, *, check_passed: bool, blind: bool) -> bool:
         if not self.on:
-            return t >= self.next_look(input_at)
-        # A blind look may never find anyone, and must not hold the camera all day.
-        done = satisfied or (blind and t - self._watching_from >= BLIND_LOOK_S)
-        return not (done and in_use(t, input_at))
+            return t >= self._next_check()
+        # A blind check may never find anyone, and must not hold the camera all day.
+        gave_up = blind and t - max(self._watching_from, self._input_resumed_at) >= BLIND_CHECK_S
+        return not ((check_passed or gave_up) and self.in_use(t))
 
-    def next_look(self, input_at: float | None) -> float:
-        if self.busy:
-            return self._away_until
-        if input_at is None:
-            return self.changed_at + BURST_EVERY_S
-        return min(self.changed_at + LOOK_EVERY_S, input_at + QUIET_S)
+    def times_at_desk(self) -> list[float]:
+        """When `wanted_at_desk` may change while the camera is off, or a pause in input must be noticed."""
+        return [self._next_check(), math.inf if self._input_at is None else self._input_at + INPUT_PAUSE_S]
 
-
-def in_use(t: float, input_at: float | None) -> bool:
-    return input_at is None or t < input_at + QUIET_S
+    def _next_check(self) -> float:
+        if self._input_at is None:  # nothing else would start a check when the user leaves
+            return self.changed_at + SOONEST_CHECK_S
+        every_s = SOONEST_CHECK_S if self._input_resumed_at > self.changed_at else CHECK_EVERY_S
+        return min(self.changed_at + every_s, self._input_at + QUIET_S)

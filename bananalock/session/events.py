@@ -3,42 +3,66 @@
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
-from bananalock.desktop.protocols import LockState, SessionEvent
+from bananalock.desktop.protocols import LockerReport, SessionEvent
 from bananalock.perception.measurements import Embedding, Observation
 from bananalock.reasons import Reason
 
 
-class CameraFault(Enum):
+class CameraEvent(Enum):
+    OPENED_BY_OTHER = auto()
+    """Another program has opened the camera. It may be about to stream, or only listing cameras."""
     BUSY = auto()
-    """Another program has the camera, or has just opened it."""
+    """Another program is streaming from it."""
     BROKEN = auto()
 
 
 class Failure(Enum):
     LOCK = auto()
     UNLOCK = auto()
+    """The desktop did not unlock in time. It may still do so."""
+    CRASH = auto()
+    """One of the app's processes died or hung."""
 
 
 class Ask(Enum):
     LOCK = auto()
     LOCK_UNTIL_PASSWORD = auto()
     RESUME = auto()
+    """Ends a pause. It also counts as input, for desktops where input cannot be read."""
+    END_ENROLMENT = auto()
+    # The rest need proof of the owner.
     PAUSE = auto()
     QUIT = auto()
     VERIFY = auto()
-    """Is a live enrolled person at the camera?"""
-    PROVE = auto()
-    """The same, or has the password just been typed?"""
+    CHANGE = auto()
+    """Of the people or the settings."""
+    ENROL = auto()
+    """Also lets a face that is not yet enrolled sit at the desk, until END_ENROLMENT."""
 
 
-@dataclass(frozen=True)
+class Proof(Enum):
+    FACE = auto()
+    PASSWORD = auto()
+    """The right password was given with this request."""
+    WRONG_PASSWORD = auto()
+    LOCK = auto()
+    """The user has agreed to a lock, and will unlock it with the password."""
+
+
+@dataclass(frozen=True, eq=False)
 class Request:
     ask: Ask
     seconds: float | None = None
     """How long to pause; None for until resumed."""
+    proof: Proof = Proof.FACE
 
 
-Event = Observation | CameraFault | LockState | SessionEvent | Failure | Request | None
+@dataclass(frozen=True)
+class Cancel:
+    request: Request
+
+
+Event = Observation | CameraEvent | LockerReport | SessionEvent | Failure | Request | Cancel | None
 """None is only time passing."""
 
 
@@ -53,7 +77,9 @@ class Act(StrEnum):
     REFUSE = "refuse"
     PASSWORD_ONLY = "password-only"
     PASSWORD = "password"
-    """The desktop was unlocked, and not by us."""
+    """The desktop was unlocked with the password."""
+    OPENED = "opened"
+    """The desktop was unlocked, and the cause is not certain."""
     LEARN = "learn"
     TIE_CAMERA = "tie-camera"
     PAUSE = "pause"
@@ -72,3 +98,5 @@ class Decision:
     """With LEARN."""
     camera: str | None = None
     """With TIE_CAMERA."""
+    request: Request | None = field(default=None, compare=False, repr=False)
+    """The one that this answers."""

@@ -2,27 +2,39 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from random import Random, SystemRandom
 
+from bananalock.auth.attempts import Progress
+from bananalock.auth.authenticator import OLDEST_PICTURE_S, Authenticator, Verdict
 from bananalock.auth.counters import Counters
 from bananalock.auth.people import Person
-from bananalock.desktop.protocols import LockState, SessionEvent
+from bananalock.desktop.protocols import LockerReport, SessionEvent
 from bananalock.perception.measurements import Attention, MatchLevel, Observation
 from bananalock.reasons import Reason
-from bananalock.session.auto_lock import Desk
-from bananalock.session.camera_schedule import NOBODY_S, Sharing, in_use
-from bananalock.session.events import Act, Ask, CameraFault, Decision, Event, Failure, Request
-from bananalock.session.lock import Lock
-from bananalock.session.owner_check import Petition
-from bananalock.session.status import Progress, State, Status
-from bananalock.session.unlock import Door
+from bananalock.session.auto_lock import AutoLockPolicy
+from bananalock.session.camera_schedule import CameraSchedule
+from bananalock.session.events import Act, Ask, CameraEvent, Cancel, Decision, Event, Failure, Proof, Request
+from bananalock.session.lock import Lock, Opener, Phase
+from bananalock.session.login_face import Login, LoginFace
+from bananalock.session.owner_check import PendingRequests
+from bananalock.session.status import State, Status
+from bananalock.session.unlock import UnlockPolicy
 from bananalock.settings.schema import Settings, UnlockMode
 
-STALE_S = 0.5
 LONGEST_LOCK_S = 4 * 3600
-RECENT_PASSWORD_S = 300.0
+NOBODY_S = 600.0
+"""After this long at a locked desk with nobody in view, the camera is off until the next input."""
+ENROLMENT_S = 600.0
 TICK_S = 0.5
+GRANTED = {Ask.PAUSE: Act.PAUSE, Ask.QUIT: Act.QUIT}
+
+
+@dataclass(frozen=True)
+class LockerAbilities:
+    can_lock: bool = True
+    can_unlock: bool = True
+    can_prompt: bool = False
 
 
 class Guard:
@@ -33,390 +45,392 @@ class Guard:
         people: Sequence[Person],
         counters: Counters,
         *,
-        can_unlock: bool = True,
         rng: Random | None = None,
     ) -> None:
         self.settings = settings
-        self.counters = counters
-        self.can_unlock = can_unlock
-        self.can_prompt = False
-        self.has_locker = True
-        self._rng = rng or SystemRandom()
+        self.locker = LockerAbilities()
+        self.authenticator = Authenticator(people, counters)
         self.attention = Attention.OFF
-        self._people = {person.name: person for person in people}
+        self._rng = rng or SystemRandom()
         self._t = t
         self._input_at: float | None = None
-        self._desk = Desk(t, recognised=False)
-        self._lock: Lock | None = None
-        self._petitions: list[Petition] = []
-        self._camera = Sharing(-math.inf)
-        self._released = False
-        """The camera is off only because the keyboard or mouse is in use."""
-        self._paused_until: float | None = None
-        self._password_at = -math.inf
+        self._faces_unreadable = False
+        self._lock = Lock()
+        self._login = Login(t)
+        self._auto_lock = AutoLockPolicy(t, blind=True)
+        self._unlock = UnlockPolicy(t, self._rng, must_leave=False)
+        self._requests = PendingRequests(self.authenticator, self._rng, self._answer)
+        self._camera = CameraSchedule()
+        self._off_for_input = False
+        self._pauses: dict[Ask, float] = {}
+        """The end of the user's own pause, and of the one for an enrolment."""
         self._away: set[SessionEvent] = set()
+        self._password_reason_told: Reason | None = None
         self._decisions: list[Decision] = []
 
     def start_locked(self, reason: Reason) -> None:
-        self._lock = Lock(self._t, reason, Door(must_leave=False), self._t, confirmed=True)
+        self._lock.confirm(self._t, reason)
+        self._lock_began()
 
     def start_paused(self) -> None:
-        self._paused_until = math.inf
+        self._pauses[Ask.PAUSE] = math.inf
 
-    def set_people(self, people: Sequence[Person]) -> None:
-        if len(people) != len(self._people):  # adding and removing took proof, but a rename takes none
-            self._open_desk(recognised=False)
-        self._people = {person.name: person for person in people}
-        if self._lock:
-            self._lock.door.interrupt()
+    def set_people(self, people: Sequence[Person], *, unreadable: bool = False) -> None:
+        """`unreadable` means that faces are stored and cannot be opened."""
+        if not self._enrolled:
+            self._auto_lock = AutoLockPolicy(self._t, blind=True)
+        self.authenticator.people = {person.name: person for person in people}
+        self._faces_unreadable = unreadable
+        self._unlock.interrupt()
 
     def handle(self, t: float, event: Event, input_at: float | None) -> list[Decision]:
         """`input_at` is when a key or the mouse was last touched, or None if that cannot be read."""
         self._decisions = []
-        self._input_at = input_at
-        self._pass_time(max(t, self._t))
+        self._pass_time(max(t, self._t), input_at)
         match event:
             case Observation():
                 self._see(event)
-            case CameraFault():
-                self._camera_fault(event)
-            case LockState():
-                self._desktop(event)
+            case CameraEvent():
+                self._camera_event(event)
+            case LockerReport():
+                self._locker_report(event)
             case SessionEvent():
-                self._session(event)
+                self._session_event(event)
             case Failure():
-                self._failed(event)
+                self._failure(event)
             case Request():
-                self._asked(event)
-        self._follow_up()
-        self._point_camera()
+                self._request(event)
+            case Cancel(request):
+                self._requests.refuse(self._t, request, Reason.CANCELLED)
+        self._check_deadlines()
+        self._switch_camera()
         return self._decisions
 
     # What it knows
 
     @property
-    def locked(self) -> bool:
-        return self._lock is not None and self._lock.confirmed
+    def login_face(self) -> LoginFace | None:
+        return self._login.face
 
     @property
-    def away(self) -> bool:
-        """The machine is asleep, or another user has the screen."""
-        return bool(self._away)
+    def may_preview(self) -> bool:
+        """A window that was left open behind the lock gets no pictures."""
+        return not (self._lock.locked or self._away)
 
     @property
-    def owner(self) -> str | None:
-        """Who was at the open desk when it was last looked at."""
-        return self._desk.owner if self._guarding else None
+    def keep_awake(self) -> bool:
+        return (
+            self.settings.keep_awake
+            and self._auto_lock.user is not None
+            and self.status.state is State.GUARDING
+        )
 
     @property
     def waits_for_input(self) -> bool:
-        """Whether the next input would release or wake the camera, and so must be passed on at once."""
-        if self._camera.on:
-            return self._guarding and not self.settings.always_watch and not in_use(self._t, self._input_at)
-        return self._door_open
-
-    @property
-    def status(self) -> Status:
-        state, reason, until = State.GUARDING, None, None
-        if self._lock and not self._lock.confirmed:
-            state, reason = State.LOCK_FAILED if self._lock.failing else State.LOCKING, self._lock.reason
-        elif self._lock:
-            needed = self._password_needed()
-            state, reason = State.PASSWORD_NEEDED if needed else State.LOCKED, needed or self._lock.reason
-        elif not self._people:
-            state = State.NOT_ENROLLED
-        elif self._paused_until is not None:
-            state, until = State.PAUSED, self._paused_until if math.isfinite(self._paused_until) else None
-        elif countdown := self._desk.countdown:
-            state, reason, until = State.COUNTDOWN, countdown.reason, round(countdown.ends, 1)
-        elif self._camera.busy:
-            state = State.CAMERA_BUSY
-        elif not self._desk.recognised:
-            state = State.BLIND
-        return Status(state, reason, until, self._camera.on)
+        """Whether the next input must be passed on at once."""
+        if self._guarding:
+            return self._camera.input_paused
+        return self._face_unlock_allowed and not self._camera.on
 
     @property
     def progress(self) -> Progress | None:
-        return self._lock.door.progress if self._lock and self._door_open else None
-
-    def next_tick(self) -> float:
-        """When `handle` must be called if nothing happens before. Infinity if never."""
-        t, lock = self._t, self._lock
-        times = [self._paused_until or math.inf, lock.retry_at if lock else math.inf]
-        if self._camera.on or self._petitions:
-            times.append(t + TICK_S)
-        elif self._guarding:
-            times.append(self._camera.next_look(self._input_at))
-            if self._camera.busy or not self._desk.recognised:
-                times.append(self._desk.idle_deadline(self._input_at, busy=self._camera.busy))
-        elif self._door_open and self._camera.busy:
-            times.append(self._camera.next_look(self._input_at))
-        if self._guarding and self._desk.countdown:
-            times += [t + TICK_S, self._desk.countdown.ends]
-        return min((when for when in times if when > t), default=math.inf)
+        return self._unlock.progress if self._face_unlock_allowed else None
 
     @property
-    def _guarding(self) -> bool:
-        return bool(self._people) and not (self._lock or self._away) and self._paused_until is None
+    def status(self) -> Status:
+        lock, desk, reason, until = self._lock, self._auto_lock, None, None
+        if lock.locked:
+            needed = self.password_needed
+            state, reason = State.PASSWORD_NEEDED if needed else State.LOCKED, needed or lock.reason
+        elif lock.phase is not Phase.OPEN:
+            state, reason = State.LOCK_FAILED if lock.phase is Phase.FAILED else State.LOCKING, lock.reason
+        elif not self._enrolled:
+            state = State.NOT_ENROLLED
+        elif self._pauses and self.authenticator.people:
+            state, until = State.PAUSED, end if math.isfinite(end := max(self._pauses.values())) else None
+        elif desk.countdown:
+            state, reason, until = State.COUNTDOWN, desk.countdown.reason, round(desk.countdown.ends, 1)
+        elif not (self.authenticator.people and self.locker.can_lock):
+            state = State.FAULT
+        elif self._camera.busy:
+            state = State.CAMERA_BUSY
+        else:
+            state, reason = State.BLIND if desk.blind else State.GUARDING, desk.why_unrecognised
+        return Status(state, reason, until, self._camera.on)
 
     @property
-    def _shut(self) -> bool:
-        """Locked, or about to be."""
-        return self._lock is not None and not self._lock.failing
-
-    @property
-    def _at_stake(self) -> bool:
-        """Whether pausing or quitting now could leave open a desk that would otherwise lock."""
-        no_way_to_lock = self._lock is not None and self._lock.failing and not self.has_locker
-        return bool(self._people) and self._paused_until is None and not (self.locked or no_way_to_lock)
-
-    @property
-    def _door_open(self) -> bool:
-        """Whether a face may unlock just now."""
-        usable = self.locked and bool(self._people) and not self._away
-        return usable and self._password_needed() is None
-
-    def _password_needed(self) -> Reason | None:
-        assert self._lock
+    def password_needed(self) -> Reason | None:
+        """Why no face may end the present lock."""
+        mode = self.settings.unlock_mode
         if (
-            self.settings.unlock_mode is UnlockMode.OFF
-            or not self.can_unlock
-            or self._paused_until is not None
+            mode is UnlockMode.OFF
+            or self._pauses
+            or not (self.locker.can_unlock and self.authenticator.people)
         ):
             return Reason.UNLOCK_OFF
         if self._lock.reason is Reason.STARTED_LOCKED:
             return Reason.STARTED_LOCKED
-        if self.settings.unlock_mode is UnlockMode.CHALLENGE and not self.can_prompt:
+        if mode is UnlockMode.CHALLENGE and not self.locker.can_prompt:
             return Reason.CANNOT_PROMPT
         if self._t - self._lock.since >= LONGEST_LOCK_S:
             return Reason.LOCKED_TOO_LONG
-        return self.counters.password_needed(self._t)
+        return self.authenticator.counters.password_needed(self._t)
+
+    def next_tick(self) -> float:
+        """When `handle` must be called if nothing happens before. Infinity if never."""
+        t, camera, desk = self._t, self._camera, self._auto_lock
+        times = [*self._pauses.values(), self._lock.retry_at, camera.retry_at]
+        if camera.on or self._requests or (self._guarding and desk.countdown):
+            times.append(t + TICK_S)
+        if self._guarding:
+            times += [*camera.times_at_desk(), t + max(desk.watch_within_s, TICK_S)]
+            times.append(desk.idle_countdown_at(busy=camera.busy, input_readable=self._input_at is not None))
+            times += [desk.countdown.ends] if desk.countdown else []
+        return min((when for when in times if when > t), default=math.inf)
+
+    @property
+    def _enrolled(self) -> bool:
+        return bool(self.authenticator.people) or self._faces_unreadable
+
+    @property
+    def _guarding(self) -> bool:
+        return self._enrolled and self._lock.phase is Phase.OPEN and not self._pauses
+
+    @property
+    def _face_unlock_allowed(self) -> bool:
+        return self._lock.locked and not self._away and self.password_needed is None
 
     # Events
 
-    def _pass_time(self, t: float) -> None:
-        watched_s, self._t = self._camera.watched_s(self._t, t), t
-        if self._guarding and watched_s:
-            self._desk.watched(t, watched_s)
-        for petition in self._petitions:
-            petition.watched_s += watched_s
+    def _pass_time(self, t: float, input_at: float | None) -> None:
+        watched_s, clock_s = self._camera.watched_s(self._t, t), 0.0 if self._camera.busy else t - self._t
+        self._t, self._input_at = t, input_at
+        self._camera.note_input(t, input_at)
+        self._requests.watched(watched_s)
+        if self._guarding:
+            self._auto_lock.pass_time(t, clock_s, watched_s)
+        self._auto_lock.note_activity(-math.inf if input_at is None else input_at)
 
     def _see(self, seen: Observation) -> None:
-        if not self._camera.on or seen.t < self._camera.changed_at - STALE_S:
+        t, lock = self._t, self._lock
+        if not self._camera.on or seen.t < self._camera.changed_at - OLDEST_PICTURE_S:
             return
-        self._camera.got_picture(self._t)
-        fresh = 0 <= self._t - seen.t <= STALE_S
+        self._camera.got_picture(t)
+        usable = t - seen.t <= OLDEST_PICTURE_S and seen.t >= lock.since
         if self._guarding:
-            self._desk.see(replace(seen, t=self._t))
+            self._login.see(seen)
+            self._auto_lock.see(replace(seen, t=t))
             self._tie_camera(seen)
-        elif lock := self._lock:
-            lock.saw(self._t, seen)
-            if self._door_open and fresh and seen.t >= lock.since and not lock.unlocking:
-                self._try_door(lock, seen)
-            else:
-                lock.door.interrupt()
-        if fresh and not seen.frozen and not self._shut:
-            self._answer_petitions(seen)
-
-    def _try_door(self, lock: Lock, seen: Observation) -> None:
-        for decision in lock.door.see(seen, self._people, self.settings.unlock_mode, self._rng):
-            if not self._door_open or lock.unlocking:
-                break
-            self._decisions.append(decision)
-            if decision.act is Act.UNLOCK:
-                lock.unlocking, lock.unlock_asked_at = True, self._t
-            elif decision.reason is Reason.UNCERTAIN:
-                self.counters = replace(self.counters, doubts=self.counters.doubts + 1)
-            else:
-                self.counters = replace(self.counters, failures=self.counters.failures + 1)
+        elif usable and lock.phase is Phase.LOCKED and self._face_unlock_allowed:
+            self._decisions += self._unlock.see(t, seen, self.settings.unlock_mode, self.authenticator)
+            if self._decisions and self._decisions[-1].act is Act.UNLOCK:
+                lock.unlock()
+        elif usable and lock.may_give_up and self._unlock.owner_is_back(t, seen, self.authenticator):
+            lock.give_up()
+            self._auto_lock = AutoLockPolicy(t, blind=False)
+        elif not (usable and lock.may_give_up):
+            self._unlock.interrupt()
+        self._requests.see(t, seen)
 
     def _tie_camera(self, seen: Observation) -> None:
+        people = self.authenticator.people
         for face in seen.faces:
-            person = self._people.get(face.match.person or "")
-            if (
-                seen.camera
-                and person
-                and person.camera is None
-                and face.match.level is MatchLevel.STRONG_MATCH
-            ):
-                self._people[person.name] = replace(person, camera=seen.camera.id)
+            person = people.get(face.match.person or "")
+            strong = face.at_desk and face.match.level is MatchLevel.STRONG_MATCH
+            if seen.camera and person and person.camera is None and strong:
+                people[person.name] = replace(person, camera=seen.camera.id)
                 self._decisions.append(
                     Decision(Act.TIE_CAMERA, Reason.SEEN, person.name, camera=seen.camera.id)
                 )
 
-    def _camera_fault(self, fault: CameraFault) -> None:
-        countdown = self._desk.countdown if self._guarding else None
-        self._camera.fault(self._t, fault, may_yield=not countdown or countdown.reason is Reason.IDLE)
-        if self._lock:
-            self._lock.door.interrupt()
+    def _camera_event(self, event: CameraEvent) -> None:
+        desk, camera = self._auto_lock, self._camera
+        countdown = desk.countdown if self._guarding else None
+        # Opening the camera must not be a way to stop a countdown.
+        may_yield = not countdown or countdown.reason in (Reason.IDLE, Reason.INPUT_UNREADABLE)
+        if event is CameraEvent.OPENED_BY_OTHER:
+            if may_yield:
+                camera.opened_by_other(self._t, user_there=self._guarding and desk.check_passed)
+            return
+        self._unlock.interrupt()
+        if event is CameraEvent.BUSY and may_yield and camera.on:
+            camera.found_busy(self._t)
+            self._requests.stop_checking(self._t, Reason.CAMERA_BUSY)
+        elif camera.on:
+            camera.got_picture(self._t)
+            desk.camera_broke()
+            self._requests.camera_broke(self._t)
 
-    def _desktop(self, state: LockState) -> None:
+    def _locker_report(self, report: LockerReport) -> None:
         lock = self._lock
-        if state is LockState.LOCKED:
-            lock = self._lock = lock or Lock(self._t, Reason.ASKED, Door(must_leave=True), self._t)
-            lock.took_effect()
-        elif lock and lock.confirmed and state is LockState.UNKNOWN:
+        if report in (LockerReport.LOCKED, LockerReport.FOUND_LOCKED):
+            was_open = lock.phase is Phase.OPEN
+            lock.confirm(self._t, Reason.ASKED if report is LockerReport.LOCKED else Reason.STARTED_LOCKED)
+            if was_open:
+                self._lock_began()
+        elif lock.locked and report is LockerReport.LOST:
             lock.lost()
+            self._unlock.interrupt()
             self._decide(Act.LOCK, Reason.LOCKER_LOST)
-        elif lock and lock.confirmed:
-            self._lock = None
-            by_face = lock.opened_by_us(self._t)
-            self._open_desk(recognised=by_face)
-            if by_face:
-                self.counters = replace(self.counters, failures=0, doubts=0)
-                if lock.lock_again:
-                    self._begin_lock(lock.lock_again)
-                return
-            self.counters, self._password_at = Counters(password_at=self._t), self._t
-            self._decide(Act.PASSWORD, Reason.PASSWORD)
-            if self.settings.learn_looks and (lesson := lock.door.near_miss(self._t)):
-                self._decisions.append(lesson)
+        elif lock.locked:
+            self._opened(lock.opened(report))
 
-    def _session(self, event: SessionEvent) -> None:
-        if self._lock:
-            self._lock.door.interrupt()
-            self._lock.somebody_at = self._t
-        if event is SessionEvent.SLEEPING and self._people:
-            self._begin_lock(Reason.SLEEP)
+    def _opened(self, opener: Opener) -> None:
+        by_password = opener is Opener.PASSWORD
+        self._auto_lock = AutoLockPolicy(self._t, blind=by_password)
+        if by_password:
+            self.authenticator.counters, self._login = Counters(password_at=self._t), Login(self._t)
+            self._decide(Act.PASSWORD, Reason.PASSWORD)
+            if self.settings.learn_looks and (lesson := self._unlock.lesson(self._t)):
+                self._decisions.append(lesson)
+        elif opener is Opener.UNKNOWN:
+            self._decide(Act.OPENED, Reason.UNKNOWN_CAUSE)
+        self._requests.lock_ended(by_password=by_password)
+        if self._lock.lock_again:
+            self._lock_now(self._lock.lock_again)
+
+    def _session_event(self, event: SessionEvent) -> None:
+        self._unlock.interrupt()
+        self._unlock.somebody_at = self._t
         if event in (SessionEvent.SLEEPING, SessionEvent.INACTIVE):
             self._away.add(event)
+            if self._enrolled:
+                self._lock_now(Reason.SLEEP if event is SessionEvent.SLEEPING else Reason.SWITCHED)
         else:
             self._away.discard(
                 SessionEvent.SLEEPING if event is SessionEvent.AWAKE else SessionEvent.INACTIVE
             )
-            self._open_desk(recognised=self._desk.recognised)
 
-    def _failed(self, failure: Failure) -> None:
-        if (lock := self._lock) and failure is Failure.UNLOCK:
-            lock.unlocking, lock.lock_again = False, None
-        elif lock and not lock.confirmed:
-            lock.failed(self._t)
+    def _failure(self, failure: Failure) -> None:
+        if failure is Failure.LOCK:
+            self._lock.lock_failed(self._t)
+        elif failure is Failure.UNLOCK:
+            self._lock.unlock_failed()
+        elif self._enrolled:
+            self._lock_now(Reason.CRASH)
 
-    def _asked(self, request: Request) -> None:
-        vouched = self._t - self._password_at <= RECENT_PASSWORD_S
-        match request.ask:
-            case Ask.LOCK | Ask.LOCK_UNTIL_PASSWORD:
-                if request.ask is Ask.LOCK_UNTIL_PASSWORD:
-                    self.counters = replace(self.counters, password_asked=True)
-                self._begin_lock(Reason.ASKED)
-            case Ask.RESUME:
-                self._resume(Reason.ASKED)
-            case Ask.PAUSE | Ask.QUIT if vouched or not self._at_stake:
-                self._grant(request, Reason.PASSWORD if vouched else Reason.ASKED)
-            case Ask.PROVE if vouched and not self._lock:
-                self._grant(request, Reason.PASSWORD)
-            case _:
-                self._petitions.append(Petition(request, self._t))
+    def _request(self, request: Request) -> None:
+        if request.ask in (Ask.LOCK, Ask.LOCK_UNTIL_PASSWORD):
+            self._lock_now(Reason.ASKED, until_password=request.ask is Ask.LOCK_UNTIL_PASSWORD)
+        elif request.ask is Ask.RESUME:
+            self._auto_lock.note_activity(self._t)
+            self._end_pauses(list(self._pauses), Reason.ASKED)
+        elif request.ask is Ask.END_ENROLMENT:
+            self._end_pauses([Ask.ENROL], Reason.ASKED)
+        elif not self._enrolled:  # there is nobody to prove, and nothing to protect
+            self._answer(request, Verdict(request.ask is not Ask.VERIFY, Reason.ASKED))
+        elif request.proof is Proof.PASSWORD:
+            self.authenticator.counters = replace(self.authenticator.counters, failures=0, doubts=0)
+            self._answer(request, Verdict(True, Reason.PASSWORD))
+        elif request.proof is Proof.WRONG_PASSWORD:
+            self._answer(request, Verdict(False, Reason.WRONG_PASSWORD))
+        elif request.proof is Proof.LOCK:
+            self._requests.await_password(self._t, request)
+            self._lock_now(Reason.ASKED, until_password=True)
+        else:
+            self._requests.check_face(self._t, request)
+            self._camera.retry_now(self._t)
 
     # Consequences
 
-    def _decide(self, act: Act, reason: Reason, person: str | None = None) -> None:
-        self._decisions.append(Decision(act, reason, person))
+    def _decide(self, act: Act, reason: Reason) -> None:
+        self._decisions.append(Decision(act, reason))
 
-    def _open_desk(self, *, recognised: bool) -> None:
-        self._desk = Desk(self._t, recognised=recognised)
-
-    def _begin_lock(self, reason: Reason) -> None:
-        if self._lock and self._lock.confirmed:
-            self._lock.lock_again = reason if self._lock.unlocking else None
-        else:
-            door = Door(must_leave=reason in (Reason.ASKED, Reason.OWNER_NOT_SEEN))
-            self._lock = self._lock or Lock(self._t, reason, door, self._t)
+    def _lock_now(self, reason: Reason, *, until_password: bool = False) -> None:
+        if until_password:
+            self.authenticator.counters = replace(self.authenticator.counters, password_asked=True)
+        was_open = self._lock.phase is Phase.OPEN
+        if self._lock.request(self._t, reason):
             self._decide(Act.LOCK, reason)
+        if was_open:
+            self._lock_began()
 
-    def _resume(self, reason: Reason) -> None:
-        if self._paused_until is not None:
-            self._paused_until = None
-            self._open_desk(recognised=self._desk.recognised)
+    def _lock_began(self) -> None:
+        self._login = Login()
+        self._unlock = UnlockPolicy(self._t, self._rng, must_leave=self._lock.reason is Reason.ASKED)
+
+    def _answer(self, request: Request, verdict: Verdict) -> None:
+        if verdict.accepted and request.ask in (Ask.PAUSE, Ask.ENROL) and self._enrolled:
+            seconds = ENROLMENT_S if request.ask is Ask.ENROL else request.seconds or math.inf
+            self._pauses[request.ask] = self._t + seconds
+            if self._lock.phase is Phase.FAILED:
+                self._lock.give_up()
+        act = GRANTED.get(request.ask, Act.VERIFIED) if verdict.accepted else Act.NOT_VERIFIED
+        self._decisions.append(Decision(act, verdict.reason, verdict.person, request=request))
+
+    def _end_pauses(self, kinds: Sequence[Ask], reason: Reason) -> None:
+        was_paused = bool(self._pauses)
+        self._pauses = {kind: end for kind, end in self._pauses.items() if kind not in kinds}
+        if was_paused and not self._pauses:
+            self._auto_lock = AutoLockPolicy(self._t, blind=self._auto_lock.blind)
             self._decide(Act.RESUME, reason)
 
-    def _grant(self, request: Request, reason: Reason, person: str | None = None) -> None:
-        if request.ask is Ask.PAUSE:
-            self._paused_until = self._t + (request.seconds or math.inf)
-            if not self.locked:
-                self._lock = None
-        self._decide(
-            {Ask.PAUSE: Act.PAUSE, Ask.QUIT: Act.QUIT}.get(request.ask, Act.VERIFIED), reason, person
-        )
-
-    def _answer_petitions(self, seen: Observation) -> None:
-        for petition in list(self._petitions):
-            if name := petition.granted_by(seen, self._people):
-                self._petitions.remove(petition)
-                self._grant(petition.request, Reason.FACE, name)
-
-    def _follow_up(self) -> None:
-        t = self._t
-        if self._paused_until is not None and t >= self._paused_until:
-            self._resume(Reason.TIME_UP)
-        hopeless = self._shut or self._away or self._camera.yielding(t) or not self._people
-        for petition in list(self._petitions):
-            if hopeless or petition.overdue(t):
-                self._petitions.remove(petition)
-                self._decide(
-                    Act.NOT_VERIFIED, Reason.CAMERA_BUSY if self._camera.busy else Reason.OWNER_NOT_SEEN
-                )
-                if not petition.needs_life and not self._lock:
-                    self._begin_lock(Reason.OWNER_NOT_SEEN)
+    def _check_deadlines(self) -> None:
+        t, lock = self._t, self._lock
+        self._end_pauses([kind for kind, end in self._pauses.items() if t >= end], Reason.TIME_UP)
         if self._guarding:
-            for decision in self._desk.decide(t, self.settings, self._input_at, busy=self._camera.busy):
+            readable = self._input_at is not None
+            for decision in self._auto_lock.decide(
+                t, self.settings, busy=self._camera.busy, input_readable=readable
+            ):
                 if decision.act is Act.LOCK:
-                    self._begin_lock(decision.reason)
+                    self._lock_now(decision.reason)
                 else:
                     self._decisions.append(decision)
-        if lock := self._lock:
-            self._follow_up_lock(lock)
-
-    def _follow_up_lock(self, lock: Lock) -> None:
-        if self._t >= lock.retry_at:
-            lock.retry_at = math.inf
-            if not lock.worth_retrying(self._t):
-                self._lock = None
-                self._open_desk(recognised=True)
-                return
+        if lock.take_retry(t):
             self._decide(Act.LOCK, lock.reason)
-        needed = self._password_needed() if lock.confirmed else None
-        if needed and not lock.password_only and needed is not Reason.UNLOCK_OFF:
+        if reason := self._why_no_face_check():
+            self._requests.stop_checking(t, reason)
+        self._requests.expire(t)
+        needed = self.password_needed if lock.locked else None
+        if needed and not self._password_reason_told and needed is not Reason.UNLOCK_OFF:
             self._decide(Act.PASSWORD_ONLY, needed)
-        lock.password_only = needed
+        self._password_reason_told = needed
 
-    def _point_camera(self) -> None:
-        attention, reason = self._attention()
+    def _why_no_face_check(self) -> Reason | None:
+        if self._away or self._lock.phase not in (Phase.OPEN, Phase.FAILED):
+            return Reason.LOCKED
+        if not self.authenticator.people:
+            return Reason.OWNER_NOT_SEEN
+        return Reason.TOO_MANY_ATTEMPTS if self.authenticator.counters.exhausted else None
+
+    def _switch_camera(self) -> None:
+        attention, reason = self._wanted_attention()
         on = attention is not Attention.OFF
         if on != self._camera.on:
             if on:
-                self._desk.camera_started(
-                    look=self._guarding and in_use(self._t, self._input_at) and self._released
+                self._auto_lock.camera_started(
+                    presence_check=self._off_for_input and self._camera.in_use(self._t)
                 )
             self._camera.switch(self._t, on)
             self._decide(Act.CAMERA_ON if on else Act.CAMERA_OFF, reason)
-        self._released = reason is Reason.INPUT
-        self.attention = attention
+        self.attention, self._off_for_input = attention, reason is Reason.INPUT
 
-    def _attention(self) -> tuple[Attention, Reason]:
-        t, lock = self._t, self._lock
-        if self._away or not self._people:
+    def _wanted_attention(self) -> tuple[Attention, Reason]:
+        t, desk, camera = self._t, self._auto_lock, self._camera
+        if self._away or not self.authenticator.people:
             return Attention.OFF, Reason.NOT_NEEDED
-        if self._camera.yielding(t):
+        if camera.yielding(t):
             return Attention.OFF, Reason.CAMERA_BUSY
-        if any(petition.needs_life for petition in self._petitions):
+        if self._requests.needs_camera:
             return Attention.UNLOCK, Reason.ASKED
-        if lock and self._door_open:
-            stirred_at = max(lock.somebody_at, t if self._input_at is None else self._input_at)
+        if self._face_unlock_allowed:
+            active_at = max(self._unlock.somebody_at, t if self._input_at is None else self._input_at)
             return (
                 (Attention.UNLOCK, Reason.WATCHING)
-                if t - stirred_at < NOBODY_S
+                if t - active_at < NOBODY_S
                 else (Attention.OFF, Reason.ABSENT)
             )
-        if lock and not lock.confirmed and (lock.failing or self._camera.on):
+        if self._lock.may_give_up:
+            return Attention.UNLOCK, Reason.WATCHING
+        if self._lock.phase is Phase.LOCKING and camera.on:
             return Attention.PRESENCE, Reason.WATCHING
         if not self._guarding:
             return Attention.OFF, Reason.NOT_NEEDED
-        desk = self._desk
-        wanted = self._camera.wanted_at_desk(
-            t, self._input_at, satisfied=desk.satisfied(t), blind=not desk.recognised
+        starting = not camera.on and not self._off_for_input
+        needed = (
+            starting or self.settings.always_watch or self._login.searching(t) or desk.watch_within_s <= 0
         )
-        starting = not self._camera.on and not self._released
-        if wanted or starting or self._petitions or self.settings.always_watch:
-            return Attention.LIFE if desk.wants_life(t) else Attention.PRESENCE, Reason.WATCHING
+        if needed or camera.wanted_at_desk(t, check_passed=desk.check_passed, blind=desk.blind):
+            return Attention.LIFE if desk.wants_life else Attention.PRESENCE, Reason.WATCHING
         return Attention.OFF, Reason.INPUT

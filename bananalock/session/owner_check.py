@@ -1,43 +1,125 @@
-"""Requests that wait for the owner to be seen: to pause, to quit, to verify."""
+"""Requests that need proof of the owner. Each proof serves the one request that it was given for."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from random import Random
 
-from bananalock.auth.people import Person
-from bananalock.perception.measurements import MatchLevel, Observation
+from bananalock.auth.attempts import AttemptFinder
+from bananalock.auth.authenticator import Attempt, Authenticator, Method, Verdict
+from bananalock.perception.measurements import MatchLevel, Observation, Sighting
+from bananalock.reasons import Reason
 from bananalock.session.events import Ask, Request
-from bananalock.session.unlock import objection
 
-LOOK_FOR_OWNER_S = 3.0
-VERIFY_S = 12.0
-LONGEST_WAIT_S = 6.0
-"""Beyond those two, for the camera to open."""
+QUICK = (Ask.PAUSE, Ask.QUIT)
+WATCH_S = {Method.MATCH: 4.0, Method.LIFE: 12.0}
+CAMERA_OPENS_WITHIN_S = 6.0
+PASSWORD_WITHIN_S = 120.0
+"""For a proof by a lock."""
 
 
-@dataclass(eq=False)
-class Petition:
-    request: Request
-    asked_at: float
-    watched_s: float = 0.0
+class OwnerCheck:
+    """One request's search for the owner's face. It spends at most one attempt."""
 
-    @property
-    def needs_life(self) -> bool:
-        return self.request.ask in (Ask.VERIFY, Ask.PROVE)
+    def __init__(self, t: float, request: Request, rng: Random) -> None:
+        self._method = Method.MATCH if request.ask in QUICK else Method.LIFE
+        self._finder = AttemptFinder(self._method, rng)
+        self._asked_at = t
+        self.watched_s = 0.0
+        self.has_seen = False
+        self._closest: tuple[Observation, Sighting] | None = None
+        self._refusal: Verdict | None = None
 
     def overdue(self, t: float) -> bool:
-        limit_s = VERIFY_S if self.needs_life else LOOK_FOR_OWNER_S
-        return self.watched_s >= limit_s or t - self.asked_at >= limit_s + LONGEST_WAIT_S
+        limit_s = WATCH_S[self._method]
+        return self.watched_s >= limit_s or t - self._asked_at >= limit_s + CAMERA_OPENS_WITHIN_S
 
-    def granted_by(self, seen: Observation, people: Mapping[str, Person]) -> str | None:
-        """The name of whoever in the picture is enough for it."""
+    def see(self, t: float, seen: Observation, authenticator: Authenticator) -> Verdict | None:
+        """An acceptance, if this picture completes one."""
+        self.has_seen = True
         for face in seen.faces:
-            if not (person := people.get(face.match.person or "")):
-                continue
-            if not self.needs_life:
-                return person.name
-            if face.match.level is MatchLevel.STRONG_MATCH and face.checked and face.signs.alive:
-                # The desk is open, so someone not yet tied to a camera is about to be tied to this one.
-                tied = replace(person, camera=person.camera or (seen.camera.id if seen.camera else None))
-                if not objection(seen, tied):
-                    return person.name
+            judged = face.at_desk and face.match.level is not MatchLevel.UNJUDGED
+            if judged and (self._closest is None or _rank(face) <= _rank(self._closest[1])):
+                self._closest = seen, face
+        for attempt in self._finder.find(seen, authenticator.people):
+            if attempt.performer:  # anyone else is judged once, at the end
+                if (verdict := authenticator.judge(t, attempt)).accepted:
+                    return verdict
+                self._refusal = verdict
         return None
+
+    def fail(self, t: float, authenticator: Authenticator) -> Verdict:
+        if self._refusal or self._closest is None:
+            return self._refusal or Verdict(False, Reason.OWNER_NOT_SEEN)
+        return authenticator.judge(t, Attempt(self._method, *self._closest, None, Reason.NO_LIFE))
+
+
+def _rank(face: Sighting) -> int:
+    return list(MatchLevel).index(face.match.level)
+
+
+class PendingRequests:
+    """The requests that are waiting for their proof. `answer` is called once for each."""
+
+    def __init__(
+        self, authenticator: Authenticator, rng: Random, answer: Callable[[Request, Verdict], None]
+    ) -> None:
+        self._authenticator = authenticator
+        self._rng = rng
+        self._answer = answer
+        self._checks: dict[Request, OwnerCheck] = {}
+        self._password_deadlines: dict[Request, float] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._checks or self._password_deadlines)
+
+    @property
+    def needs_camera(self) -> bool:
+        return bool(self._checks)
+
+    def check_face(self, t: float, request: Request) -> None:
+        self._checks[request] = OwnerCheck(t, request, self._rng)
+
+    def await_password(self, t: float, request: Request) -> None:
+        self._password_deadlines[request] = t + PASSWORD_WITHIN_S
+
+    def watched(self, seconds: float) -> None:
+        for check in self._checks.values():
+            check.watched_s += seconds
+
+    def see(self, t: float, seen: Observation) -> None:
+        for request, check in list(self._checks.items()):
+            if verdict := check.see(t, seen, self._authenticator):
+                del self._checks[request]
+                self._answer(request, verdict)
+
+    def lock_ended(self, *, by_password: bool) -> None:
+        waiting, self._password_deadlines = self._password_deadlines, {}
+        for request in waiting:
+            self._answer(
+                request, Verdict(by_password, Reason.PASSWORD if by_password else Reason.UNKNOWN_CAUSE)
+            )
+
+    def expire(self, t: float) -> None:
+        for request, deadline in list(self._password_deadlines.items()):
+            if t >= deadline:
+                self.refuse(t, request, Reason.OWNER_NOT_SEEN)
+        for request, check in list(self._checks.items()):
+            if check.overdue(t):
+                self.refuse(t, request)
+
+    def camera_broke(self, t: float) -> None:
+        """A restart of the camera is worth waiting for, but not one that has never given a picture."""
+        for request, check in list(self._checks.items()):
+            if not check.has_seen:
+                self.refuse(t, request)
+
+    def stop_checking(self, t: float, reason: Reason) -> None:
+        for request in list(self._checks):
+            self.refuse(t, request, reason)
+
+    def refuse(self, t: float, request: Request, reason: Reason | None = None) -> None:
+        """A check that is cut short still spends its attempt."""
+        if check := self._checks.pop(request, None):
+            verdict = check.fail(t, self._authenticator)
+            self._answer(request, Verdict(False, reason or verdict.reason, verdict.person))
+        elif self._password_deadlines.pop(request, None):
+            self._answer(request, Verdict(False, reason or Reason.OWNER_NOT_SEEN))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
 
 
@@ -23,19 +22,15 @@ class State(StrEnum):
     PASSWORD_NEEDED = "password-needed"
 
 
-@dataclass(frozen=True)
-class Progress:
-    """How far the face at the locked desk has come. It tells nothing about whose face that is."""
-
-    landed: tuple[Step, ...] = ()
-    prompt: Step | None = None
+LOCKED_STATES = (State.LOCKED, State.PASSWORD_NEEDED)
+LOCK_STATES = (State.LOCKING, State.LOCK_FAILED, *LOCKED_STATES)
 
 
 @dataclass(frozen=True)
 class Status:
     state: State
     reason: Reason | None = None
-    """Why it is about to lock, is locked, or needs the password."""
+    """Why it is about to lock, is locked, needs the password, or sees nobody enrolled."""
     until: float | None = None
     """On `clock.now()`: the end of the countdown or of the pause."""
     camera_on: bool = False

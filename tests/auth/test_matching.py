@@ -60,7 +60,7 @@ def test_a_face_between_two_enrolled_people_unlocks_for_neither():
 
 def judged(*embeddings_and_qualities):
     evidence = Evidence(Gallery([person()], THRESHOLD))
-    return [evidence.add(*pair).level for pair in embeddings_and_qualities]
+    return [(evidence.add(*pair), evidence.match.level)[1] for pair in embeddings_and_qualities]
 
 
 def test_one_lucky_picture_confirms_nobody():
@@ -135,12 +135,6 @@ def test_error_rates():
     )
 
 
-def test_an_open_mouth_is_allowed_for_but_a_clearly_different_face_is_not():
-    known = [(away(0.05), 1)] * 3
-    assert judged(*known, (away(0.41), 1, True))[-1] is MatchLevel.STRONG_MATCH
-    assert judged(*known, (away(0.5), 1, True))[-1] is not MatchLevel.STRONG_MATCH
-
-
 def test_the_owners_earlier_pictures_do_not_keep_the_desk_open_for_a_look_alike():
     assert judged(*[(away(0.05), 1)] * 12, *[(away(0.36), 1)] * 3)[-1] is MatchLevel.UNCERTAIN
 
@@ -153,3 +147,13 @@ def test_too_many_comparisons_are_refused_before_any_photo_is_read(tmp_path, mon
     monkeypatch.setattr(evaluation, "MAX_TRIES", 39)
     with pytest.raises(UserError, match="40 comparisons"):
         evaluation.photos_by_person(tmp_path)
+
+
+@pytest.mark.parametrize(("apart", "passes"), [(0.3, True), (0.36, False), (0.43, False)])
+def test_a_picture_during_a_step_passes_an_identity_check_only_at_a_matching_distance(apart, passes):
+    evidence = Evidence(Gallery([person()], THRESHOLD))
+    for _ in range(12):
+        evidence.add(away(0.05), 1)
+    assert evidence.confirms(away(apart)) is passes
+    counted = evidence.add(away(0.43), 1, turned=True)
+    assert counted and evidence.match.level is not MatchLevel.STRONG_MATCH

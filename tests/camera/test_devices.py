@@ -12,7 +12,8 @@ from unittest import mock
 import pytest
 
 from bananalock.camera import devices, v4l2
-from bananalock.camera.devices import find_device, list_devices, same_camera
+from bananalock.camera.device import same_camera
+from bananalock.camera.devices import find_device, list_devices
 from bananalock.camera.frames import CameraMissing
 from tests.platforms.fake_windows import Windows
 

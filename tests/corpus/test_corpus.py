@@ -10,11 +10,20 @@ from benchmarks.corpus import enrolled, live_clips, play_scene, replayed, scenes
 
 CORPUS = Path(os.environ.get("BANANALOCK_CORPUS", Path(__file__).parents[3] / "shared" / "corpus"))
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CORPUS.is_dir(), reason="there is no corpus")]
+CASES = [
+    case for case in (scenes(CORPUS, "cases") if CORPUS.is_dir() else []) if "_gesture-" not in case["video"]
+]
 
 
 @pytest.mark.parametrize("scene", scenes(CORPUS) if CORPUS.is_dir() else [], ids=lambda scene: scene["video"])
 def test_scene(scene):
     right, acts = play_scene(CORPUS, scene)
+    assert right, acts
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["video"])
+def test_case(case):
+    right, acts = play_scene(CORPUS, case)
     assert right, acts
 
 

@@ -76,6 +76,18 @@ def accepting_any_password(env, command):
     return with_private_mounts([f"mount --bind {rules} /etc/pam.d"], command)
 
 
+def with_password(folder, password, command):
+    """Real PAM, with rules of its own that accept that one password."""
+    rules, check = folder / "pam.d", folder / "check-password"
+    rules.mkdir()
+    check.write_text(f"#!/bin/sh\n[ \"$(tr -d '\\0')\" = {shlex.quote(password)} ]\n")
+    check.chmod(0o755)
+    (rules / "other").write_text(
+        f"auth required pam_exec.so expose_authtok quiet {check}\nauth required pam_permit.so\n"
+    )
+    return with_private_mounts([f"mount --bind {rules} /etc/pam.d"], command)
+
+
 def notices_input(idleness, give_input):
     """Checks the whole contract of an Idleness, twice over."""
     for _ in range(2):

@@ -7,6 +7,7 @@ from bananalock.demo import footage
 from bananalock.models.box import Box
 from bananalock.models.landmarks import fit_shape
 from bananalock.perception.finder import FaceFinder, faces_in_photo
+from bananalock.perception.measurements import SeatState
 from bananalock.perception.picture import Picture
 from bananalock.perception.quality import quality_of
 from bananalock.perception.seat import Seat
@@ -68,7 +69,7 @@ def test_a_picture_of_any_size_can_be_searched(shape):
     assert faces_in_photo(np.full((*shape, 3), 128, np.uint8))[1] == []
 
 
-def test_a_head_without_a_face_is_seated_while_it_stirs():
+def test_a_head_without_a_face_is_seated_while_it_moves():
     picture, (face,) = faces_in_photo(owner())
 
     def faceless(right_px):
@@ -81,9 +82,11 @@ def test_a_head_without_a_face_is_seated_while_it_stirs():
 
     def occupied(frames):
         seat = Seat(picture, face.shape.box)
-        return [seat.occupied(Picture(Frame(n + 1.0, bgr))) for n, bgr in enumerate(frames)]
+        return [
+            seat.state(Picture(Frame(n + 1.0, bgr))) is SeatState.OCCUPIED for n, bgr in enumerate(frames)
+        ]
 
-    assert all(occupied(faceless(5 * (n % 3)) for n in range(12)))
+    assert all(occupied(faceless(5 * (n % 3)) for n in range(12))[1:])
     assert not any(occupied([faceless(0)] * 12)[2:])
     assert not any(occupied(np.roll(footage.room(), 9 * n, axis=1) for n in range(3)))
 

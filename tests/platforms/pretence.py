@@ -6,6 +6,7 @@ Only its own imports are deceived: the standard library and Qt go on working as 
 import builtins
 import ctypes
 import importlib
+import subprocess
 import sys
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -61,7 +62,7 @@ class System:
         self.command_status = 0
         self.command_stderr = ""
         self.modules = {}
-        self.changes = {"sys": {"platform": self.platform}, "subprocess": {"run": self._run}}
+        self.changes = {"sys": {"platform": self.platform}, "subprocess": {"run": self._run, "Popen": _Popen}}
 
     def load(self, name):
         return importlib.import_module(f"bananalock.{name}")
@@ -96,6 +97,11 @@ class System:
         finally:
             _unload()
             sys.modules.update(real_copy)
+
+
+class _Popen(subprocess.Popen):
+    def __init__(self, command, creationflags=0, **options):
+        super().__init__(command, **options)
 
 
 def _ours(name):

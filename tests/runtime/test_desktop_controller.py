@@ -5,7 +5,7 @@ from contextlib import closing
 
 from bananalock import clock
 from bananalock.desktop.linux import lockers
-from bananalock.desktop.protocols import LockState
+from bananalock.desktop.protocols import LockerReport
 from bananalock.runtime.desktop_controller import UNLOCK_WITHIN_S, DesktopController
 from bananalock.session.events import Failure
 from bananalock.settings.schema import DEFAULTS
@@ -16,24 +16,22 @@ def test_a_slow_unlock_is_not_reported_after_the_next_lock(mate_screensaver, mon
     """It would pass for the password."""
     heard, waking, woken = [], threading.Event(), threading.Event()
     monkeypatch.setattr(lockers, "wake_display", lambda: (waking.set(), woken.wait(lab.PATIENCE_S)))
-    with closing(DesktopController(heard.append, lambda: None)) as hands:
-        hands.find_locker(DEFAULTS)
+    with closing(DesktopController(DEFAULTS, heard.append)) as desktop:
         lab.lock_mate(mate_screensaver)
         # The watcher answers a lock with a Lock of its own, which must not overtake the unlock.
-        lab.wait_until(lambda: heard[-1] is LockState.LOCKED)
-        hands.unlock(clock.now() + lab.PATIENCE_S)
-        lab.wait_until(lambda: waking.is_set() and heard[-1] is LockState.UNLOCKED)
+        lab.wait_until(lambda: heard[-1] is LockerReport.LOCKED)
+        desktop.unlock(clock.now() + lab.PATIENCE_S)
+        lab.wait_until(lambda: waking.is_set() and heard[-1] is LockerReport.UNLOCKED)
         lab.lock_mate(mate_screensaver)
-        lab.wait_until(lambda: heard[-1] is LockState.LOCKED)
+        lab.wait_until(lambda: heard[-1] is LockerReport.LOCKED)
         woken.set()
-    assert heard[-1] is LockState.LOCKED
+    assert heard[-1] is LockerReport.LOCKED
 
 
 def test_an_unlock_that_has_waited_is_dropped(mate_screensaver):
     heard = []
-    with closing(DesktopController(heard.append, lambda: None)) as hands:
-        hands.find_locker(DEFAULTS)
+    with closing(DesktopController(DEFAULTS, heard.append)) as desktop:
         lab.lock_mate(mate_screensaver)
-        hands.unlock(clock.now() - 2 * UNLOCK_WITHIN_S)
+        desktop.unlock(clock.now() - 2 * UNLOCK_WITHIN_S)
     assert Failure.UNLOCK in heard
     assert lab.mate_is_active(mate_screensaver)

@@ -3,11 +3,13 @@
 import fcntl
 import os
 import shutil
+import signal
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from bananalock.auth.store.file import Store
@@ -20,6 +22,7 @@ from tests.footage_fixtures import bananalock, command_line, stranger
 
 SERIAL = "SN4711"
 PATIENCE_S = 60
+CAMERA_PROCESS, WATCHDOG = "bananalock.runtime.camera_main", "bananalock.runtime.watchdog"
 
 
 class Webcam:
@@ -84,9 +87,11 @@ class App:
     def __init__(self, home, process):
         self.home = home
         self.process = process
+        self.pid = process.pid
+        """Of the main process, which changes when the watchdog restarts it."""
 
     def status(self):
-        assert self.process.poll() is None, "the app has ended"
+        assert psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE, "the app has ended"
         with suppress(NotRunning):
             return request(self.home, {"command": "status"}, PATIENCE_S)
         return {"state": "starting", "problem": None}
@@ -132,13 +137,23 @@ class App:
         self._wait(lambda: (event, reason) in self.log(), f"{event} {reason} in the log")
 
     def camera_process(self):
-        return lab.wait_until(lambda: camera_process_of(self.process.pid), "a camera process")
+        return lab.wait_until(lambda: helper_of(self.pid, CAMERA_PROCESS), "a camera process")
+
+    def watchdog(self):
+        return lab.wait_until(lambda: helper_of(self.pid, WATCHDOG), "a watchdog")
+
+    def is_restarted(self):
+        self.pid = lab.wait_until(lambda: next(iter(mains_of(self.home) - {self.pid}), None), "a restart")
 
     def kill(self):
-        child = self.camera_process()
-        self.process.kill()
-        self.process.wait()
-        lab.wait_until(lambda: not command_of(child), "the camera process to follow")
+        """With its watchdog, so that nothing locks or restarts."""
+        camera, watchdog = self.camera_process(), self.watchdog()
+        os.kill(self.pid, signal.SIGSTOP)
+        os.kill(watchdog, signal.SIGKILL)
+        os.kill(self.pid, signal.SIGKILL)
+        lab.wait_until(
+            lambda: not command_of(self.pid) and not command_of(camera), "the camera process to follow"
+        )
 
     def _wait(self, condition, what):
         try:
@@ -154,18 +169,24 @@ def command_of(pid):
     return b""
 
 
-def camera_process_of(parent):
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            ours = int(stat.read_text().rpartition(")")[2].split()[1]) == parent
-            if ours and b"--multiprocessing-fork" in command_of(stat.parent.name):
-                return int(stat.parent.name)
-    return None
+def helper_of(parent, module):
+    with suppress(psutil.Error):
+        children = psutil.Process(parent).children()
+        return next((child.pid for child in children if module.encode() in command_of(child.pid)), None)
+
+
+def mains_of(home):
+    """The apps that a watchdog has started for this test's own home."""
+    start = f"-P\0-m\0bananalock\0--home\0{home.data}\0".encode()
+    candidates = {pid for pid in psutil.pids() if start in command_of(pid)}
+    with suppress(psutil.Error):  # one that is starting a helper is briefly seen twice
+        return {pid for pid in candidates if psutil.Process(pid).ppid() not in candidates}
+    return set()
 
 
 @contextmanager
-def running_app(home, *arguments, wrap=lambda command: command):
-    """Fails afterwards if the app printed a traceback."""
+def running_app(home, *arguments, wrap=lambda command: command, crashes=False):
+    """Fails afterwards if the app printed a traceback, unless it `crashes`."""
     errors = home.data.with_name(f"stderr-{time.monotonic()}")
     env = os.environ | {"QT_QPA_PLATFORM": "xcb"}
     command = wrap(command_line(home, *arguments))
@@ -173,8 +194,11 @@ def running_app(home, *arguments, wrap=lambda command: command):
         try:
             yield App(home, process)
         finally:
+            for pid in mains_of(home):
+                os.kill(pid, signal.SIGTERM)
+                lab.wait_until(lambda pid=pid: not command_of(pid), "the restarted app to end")
             print(errors.read_text(), end="")
-    assert "Traceback" not in errors.read_text()
+    assert crashes or "Traceback" not in errors.read_text()
 
 
 @pytest.fixture

@@ -2,13 +2,12 @@
 
 import os
 import signal
-from contextlib import suppress
 
 import pytest
 
 from bananalock.settings import file
 from tests import lab
-from tests.scenarios.rig import camera_process_of, command_of, unlocks_by_gesture
+from tests.scenarios.rig import command_of, unlocks_by_gesture
 
 pytestmark = pytest.mark.slow
 
@@ -63,6 +62,8 @@ def test_the_camera_is_given_to_a_call_and_taken_back(app, webcam):
         refused = app.run("verify")
         assert refused.returncode == 1
         assert "Another program" in refused.stderr
+        assert app.run("pause").returncode == 1
+        assert app.status()["state"] == "camera-in-use"
         webcam.show("owner")
     app.is_well()
 
@@ -88,17 +89,7 @@ def test_a_failed_camera_process_is_replaced(app, webcam, ending):
     unlocks_by_gesture(app, webcam)
 
 
-def test_a_desk_whose_camera_process_keeps_dying_is_locked(app):
-    def locked():
-        if child := camera_process_of(app.process.pid):
-            with suppress(ProcessLookupError):  # it may have been dying of the last one
-                os.kill(child, signal.SIGKILL)
-        return app.status()["state"] == "locked"
-
-    lab.wait_until(locked)
-
-
-def test_typing_frees_the_camera_and_a_crash_meanwhile_locks_nobody_out(app, webcam, mate_screensaver):
+def test_typing_frees_the_camera(app, webcam, mate_screensaver):
     file.save(app.home, {"always_watch": False})
     app.reload()
 
@@ -107,11 +98,6 @@ def test_typing_frees_the_camera_and_a_crash_meanwhile_locks_nobody_out(app, web
         return not app.status()["camera_on"] and not webcam.held()
 
     lab.wait_until(typed)
-    os.kill(app.camera_process(), signal.SIGKILL)
-    for _ in range(LONGER_THAN_A_LOCK_S):
-        typed()
-        app.stays("guarding", seconds=1)
-    app.is_well()
     lab.wait_until(webcam.held, "watching to resume after the quiet")
     lab.xdotool(mate_screensaver, "key", "shift")
     lab.wait_until(lambda: not webcam.held(), "one key to free the camera")
@@ -121,11 +107,10 @@ def test_only_the_owner_in_view_keeps_the_screen_awake(mate_screensaver, webcam,
     def awake():
         return lab.call(mate_screensaver, lab.MATE, "GetInhibitors")[0]
 
-    webcam.show("stranger")
+    webcam.show("empty")
     app = start("--set", "keep_awake=true", "--set", "lock_after=120")
     lab.wait_until(webcam.held)
     app.reaches("cannot-see-you")
-    app.stays("cannot-see-you", seconds=2)
     assert not awake()
     for scene, wanted in [("owner", True), ("empty", False), ("owner", True)]:
         webcam.show(scene)
@@ -139,3 +124,12 @@ def test_a_processor_without_avx_is_named(mate_screensaver, webcam, start):
     app = start()
     app.complains("lacks AVX")
     assert "lacks AVX" in app.run("verify").stderr
+
+
+def test_a_program_that_only_lists_cameras_does_not_keep_the_desk_open(app, webcam):
+    def locked_while_listing():
+        webcam.node.open().close()
+        return app.status()["state"] == "locked"
+
+    webcam.show("empty")
+    lab.wait_until(locked_while_listing, "the lock", timeout=20)

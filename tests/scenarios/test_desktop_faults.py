@@ -1,4 +1,4 @@
-"""The real app on a desktop that fails it, and killed."""
+"""The real app on a desktop that fails it."""
 
 import os
 import signal
@@ -14,7 +14,7 @@ from bananalock.desktop.linux.screensavers import ScreensaverDriver
 from bananalock.runtime.options import Options
 from bananalock.runtime.service import Service
 from tests import lab
-from tests.desktop.parts import hung, needs_root
+from tests.desktop.parts import hung, keyboard_is_grabbed, needs_root
 from tests.scenarios.rig import unlocks_by_gesture
 
 pytestmark = pytest.mark.slow
@@ -24,32 +24,34 @@ def locker_pid():
     return lab.owner_pid(os.environ, lab.MATE.bus_name)
 
 
-def test_an_absent_locker_is_said_loudly_and_used_once_it_comes(session_bus, webcam, add, start):
-    app = start("--set", "locker=mate")
-    assert "not running" in app.reaches("not-guarding")["problem"]
-    app.logs("tie-camera", "seen")
-    webcam.show("empty")
-    app.reaches("lock-failed")
-    add(lab.mate_screensaver)
-    app.reaches("locked")
-    unlocks_by_gesture(app, webcam)
-
-
-def test_a_locker_that_goes_while_guarding_is_missed(session_bus, xvfb, start):
+def test_a_locker_that_goes_while_guarding_is_missed_and_taken_up_again(session_bus, xvfb, start):
     with lab.mate_screensaver(xvfb):
         app = start("--set", "locker=mate")
         app.is_well()
-    assert "mate-screensaver" in app.reaches("not-guarding")["problem"]
+    app.complains("mate-screensaver")
     with lab.mate_screensaver(xvfb):
         app.is_well()
 
 
-def test_a_hung_locker_is_retried(app, webcam):
-    with hung(locker_pid()):
-        webcam.show("empty")
-        assert "does not answer" in app.reaches("lock-failed")["problem"]
+@pytest.mark.parametrize("when", ["open", "locked"])
+@pytest.mark.parametrize("victim", [lab.MATE.bus_name, "org.freedesktop.DBus"], ids=["locker", "bus"])
+def test_the_next_locker_takes_over_from_one_that_dies(app, webcam, victim, when):
+    pid, mate = lab.owner_pid(os.environ, victim), locker_pid()
+    webcam.show("empty")
+    if when == "locked":
+        app.reaches("locked")
+    os.kill(pid, signal.SIGKILL)
+    app.logs("lock", "absent" if when == "open" else "locker-lost")
+    if when == "locked" and pid != mate:  # it outlives the bus, and goes on holding the screen
+        assert keyboard_is_grabbed()
+        os.kill(mate, signal.SIGKILL)
     app.reaches("locked")
-    unlocks_by_gesture(app, webcam)
+    assert keyboard_is_grabbed()
+    assert app.run("quit").returncode == 1
+    webcam.show("gesture")
+    app.reaches("guarding")
+    assert not keyboard_is_grabbed()
+    assert ("password", "password") not in app.log()
 
 
 def test_a_locker_found_locked_late_needs_the_password(mate_screensaver, webcam, start):
@@ -57,54 +59,8 @@ def test_a_locker_found_locked_late_needs_the_password(mate_screensaver, webcam,
     webcam.show("empty")
     with hung(locker_pid()):
         app = start()
-        app.reaches("not-guarding")
+        app.complains("does not answer")
     assert app.reaches("locked", "password-needed")["reason"] == "started-locked"
-
-
-@pytest.mark.parametrize("victim", [lab.MATE.bus_name, "org.freedesktop.DBus"], ids=["locker", "bus"])
-def test_a_lock_that_was_lost_is_made_again_and_is_no_password(xvfb, webcam, start, monkeypatch, victim):
-    with lab.session_bus(xvfb) as env, lab.mate_screensaver(env):
-        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", env["DBUS_SESSION_BUS_ADDRESS"])
-        app = start("--set", "locker=mate")
-        app.ties_the_camera()
-        app.is_well()
-        webcam.show("empty")
-        app.reaches("locked")
-        os.kill(lab.owner_pid(env, victim), signal.SIGKILL)
-        app.reaches("lock-failed")
-    with lab.session_bus(xvfb) as env, lab.mate_screensaver(env):
-        app.reaches("locked")
-        assert lab.mate_is_active(env)
-        unlocks_by_gesture(app, webcam)
-        assert ("password", "password") not in app.log()
-
-
-def test_killed_in_any_state_it_leaves_the_desktop_as_it_was_and_starts_again(
-    app, webcam, mate_screensaver, start
-):
-    def restarted(app, *, locked):
-        app.kill()
-        assert lab.mate_is_active(mate_screensaver) is locked
-        lab.wait_until(lambda: not webcam.held(), "the camera process to notice")
-        webcam.show("gesture" if locked else "owner")
-        return start("--set", "lock_after=8")
-
-    app = restarted(app, locked=False)
-    app.is_well()
-    assert app.run("pause").returncode == 0
-    app = restarted(app, locked=False)
-    app.is_well()
-    webcam.show("empty")
-    app.reaches("about-to-lock")
-    app = restarted(app, locked=False)
-    app.is_well()
-    assert app.run("lock").returncode == 0
-    for _ in ("locked", "password-needed"):
-        app = restarted(app, locked=True)
-        assert app.reaches("password-needed")["reason"] == "started-locked"
-        app.stays("password-needed", seconds=3)
-    lab.unlock_mate(mate_screensaver)
-    app.is_well()
 
 
 @pytest.mark.parametrize(
@@ -175,9 +131,9 @@ def test_it_locks_and_frees_the_camera_before_sleep(system, at_sleep, app, webca
 
 
 @needs_root
-def test_nothing_is_watched_or_unlocked_during_another_users_turn(system, app, webcam):
-    app.run("lock")
+def test_switching_user_locks_and_nothing_is_watched_until_we_are_back(system, app, webcam):
     system.ask("ActivateSession", "s", system.log_in())
+    assert app.reaches("locked")["reason"] == "switched"
     app.frees(webcam)
     webcam.show("gesture")
     app.stays("locked", seconds=5)

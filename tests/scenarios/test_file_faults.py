@@ -112,3 +112,15 @@ def test_a_full_disk_stops_no_guarding(mate_screensaver, webcam, enrolled_home, 
     webcam.show("empty")
     app.reaches("locked")
     unlocks_by_gesture(app, webcam)
+
+
+@needs_root
+def test_a_read_only_home_stops_no_guarding(mate_screensaver, webcam, enrolled_home, start):
+    folder = shlex.quote(str(enrolled_home.data))
+    steps = [f"mount --bind -o ro {folder} {folder}"]
+    app = start(wrap=lambda command: with_private_mounts(steps, command))
+    app.complains("Read-only file system")
+    assert "already running" in app.run().stderr
+    webcam.show("empty")
+    app.reaches("locked")
+    assert lab.mate_is_active(mate_screensaver)

@@ -1,4 +1,4 @@
-"""A guard on a clock of its own, fed sightings as the watcher would make them."""
+"""A guard on a clock of its own, fed sightings as perception would make them."""
 
 import math
 from dataclasses import replace
@@ -8,12 +8,19 @@ import numpy as np
 
 from bananalock.auth.counters import Counters
 from bananalock.auth.people import Person, Template
-from bananalock.desktop.protocols import LockState
-from bananalock.perception.measurements import Attention, Match, MatchLevel, Observation, Sighting
+from bananalock.desktop.protocols import LockerReport
+from bananalock.perception.measurements import (
+    Attention,
+    Match,
+    MatchLevel,
+    Observation,
+    Place,
+    Sighting,
+)
 from bananalock.perception.steps import DEFAULT_GESTURE, Signs
 from bananalock.reasons import Reason
-from bananalock.session.events import Act
-from bananalock.session.guard import Guard
+from bananalock.session.events import Act, Request
+from bananalock.session.guard import Guard, LockerAbilities
 from bananalock.settings.schema import DEFAULTS
 
 FRAME_S = 0.1
@@ -21,11 +28,21 @@ ANN = Person("Ann", (Template("", np.zeros(128, np.float32), 0.0),))
 
 
 def face(
-    level=MatchLevel.STRONG_MATCH, person="Ann", track=1, *, checked=True, at_desk=True, moved=False, **signs
+    level=MatchLevel.STRONG_MATCH,
+    person="Ann",
+    track=1,
+    *,
+    checked=True,
+    place=Place.DESK,
+    animate=True,
+    travelled=False,
+    **signs,
 ):
     match = Match(level, person if level.enrolled else None, 0.2)
-    embedding = np.ones(128, np.float32) if level is MatchLevel.WEAK_MATCH else None
-    return Sighting(track, match, checked, at_desk, moved, Signs(**{"unbroken": True} | signs), embedding)
+    embedding = None if level in (MatchLevel.STRONG_MATCH, MatchLevel.UNJUDGED) else np.ones(128, np.float32)
+    return Sighting(
+        track, match, checked, place, animate, travelled, Signs(**{"unbroken": True} | signs), embedding
+    )
 
 
 OWNER = face(blinked=True)
@@ -38,7 +55,7 @@ class Bench:
         self.t = 0.0
         counters = counters or Counters(password_at=0.0)
         self.guard = Guard(0.0, replace(DEFAULTS, **settings), people, counters, rng=Random(seed))
-        self.guard.can_prompt = True
+        self.guard.locker = LockerAbilities(can_prompt=True)
         if locked:
             self.guard.start_locked(Reason.ABSENT)
         self.input_at = -math.inf
@@ -53,7 +70,7 @@ class Bench:
         self.log += [(self.t, decision) for decision in decisions]
         for decision in decisions:
             if self.obeys and decision.act in (Act.LOCK, Act.UNLOCK):
-                self.tell(LockState.LOCKED if decision.act is Act.LOCK else LockState.UNLOCKED)
+                self.tell(LockerReport.LOCKED if decision.act is Act.LOCK else LockerReport.UNLOCKED)
         return self
 
     def show(self, seconds, *faces, typing=False, pictures=True, **observed):
@@ -65,13 +82,26 @@ class Bench:
                 self.input_at = self.t
             if self.watching and pictures:
                 self.camera_s += FRAME_S
-                self.tell(Observation(self.t, faces, camera=self.camera, **observed))
+                self.tell(Observation(self.t, self.as_matched(faces), camera=self.camera, **observed))
             elif self.t >= due or (typing and self.guard.waits_for_input):
                 self.tell(None)
             else:
                 continue
             due = self.guard.next_tick()
         return self
+
+    def as_matched(self, faces):
+        """Tracks stand for people here: the one that was taken for the login face is then matched to it."""
+        login = self.guard.login_face
+        return tuple(
+            replace(face, match=Match(MatchLevel.LOGIN_FACE))
+            if login and face.track == login.track and not face.match.level.enrolled
+            else face
+            for face in faces
+        )
+
+    def ask(self, ask, *arguments, **options):
+        return self.tell(Request(ask, *arguments, **options))
 
     def skip(self, seconds):
         self.t += seconds
@@ -86,7 +116,7 @@ class Bench:
         return self
 
     def password(self):
-        return self.tell(LockState.UNLOCKED)
+        return self.tell(LockerReport.UNLOCKED)
 
     @property
     def watching(self):

@@ -1,11 +1,11 @@
-"""People at the locked desk, made of real frames and seen through the real Watcher."""
+"""People at the locked desk, made of real frames and seen through the real analyser."""
 
 import copy
 import itertools
 from collections import deque
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from random import Random
 from unittest import mock
 
@@ -13,19 +13,18 @@ import cv2
 import numpy as np
 
 from bananalock.auth.counters import Counters
-from bananalock.auth.evidence import Evidence
-from bananalock.auth.matching import Gallery
 from bananalock.camera.frames import Frame
 from bananalock.demo import footage
 from bananalock.models.embedding import VIEWS
 from bananalock.models.landmarks import Shape
-from bananalock.perception import analyser, finder
+from bananalock.perception import analyser, finder, track_state
 from bananalock.perception.finder import faces_in_photo
 from bananalock.perception.picture import Picture
 from bananalock.perception.steps import DEFAULT_GESTURE, Step
 from bananalock.reasons import Reason
+from bananalock.runtime.recogniser import Recogniser
 from bananalock.session.events import Act
-from bananalock.session.guard import Guard
+from bananalock.session.guard import Guard, LockerAbilities
 from bananalock.settings.schema import DEFAULTS, UnlockMode
 from tests.footage_fixtures import TURN, owner_person
 
@@ -122,15 +121,17 @@ def try_once(kind, seed, settings=SETTINGS):
     """The reason of the first unlock or refusal."""
     people, player = [owner_person()], kind(Random(f"player {seed}"))
     guard = Guard(0.0, settings, people, Counters(password_at=0.0), rng=Random(seed))
-    guard.can_prompt = True
+    guard.locker = LockerAbilities(can_prompt=True)
     guard.start_locked(Reason.ABSENT)
     guard.handle(0.0, None, None)
-    eyes = analyser.FrameAnalyser(partial(Evidence, Gallery(people, settings.match_threshold)), settings)
+    recogniser = Recogniser(people, settings)
     for index in range(round(LONGEST_TRY_S * footage.FPS)):
         t = index / footage.FPS
         number = player.next_frame(guard.progress and guard.progress.prompt)
-        if t >= eyes.next_due:
-            for decision in guard.handle(t, eyes.observe(Frame(t, picture(number)), guard.attention), None):
+        if t >= recogniser.next_due:
+            for decision in guard.handle(
+                t, recogniser.observe(Frame(t, picture(number)), guard.attention), None
+            ):
                 if decision.act in (Act.UNLOCK, Act.REFUSE):
                     return str(decision.reason)
     return "no attempt"
@@ -174,7 +175,7 @@ def remembering_vision():
         made.t = frame.t
         return made
 
-    work = {analyser: ("embeddings",), finder: ("scan_hog", "scan_mmod")}
+    work = {track_state: ("embeddings",), finder: ("scan_frontal", "scan_any_pose")}
     with ExitStack() as stack:
         stack.enter_context(mock.patch.object(analyser, "Picture", picture_of))
         for module, names in work.items():

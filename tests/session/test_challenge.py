@@ -12,7 +12,8 @@ from bananalock.auth.people import Role
 from bananalock.perception.measurements import MatchLevel
 from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
-from bananalock.session.events import Act, CameraFault
+from bananalock.session.events import Act, CameraEvent
+from bananalock.session.guard import LockerAbilities
 from bananalock.session.status import State
 from bananalock.settings.schema import DEFAULTS, UnlockMode
 from tests.session.bench import ANN, STRANGER, Bench, face
@@ -61,7 +62,7 @@ def test_following_the_prompts_unlocks_even_beside_a_stranger():
 def test_the_right_step_made_early_is_a_failure(landed, hold_s):
     bench = make(follow(challenged(), steps=landed), steps_for(0)[landed], hold_s=hold_s)
     assert bench.reasons(Act.REFUSE) == [Reason.MISTIMED]
-    assert bench.guard.counters.failures == 1
+    assert bench.guard.authenticator.counters.failures == 1
 
 
 def test_a_late_step_and_a_wrong_one_are_failures():
@@ -78,14 +79,20 @@ def test_only_sitting_there_is_no_attempt():
 
 
 def test_hiding_from_a_prompt_or_cutting_the_camera_is_counted():
-    assert follow(challenged(), steps=1).show(0.2).guard.counters.doubts == 1
-    assert follow(challenged(), steps=1).tell(CameraFault.BROKEN).show(5, face()).guard.counters.doubts == 1
+    assert follow(challenged(), steps=1).show(0.2).guard.authenticator.counters.doubts == 1
+    assert (
+        follow(challenged(), steps=1)
+        .tell(CameraEvent.BROKEN)
+        .show(5, face())
+        .guard.authenticator.counters.doubts
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
     ("level", "reason"), [(MatchLevel.STRANGER, Reason.STRANGER), (MatchLevel.WEAK_MATCH, Reason.UNCERTAIN)]
 )
-def test_anyone_is_prompted_and_only_a_confirmed_face_is_let_in(level, reason):
+def test_anyone_is_prompted_and_only_a_strong_match_is_let_in(level, reason):
     bench = follow(challenged(), level=level)
     assert bench.reasons(Act.REFUSE) == [reason] and not bench.times(Act.UNLOCK)
 
@@ -109,7 +116,7 @@ def test_failures_lead_to_the_password():
 
 def test_a_locker_that_cannot_prompt_leaves_the_password():
     bench = challenged()
-    bench.guard.can_prompt = False
+    bench.guard.locker = LockerAbilities(can_prompt=False)
     status = bench.perform().guard.status
     assert (status.state, status.reason) == (State.PASSWORD_NEEDED, Reason.CANNOT_PROMPT)
     assert not bench.times(Act.UNLOCK)

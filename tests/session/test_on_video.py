@@ -11,6 +11,8 @@ import pytest
 from bananalock.auth.media import samples_in
 from bananalock.demo import footage
 from bananalock.demo.footage import RESTING, carphone, empty, gesture, held, leaving, owner, talking
+from bananalock.perception.measurements import SeatState
+from bananalock.perception.seat import Seat
 from bananalock.perception.signs.detector import SignDetector
 from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
@@ -141,7 +143,7 @@ def test_a_stranger_who_keeps_typing_is_locked_out_within_36_seconds(film):
     assert t - 1 <= 36
 
 
-def test_a_camera_that_freezes_between_looks_is_noticed(film):
+def test_a_camera_that_freezes_between_checks_is_noticed(film):
     frozen = [footage.seated(carphone()[RESTING])] * 5 * 70
     video = film(slowly(owner(talking(1))), frozen, fps=5)
     assert outcome(video, typing=[(0.8, 71)]) == [(Act.LOCK, Reason.ABSENT)]
@@ -163,3 +165,87 @@ def test_the_steps_in_the_wrong_order_are_a_failed_attempt(film, skipped):
     frames = [*held(frames[0], 0.5), *frames]
     decisions = replay(film(owner(frames[skipped:])), locked=True)
     assert [decision.reason for _, decision in decisions] == [Reason.WRONG_GESTURE]
+
+
+def hung_on_the_wall(frames, scale):
+    portrait = cv2.resize(carphone()[RESTING][10:125, 35:135], None, fx=scale, fy=scale)
+    for frame in frames:
+        frame = frame.copy()
+        frame[8 : 8 + portrait.shape[0], 8 : 8 + portrait.shape[1]] = portrait
+        yield frame
+
+
+def noisy(frames):
+    rng = np.random.default_rng(0)
+    return (cv2.add(frame, rng.integers(0, 8, frame.shape, np.uint8)) for frame in frames)
+
+
+@pytest.mark.parametrize("scale", [1.3, 1.8])
+def test_a_portrait_of_the_owner_counts_for_nothing(film, scale):
+    def scene(*parts, **options):
+        frames = [frame for part in parts for frame in part][::3]
+        return outcome(film(noisy(hung_on_the_wall(frames, scale)), fps=10), **options)
+
+    assert scene(owner(talking(5)), empty(10)) == [(Act.LOCK, Reason.ABSENT)]
+    assert scene(owner(talking(5)), empty(1), stranger_sitting(4)) == [(Act.LOCK, Reason.STRANGER)]
+    assert scene(empty(3), owner([*held(RESTING, 0.5), *gesture()]), locked=True) == [
+        (Act.UNLOCK, Reason.GESTURE)
+    ]
+
+
+def test_a_photo_fixed_in_the_owners_place_is_absence(film):
+    fixed = [footage.seated(carphone()[RESTING], 60)] * 5 * 14
+    assert outcome(film(slowly(owner(talking(2))), slowly(empty(1)), flickering(fixed, "lamp"), fps=5)) == [
+        (Act.LOCK, Reason.ABSENT)
+    ]
+
+
+def flickering(frames, kind):
+    rows, columns = np.mgrid[:480, :640][..., None]
+    for number, frame in enumerate(frames):
+        gain = {
+            "lamp": 1 + 0.2 * np.sin(2.1 * number),
+            "bands": 1 + 0.15 * np.sin(rows / 20 + 1.3 * number),
+            "shadow": np.where((columns + rows / 2 + 9 * number) % 300 < 120, 0.7, 1.0),
+        }[kind]
+        yield np.clip(frame * np.float32(gain), 0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize("light", ["lamp", "bands", "shadow"])
+def test_a_headrest_is_no_turned_head_whatever_the_light_does(film, light):
+    sitter = footage.seated(carphone()[RESTING])
+    head = np.zeros((480, 640), np.uint8)
+    cv2.ellipse(head, (300, 260), (85, 125), 0, 0, 360, 1, -1)
+    headrest = np.where(head[..., None], cv2.flip(cv2.GaussianBlur(sitter, (0, 0), 14), 0), footage.room())
+    video = film(flickering([*slowly(owner(held(RESTING, 2))), *[headrest] * 5 * 16], light), fps=5)
+    states = set()
+    with mock.patch.object(
+        Seat, "state", lambda *given, real=Seat.state: states.add(state := real(*given)) or state
+    ):
+        assert outcome(video) == [(Act.LOCK, Reason.ABSENT)]
+    assert SeatState.STILL in states
+
+
+@pytest.mark.parametrize("typing", [[], [(0.5, 45)]], ids=["still", "typing"])
+def test_a_mask_is_not_leaving(film, typing):
+    masked = [
+        cv2.ellipse(frame, (297, 318), (62, 50), 0, 0, 360, (230, 205, 165), -1)
+        for frame in slowly(owner([*range(4, 40), *range(40, 4, -1)] * 2))
+    ]
+    assert outcome(film(slowly(owner(range(40, 4, -1))), masked * 9, fps=5), typing=typing) == []
+
+
+def test_a_stranger_is_whoever_logged_in_only_at_the_start(film):
+    assert outcome(film(slowly(stranger_sitting(14)), fps=5)) == []
+    late = film(noisy(slowly(empty(11))), slowly(stranger_sitting(5)), fps=5)
+    assert outcome(late, typing=[(12, 20)]) == [(Act.LOCK, Reason.STRANGER)]
+
+
+def test_a_stranger_who_swaps_in_during_a_pause_is_locked_out_within_15_seconds(film):
+    video = film(slowly(owner(talking(2))), slowly(stranger_sitting(15)), fps=5)
+    assert outcome(video, typing=[(0, 1.5), (5, 20)]) == [(Act.LOCK, Reason.STRANGER)]
+
+
+def test_at_five_frames_a_second_the_gesture_is_refused_with_the_reason(film):
+    video = film(slowly(owner([*held(RESTING, 1), *gesture(), *held(66, 1)])), fps=5)
+    assert [(d.act, d.reason) for _, d in replay(video, locked=True)] == [(Act.REFUSE, Reason.TOO_FEW_FRAMES)]

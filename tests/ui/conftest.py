@@ -36,7 +36,7 @@ def start(qt, qtbot):
     running = []
 
     def start(home, camera="/dev/video-unplugged", desktop=False, **overrides):
-        service = Service(Options(home, overrides, camera), desktop=desktop)
+        service = Service(Options(home, overrides, camera), desktop=desktop).start()
         running.append(app := TrayApp(service))
         until(lambda: app.link.status.state is not State.STARTING, "the guard to start")
         return app

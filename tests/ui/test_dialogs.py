@@ -74,6 +74,16 @@ def test_without_proof_a_weaker_setting_springs_back(start, enrolled_home):
     assert slider.value() == before and dialog.problem.isVisible() and not enrolled_home.settings.exists()
 
 
+def test_turning_off_the_start_at_login_needs_proof(start, enrolled_home):
+    autostart.set_enabled(True)
+    dialog = settings_of(start(enrolled_home))
+    until(dialog.entries.at_login.isChecked)
+    dialog.entries.at_login.click()
+    press(child_dialog(dialog, ProofPrompt), Qt.Key.Key_Escape)
+    until(dialog.entries.at_login.isChecked)
+    assert autostart.is_enabled()
+
+
 def test_every_setting_has_a_control_and_edits_outlast_closing(start, home):
     app = start(home, stranger_after=3)
     dialog = settings_of(app)
@@ -102,8 +112,8 @@ def test_a_broken_file_is_named_and_left_alone(start, home):
     assert "settings.toml" in dialog.problem.text() and home.settings.read_text() == "lock_after = banana"
 
 
-def test_renaming_and_a_lesser_role_need_no_proof_and_are_logged(start, enrolled_home):
-    app = start(enrolled_home)
+def test_renaming_and_a_lesser_role_each_need_proof_and_are_logged(start, enrolled_home, owner_video):
+    app = start(enrolled_home, owner_video)
     window = opened(app, "people")
     click(window.card.rename)
     question = child_dialog(window)
@@ -112,12 +122,14 @@ def test_renaming_and_a_lesser_role_need_no_proof_and_are_logged(start, enrolled
     until(lambda: window.card.name.text() == MARKUP)
     press(window.card.role, Qt.Key.Key_Down)
     until(lambda: people_in(enrolled_home)[0].role is Role.PRESENCE)
-    until(lambda: len(AccessLog(enrolled_home).entries()) == 2)
+    until(lambda: len(AccessLog(enrolled_home).entries()) == 4)
     log = opened(app, "log")
     until(lambda: rows(log))
     assert rows(log) == [
         ["Person changed", MARKUP, "Only keeps the desk open"],
+        ["Check passed", MARKUP, "An enrolled face was seen"],
         ["Person changed", "Alex", f"Renamed to {MARKUP}"],
+        ["Check passed", "Alex", "An enrolled face was seen"],
     ]
 
 
@@ -175,7 +187,7 @@ def test_someone_else_is_added_after_proof_without_being_locked_out(
     webcam.show("stranger")
     views = []
     wizard.context.feed.viewed.connect(views.append)
-    until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.level == "unknown")
+    until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.level == "stranger")
     wizard.turn_to(type(page))
     click(wizard.next)
     on(wizard, ScreensPage)

@@ -33,15 +33,29 @@ def test_every_state_reason_and_event_has_words_of_its_own_and_every_state_an_ic
     assert len({bytes(picture.constBits()) for picture in pictures}) == len(State)
 
 
-def test_pausing_and_resuming_from_the_menu(start, enrolled_home):
-    app = start(enrolled_home)  # with no desktop it starts paused
+def test_pausing_and_resuming_from_the_menu(start, enrolled_home, owner_video):
+    app = start(enrolled_home, owner_video)  # with no desktop it starts paused
     assert offered(app)[:4] == ["Paused", "Lock now", "Lock until password", "Resume"]
-    app.actions.pauses[0].setVisible(True)  # while guarding, it would first look for the owner
+    app.actions.pauses[0].setVisible(True)
     app.actions.pauses[0].trigger()
     until(lambda: app.link.status.until)
     assert 800 < app.link.status.until - clock.now() <= 900 and "not guarded until" in app.tray.toolTip()
     app.actions.resume.trigger()
     until(lambda: "Pause" in offered(app) and "Resume" not in offered(app))
+
+
+def test_quit_with_no_face_asks_for_the_password_and_locks_nothing(start, enrolled_home, monkeypatch):
+    monkeypatch.setattr("bananalock.desktop.linux.password.is_right", lambda typed: typed == "ripe")
+    app, quits = start(enrolled_home), []
+    app.quit_granted.connect(lambda: quits.append(True))
+    app.actions.quit.trigger()
+    prompt = app.actions.prompt
+    until(lambda: prompt.isVisible() and "not seen" in prompt.problem.text())
+    QTest.keyClicks(prompt.password, "green\r")
+    until(lambda: "not the password" in prompt.problem.text())
+    assert not quits and app.link.status.state is State.PAUSED
+    QTest.keyClicks(prompt.password, "ripe\r")
+    until(lambda: quits and not app.actions.prompt)
 
 
 def test_only_the_guard_ends_the_countdown(start, enrolled_home):

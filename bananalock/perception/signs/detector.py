@@ -58,6 +58,7 @@ class SignDetector:
             holding=frozenset(finder.step for finder in self._finders if finder.since is not None),
             step=held.step if held else None,
             step_reach=held.reach if held else 0.0,
+            too_few_frames=bool(held and held.too_few_frames),
             meters=meters,
         )
 

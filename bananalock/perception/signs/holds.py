@@ -26,6 +26,8 @@ LET_GO_PEAK_SHARE = 0.45
 SHORTEST_HOLD_S = 0.37
 """Blinks and syllables are shorter."""
 LONGEST_HOLD_S = {Step.EYES_SHUT: 2.0, Step.MOUTH_OPEN: 3.0, Step.TURN_LEFT: 3.0, Step.TURN_RIGHT: 3.0}
+FEWEST_FPS = 5.5
+"""Between the two rates that cameras fall back to in dim light, 5 and 6."""
 REST_S = 3.0
 SHORTEST_REST_S = 0.2
 AT_REST_WITHIN_S = 0.5
@@ -71,6 +73,7 @@ class Held:
     start: float
     end: float
     reach: float
+    too_few_frames: bool
 
 
 class HoldFinder:
@@ -105,7 +108,9 @@ class HoldFinder:
                 return None
             hold.let_go_at = sample.t
         typical = sorted(hold.samples, key=lambda s: reach(self.step, s, hold.rest))[len(hold.samples) // 2]
-        held = Held(self.step, hold.samples[0].t, hold.let_go_at, reach(self.step, typical, hold.rest))
+        start, end = hold.samples[0].t, hold.let_go_at
+        too_few_frames = len(hold.samples) < FEWEST_FPS * (end - start)
+        held = Held(self.step, start, end, reach(self.step, typical, hold.rest), too_few_frames)
         counts = held.end - held.start >= SHORTEST_HOLD_S and held.reach >= needed
         proven = counts and self._proven(history, hold, held, typical)
         # A closing mouth may yet show the shape that its opening did not.
@@ -138,8 +143,10 @@ class HoldFinder:
                 return max(gaps) - min(gaps) < SILENT_WIDTHS and pixel_checks.eyes_shut(typical, [at_rest])
             case Step.MOUTH_OPEN:
                 edges = [s for s in history if min(abs(s.t - held.start), abs(s.t - held.end)) <= EDGE_S]
-                return pixel_checks.mouth_opened(at_rest, typical) and pixel_checks.mouth_passed_between(
+                # With too few frames it is reported, so that the user is told, and counts for nothing.
+                passed = held.too_few_frames or pixel_checks.mouth_passed_between(
                     edges, hold.rest, typical.mouth
                 )
+                return passed and pixel_checks.mouth_opened(at_rest, typical)
             case _:
                 return pixel_checks.head_turned(at_rest, typical)

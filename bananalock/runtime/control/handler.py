@@ -1,6 +1,7 @@
 """The running app's side of the commands."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from bananalock import clock
 from bananalock.errors import UserError
@@ -8,6 +9,7 @@ from bananalock.runtime.camera_check import check_camera
 from bananalock.runtime.capture import capture
 from bananalock.runtime.control.channel import Message
 from bananalock.runtime.service import Service
+from bananalock.session.events import Ask, Proof, Request
 from bananalock.session.status import Status
 
 
@@ -33,23 +35,35 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
         case {"command": "lock", "until_password": bool(until_password)}:
             service.lock(until_password=until_password)
         case {"command": "pause", "seconds": float() | None as seconds}:
-            service.pause(seconds)
+            _with_proof(service, Request(Ask.PAUSE, seconds), message)
         case {"command": "resume"}:
             service.resume()
             service.settle()
         case {"command": "quit"}:
-            service.ask_to_quit()
+            _with_proof(service, Request(Ask.QUIT), message)
         case {"command": "verify"}:
-            return {"person": service.verify()}
-        case {"command": "prove"}:
-            service.prove()
+            return {"person": service.ask(Request(Ask.VERIFY))}
+        case {"command": "prove", "enrolling": bool(enrolling)}:
+            _with_proof(service, Request(Ask.ENROL if enrolling else Ask.CHANGE), message)
         case {"command": "capture"}:
-            with service.welcoming():
-                looks, camera = capture(service)
-            return {"looks": [look.tolist() for look in looks], "camera": camera}
+            try:
+                embeddings, camera = capture(service)
+            finally:
+                service.end_enrolment()
+            return {"embeddings": [embedding.tolist() for embedding in embeddings], "camera": camera}
         case {"command": "check-camera"}:
             fps, advice = check_camera(service)
             return {"fps": fps, "advice": advice}
         case _:
             raise UserError("The running BananaLock is another version. Quit it and start it again.")
     return {**described(service.status), "people": len(service.stored.people)}
+
+
+def _with_proof(service: Service, request: Request, message: Message) -> None:
+    match message:
+        case {"password": str(password)}:
+            service.ask_with_password(request, password)
+        case {"by_lock": True}:
+            service.ask(replace(request, proof=Proof.LOCK))
+        case _:
+            service.ask(request)

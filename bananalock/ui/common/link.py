@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from bananalock.runtime.service import LOCKED_STATES, News, Service
-from bananalock.session.status import State, Status
+from bananalock.runtime.service import Service, Update
+from bananalock.session.status import LOCKED_STATES, State, Status
 from bananalock.ui.common.background import post
 
 
@@ -24,12 +24,12 @@ class Link(QObject):
     def locked(self) -> bool:
         return self.status.state in LOCKED_STATES
 
-    def _heard(self, news: News) -> None:
-        post(self, lambda: self.tell(news))
+    def _heard(self, update: Update) -> None:
+        post(self, lambda: self.tell(update))
 
-    def tell(self, news: News) -> None:
-        if not isinstance(news, Status):
-            self.decided.emit(news)
-        elif news != self.status:
-            self.status = news
-            self.changed.emit(news)
+    def tell(self, update: Update) -> None:
+        if not isinstance(update, Status):
+            self.decided.emit(update)
+        elif update != self.status:
+            self.status = update
+            self.changed.emit(update)

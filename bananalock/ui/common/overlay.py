@@ -95,12 +95,12 @@ class Dial(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.left_s = COUNTDOWN_S
+        self.left_s = self.whole_s = COUNTDOWN_S
         self.setFixedSize(DIAL_PX, DIAL_PX)
         emphasised(self, TITLE_SCALE)
 
     def set_left(self, seconds: float) -> None:
-        self.left_s = min(max(seconds, 0.0), COUNTDOWN_S)
+        self.left_s = min(max(seconds, 0.0), self.whole_s)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -110,7 +110,7 @@ class Dial(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(colours.text)
             painter.drawText(ring, Qt.AlignmentFlag.AlignCenter, str(max(1, math.ceil(self.left_s))))
-            for colour, share in ((colours.line, 1.0), (colours.urgent, self.left_s / COUNTDOWN_S)):
+            for colour, share in ((colours.line, 1.0), (colours.urgent, self.left_s / self.whole_s)):
                 painter.setPen(QPen(colour, DIAL_LINE_PX, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
                 painter.drawArc(ring, FULL_CIRCLE // 4, round(FULL_CIRCLE * share))
 
@@ -129,6 +129,8 @@ class Countdown(Overlay):
     def follow(self, status: Status) -> None:
         if status.state is State.COUNTDOWN and status.until is not None:
             self._ends = status.until
+            if not self.isVisible():
+                self.dial.whole_s = max(COUNTDOWN_S, round(self._ends - clock.now()))
             self._tick()
             self._timer.start()
             self.present(status_words.headline(status.state), status_words.sentence(status), top=True)

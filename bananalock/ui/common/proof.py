@@ -1,61 +1,150 @@
-"""An Admin that asks for the owner's face in a window, at the moment that it needs proof."""
+"""Asks for proof of the owner in a window: the face first, and the password as the other way."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
+from bananalock.desktop.detect import password_checker
 from bananalock.errors import Refused, UserError
 from bananalock.runtime.admin import Admin
-from bananalock.runtime.service import ANSWER_WITHIN_S
+from bananalock.session.events import Ask, Proof, Request
+from bananalock.session.owner_check import QUICK
 from bananalock.settings.schema import KeyStorage
 from bananalock.ui.common.background import in_background, post
 from bananalock.ui.common.feed import Feed
 from bananalock.ui.common.link import Link
 from bananalock.ui.common.mirror import Portrait
-from bananalock.ui.common.widgets import HEADING_SCALE, Text, button, centred, emphasised, snug
+from bananalock.ui.common.widgets import (
+    HEADING_SCALE,
+    STRETCH,
+    Banner,
+    Text,
+    bring_forward,
+    button,
+    centred,
+    emphasised,
+    named,
+    row,
+    snug,
+)
 
 PORTRAIT_PX = 200
-WIDTH_PX = 340
+WIDTH_PX = 380
 SHOW_AFTER_MS = 150
-"""A recent password is proof at once, and then no window need flash up."""
-GIVE_UP_AFTER_S = 3 * ANSWER_WITHIN_S
+QUICK_SHOW_AFTER_MS = 1500
+"""A pause or a quit is usually granted before any window is needed."""
+GIVE_UP_AFTER_S = 300.0
 
 
 class ProofPrompt(QDialog):
-    def __init__(self, link: Link, parent: QWidget, outcome: Future[None]) -> None:
+    """It stays open after a refusal, to say why and to take the password."""
+
+    def __init__(self, link: Link, parent: QWidget | None, request: Request, outcome: Future[None]) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Is it you?"))
         self.setWindowModality(Qt.WindowModality.WindowModal)
-        self._outcome = outcome
+        self._link, self._request, self._outcome = link, request, outcome
+        self._pending: Request | None = None
         self._feed = Feed(link, self)
-        portrait = Portrait(PORTRAIT_PX)
+        self._portrait, self.problem = Portrait(PORTRAIT_PX), Banner()
+        self.password = named(QLineEdit(), self.tr("Your password"))
+        self.password.setEchoMode(QLineEdit.EchoMode.Password)
+        self.password.setPlaceholderText(self.tr("Or type your password"))
+        self.again = button(self.tr("Try my face again"), self._check_face)
+        has_pam = password_checker() is not None
+        self.use_password = (
+            button(self.tr("Continue"), self._check_password, "primary")
+            if has_pam
+            else button(self.tr("Lock and use password"), self._prove_by_lock, "primary")
+        )
+        self.use_password.setDefault(has_pam)
+        quick = request.ask in QUICK
+        heading = self.tr("Look at the camera") if quick else self.tr("Look at the camera and blink")
         layout = snug(
-            centred(portrait),
-            emphasised(Text(self.tr("Look at the camera and blink"), centred=True), HEADING_SCALE),
-            Text(self.tr("Only someone who may unlock can make this change."), "quiet", centred=True),
-            centred(button(self.tr("Cancel"), self.reject)),
+            centred(self._portrait),
+            emphasised(Text(heading, centred=True), HEADING_SCALE),
+            Text(self.tr("Only someone who may unlock can do this."), "quiet", centred=True),
+            self.problem,
+            self.again,
+            self.password,
+            row(button(self.tr("Cancel"), self.reject), STRETCH, self.use_password),
             width_px=WIDTH_PX,
         )
         self.setLayout(layout)
-        self._feed.viewed.connect(portrait.see)
-        self._feed.start()
-        self._appear = QTimer(self, interval=SHOW_AFTER_MS, singleShot=True)
-        self._appear.timeout.connect(self.show)
+        self.password.setVisible(has_pam)
+        self.password.setFocus()
+        self._feed.viewed.connect(self._portrait.see)
+        self._appear = QTimer(self, interval=QUICK_SHOW_AFTER_MS if quick else SHOW_AFTER_MS, singleShot=True)
+        self._appear.timeout.connect(self._show)
         self._appear.start()
+        give_up = QTimer(self, interval=round(1000 * GIVE_UP_AFTER_S), singleShot=True)
+        give_up.timeout.connect(self._cancelled)
+        give_up.start()
         self.rejected.connect(self._cancelled)
         if isinstance(parent, QDialog):
             parent.finished.connect(self._cancelled)
-        in_background(self, link.service.prove, self._end, self._end)
+        link.changed.connect(self._follow)
+        self._check_face()
+
+    def _show(self) -> None:
+        self._appear.stop()
+        if not self.isVisible():
+            bring_forward(self)
+
+    def _follow(self) -> None:
+        if self._link.locked and not (self._pending and self._pending.proof is Proof.LOCK):
+            self._end(Refused(self.tr("The screen was locked first. Nothing was changed.")))
+
+    def _check_face(self) -> None:
+        self._send(Proof.FACE, self._link.service.ask)
+        self._feed.start()
+
+    def _check_password(self) -> None:
+        if password := self.password.text():
+            self.password.clear()
+            self._send(Proof.PASSWORD, partial(self._link.service.ask_with_password, password=password))
+
+    def _prove_by_lock(self) -> None:
+        self._send(Proof.LOCK, self._link.service.ask)
+
+    def _send(self, proof: Proof, ask: Callable[[Request], object]) -> None:
+        self._withdraw()
+        # The service alone marks a request as having the right password.
+        request = self._pending = replace(
+            self._request, proof=Proof.LOCK if proof is Proof.LOCK else Proof.FACE
+        )
+        self.problem.say("")
+        self.again.hide()
+        self.use_password.setEnabled(proof is Proof.FACE)
+        in_background(self, partial(ask, request), lambda _: self._end(None), partial(self._refused, request))
+
+    def _refused(self, request: Request, error: UserError) -> None:
+        if request is self._pending:
+            self._withdraw()
+            self.problem.say(str(error))
+            self.again.show()
+            self.use_password.setEnabled(True)
+            self._show()
+
+    def _withdraw(self) -> None:
+        if self._pending:
+            self._link.service.cancel(self._pending)
+        self._pending = None
+        self._feed.stop()
+        self._portrait.clear()
 
     def _cancelled(self) -> None:
-        self._end(Refused(self.tr("Cancelled. Nothing was changed.")))
+        self._end(Refused(self.problem.text() or self.tr("Cancelled. Nothing was changed.")))
 
     def _end(self, error: UserError | None) -> None:
         if self._outcome.done():
             return
         self._appear.stop()
-        self._feed.stop()
+        self._withdraw()
         self.hide()
         self.deleteLater()
         if error:
@@ -67,21 +156,20 @@ class ProofPrompt(QDialog):
 class _Prompting:
     """The running app, as Admin sees it."""
 
+    running = True
+
     def __init__(self, link: Link, window: QWidget) -> None:
         self._link = link
         self._window = window
 
-    @property
-    def guarding(self) -> bool:
-        return self._link.service.guarding
-
-    def prove(self) -> None:
+    def prove(self, *, enrolling: bool) -> None:
         outcome: Future[None] = Future()
-        post(self._window, lambda: ProofPrompt(self._link, self._window, outcome))
+        request = Request(Ask.ENROL if enrolling else Ask.CHANGE)
+        post(self._window, lambda: ProofPrompt(self._link, self._window, request, outcome))
         try:
-            outcome.result(GIVE_UP_AFTER_S)
-        except TimeoutError as error:
-            raise Refused("The window was closed before the owner was proved.") from error
+            outcome.result(2 * GIVE_UP_AFTER_S)
+        except TimeoutError as error:  # the window was deleted with the prompt open
+            raise Refused("Face check cancelled.") from error
 
     def reload(self) -> None:
         self._link.service.reload()

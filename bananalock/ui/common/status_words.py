@@ -38,28 +38,34 @@ def sentence(status: Status) -> str:
         return translate("Status", "{reason}, so only your password unlocks.").format(
             reason=why(status.reason)
         )
+    if status.state in (State.BLIND, State.GUARDING) and status.reason:
+        return f"{why(status.reason)}. {_usual_sentence(status.state)}"
+    return _usual_sentence(status.state)
+
+
+def _usual_sentence(state: State) -> str:
     return {
         State.STARTING: translate("Status", "Getting ready to guard your desk."),
         State.NOT_ENROLLED: translate("Status", "Show your face, and your desk will be guarded."),
-        State.FAULT: translate("Status", "Your desk will not lock by itself until this is put right."),
+        State.FAULT: translate("Status", "It will not notice you leaving until this is put right."),
         State.GUARDING: translate("Status", "The screen locks when you leave."),
-        State.BLIND: translate(
-            "Status", "Until you are recognised, it locks only when the keyboard and mouse are left alone."
-        ),
+        State.BLIND: translate("Status", "It locks after 2 minutes without the keyboard or mouse."),
         State.CAMERA_BUSY: translate(
-            "Status", "Another program has it. It locks only when the keyboard and mouse are left alone."
+            "Status", "Another program has it. It locks after 10 minutes without the keyboard or mouse."
         ),
         State.PAUSED: translate("Status", "Your desk is not guarded until you resume."),
         State.LOCKING: translate("Status", "Waiting for the screen to lock."),
         State.LOCK_FAILED: translate("Status", "Your desk is open. Lock it yourself before you leave."),
         State.LOCKED: translate("Status", "Your face or password unlocks it."),
         State.PASSWORD_NEEDED: translate("Status", "Only your password unlocks."),
-    }[status.state]
+    }[state]
 
 
 def how_to_stay(reason: Reason | None) -> str:
     if reason is Reason.IDLE:
         return translate("Status", "Touch the keyboard or mouse to stay unlocked.")
+    if reason is Reason.INPUT_UNREADABLE:
+        return translate("Status", "Choose “I am still here” in BananaLock's menu to stay unlocked.")
     if reason is Reason.NO_LIFE:
         return translate("Status", "Look at the camera and blink to stay unlocked.")
     return translate("Status", "Look at the camera to stay unlocked.")
@@ -72,6 +78,19 @@ def why(reason: Reason) -> str:
         Reason.UNRECOGNISED: translate("Reason", "Nobody had been recognised for a while"),
         Reason.NO_LIFE: translate("Reason", "The face did not blink or speak"),
         Reason.IDLE: translate("Reason", "The keyboard and mouse were left alone"),
+        Reason.INPUT_UNREADABLE: translate("Reason", "Nobody was seen, and input cannot be noticed here"),
+        Reason.SWITCHED: translate("Reason", "The console or user was switched"),
+        Reason.CRASH: translate("Reason", "BananaLock stopped unexpectedly"),
+        Reason.UNKNOWN_CAUSE: translate("Reason", "It may not have been the password"),
+        Reason.TOO_FEW_FRAMES: translate("Reason", "The camera gave too few frames a second"),
+        Reason.OLD_PICTURE: translate("Reason", "The camera's picture was out of date"),
+        Reason.WRONG_PASSWORD: translate("Reason", "The password was wrong"),
+        Reason.LOCKED: translate("Reason", "The screen was locked"),
+        Reason.CANCELLED: translate("Reason", "The check was cancelled"),
+        Reason.TOO_DARK: translate("Reason", "It is too dark"),
+        Reason.NO_FACE: translate("Reason", "No face is in view"),
+        Reason.NO_PICTURE: translate("Reason", "The camera gives no picture"),
+        Reason.LOGIN_FACE: translate("Reason", "You are not recognised, but are taken for whoever logged in"),
         Reason.SLEEP: translate("Reason", "The computer was going to sleep"),
         Reason.ASKED: translate("Reason", "It was asked for"),
         Reason.OWNER_NOT_SEEN: translate("Reason", "Nobody enrolled was seen"),

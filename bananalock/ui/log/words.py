@@ -21,6 +21,7 @@ def event_words(event: str) -> str:
         Act.REFUSE: translate("Log", "Refused"),
         Act.PASSWORD_ONLY: translate("Log", "Password needed"),
         Act.PASSWORD: translate("Log", "Unlocked"),
+        Act.OPENED: translate("Log", "Unlocked"),
         Act.LEARN: translate("Log", "Look learned"),
         Act.TIE_CAMERA: translate("Log", "Camera remembered"),
         Act.PAUSE: translate("Log", "Paused"),

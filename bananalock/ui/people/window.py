@@ -120,10 +120,10 @@ class PeopleWindow(QDialog):
         self._open(flows.add_look(self._link, self, self._person))
 
     def _change_gesture(self) -> None:
-        person = self._person
+        person, admin = self._person, admin_for(self._link, self)  # its proof is for this change alone
         self._run(
-            self._admin.prove,
-            lambda: self._open(flows.change_gesture(self._link, self, person, self._admin)),
+            admin.authorise,
+            lambda: self._open(flows.change_gesture(self._link, self, person, admin)),
         )
 
     def _set_role(self, index: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFrame, QLayout, QScrollArea, QTabWidget
 
+from bananalock.desktop.detect import entries as autostart
 from bananalock.errors import UserError
 from bananalock.settings.schema import PRESETS, SETTINGS
 from bananalock.ui.common import entries
@@ -42,7 +43,7 @@ class SettingsDialog(QDialog):
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.setWindowTitle(self.tr("Settings"))
-        self._service = link.service
+        self._link, self._service = link, link.service
         self._admin = admin_for(link, self)
         self._pending: dict[str, Any] = {}
         self._busy = self._closing = self._restoring = False
@@ -176,4 +177,12 @@ class SettingsDialog(QDialog):
             self.problem.say(str(error))
             self._show_entries()
 
-        in_background(self, self.entries.saving(), failed=failed)
+        at_login, save = self.entries.at_login.isChecked(), self.entries.saving()
+        admin = admin_for(self._link, self)
+
+        def work() -> None:
+            if autostart.is_enabled() and not at_login:
+                admin.authorise()
+            save()
+
+        in_background(self, work, failed=failed)

@@ -80,11 +80,12 @@ class LiveCheck(QWidget):
         self.score.setText(str(error))
 
     def _words(self, match: Match) -> str:
-        if not self._link.service.guarding:
+        if not self._link.service.stored.people:
             return self.tr("Nobody is enrolled yet")
         return {
             MatchLevel.STRONG_MATCH: self.tr("{name}: close enough to unlock"),
             MatchLevel.WEAK_MATCH: self.tr("{name}: not close enough to unlock"),
+            MatchLevel.LOGIN_FACE: self.tr("Not recognised, but taken for whoever logged in"),
             MatchLevel.UNCERTAIN: self.tr("Not sure who this is"),
             MatchLevel.STRANGER: self.tr("Not anyone enrolled"),
             MatchLevel.UNJUDGED: self.tr("Looking…"),

@@ -1,15 +1,19 @@
 """What can be asked of the guard. The tray and the status window offer the same."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
 from bananalock.auth.store.keys import KeyringLocked, ask_to_unlock_keyring
+from bananalock.reasons import Reason
+from bananalock.session.events import Ask, Request
 from bananalock.session.status import State, Status
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.link import Link
+from bananalock.ui.common.proof import ProofPrompt
 from bananalock.ui.tray.windows import Windows
 
 SHORT_PAUSE_S = 15 * 60.0
@@ -22,6 +26,8 @@ class Actions(QObject):
 
     def __init__(self, link: Link, windows: Windows) -> None:
         super().__init__(link)
+        self.prompt: ProofPrompt | None = None
+        self._link = link
         self._service = service = link.service
         self.set_up = self._action(self.tr("Set up…"), windows.show_wizard)
         self.open_keyring = self._request(self.tr("Unlock the keyring…"), self._open_keyring)
@@ -30,15 +36,16 @@ class Actions(QObject):
             self.tr("Lock until password"), partial(service.lock, until_password=True)
         )
         self.pauses = [
-            self._request(self.tr("For 15 minutes"), partial(service.pause, SHORT_PAUSE_S)),
-            self._request(self.tr("For an hour"), partial(service.pause, LONG_PAUSE_S)),
-            self._request(self.tr("Until I resume"), service.pause),
+            self._with_proof(self.tr("For 15 minutes"), Ask.PAUSE, SHORT_PAUSE_S),
+            self._with_proof(self.tr("For an hour"), Ask.PAUSE, LONG_PAUSE_S),
+            self._with_proof(self.tr("Until I resume"), Ask.PAUSE),
         ]
         self.resume = self._action(self.tr("Resume"), service.resume)
+        self.still_here = self._action(self.tr("I am still here"), service.resume)
         self.people = self._action(self.tr("People…"), windows.show_people)
         self.settings = self._action(self.tr("Settings…"), windows.show_settings)
         self.log = self._action(self.tr("Access log…"), windows.show_log)
-        self.quit = self._request(self.tr("Quit"), service.ask_to_quit)
+        self.quit = self._with_proof(self.tr("Quit"), Ask.QUIT)
         link.changed.connect(self._follow)
         self._follow(link.status)
 
@@ -49,6 +56,9 @@ class Actions(QObject):
         self.lock.setVisible(guarding)
         self.lock_until_password.setVisible(guarding)
         self.resume.setVisible(paused)
+        self.still_here.setVisible(
+            status.state is State.COUNTDOWN and status.reason is Reason.INPUT_UNREADABLE
+        )
         for pause in self.pauses:
             pause.setVisible(guarding and not paused)
 
@@ -60,6 +70,19 @@ class Actions(QObject):
         action = QAction(text, self)
         action.triggered.connect(lambda: call())
         return action
+
+    def close_prompt(self) -> None:
+        if self.prompt:
+            self.prompt.reject()
+
+    def _with_proof(self, text: str, ask: Ask, seconds: float | None = None) -> QAction:
+        def prove() -> None:
+            self.close_prompt()
+            outcome: Future[None] = Future()
+            outcome.add_done_callback(lambda _: setattr(self, "prompt", None))
+            self.prompt = ProofPrompt(self._link, None, Request(ask, seconds), outcome)
+
+        return self._action(text, prove)
 
     def _request(self, text: str, work: Callable[[], None]) -> QAction:
         return self._action(

@@ -45,6 +45,7 @@ class TrayApp(QObject):
         self.link.blockSignals(True)
         self.windows.blockSignals(True)
         self.windows.close()
+        self.actions.close_prompt()
         self.tray.hide()
         for part in (self.window, self.countdown, self.notices.toast, self.tray.menu):
             part.hide()

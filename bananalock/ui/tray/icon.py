@@ -22,7 +22,7 @@ class Tray(QSystemTrayIcon):
         self.menu.setDefaultAction(self._headline)
         self.menu.addSeparator()
         self.menu.addActions([actions.set_up, actions.open_keyring])
-        self.menu.addActions([actions.lock, actions.lock_until_password, actions.resume])
+        self.menu.addActions([actions.lock, actions.lock_until_password, actions.resume, actions.still_here])
         self._pause = QMenu(self.tr("Pause"), self.menu)
         self._pause.addActions(actions.pauses)
         self.menu.addMenu(self._pause)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bananalock import clock
 from bananalock.desktop.detect import notify
+from bananalock.reasons import Reason
 from bananalock.session.events import Act, Decision
 from bananalock.session.status import State, Status
 from bananalock.ui.common import status_words
@@ -31,7 +32,8 @@ class Notices(QObject):
         self._problem: str | None = None
         self._gone_at: dict[str, float] = {}
         self._refusals = 0
-        self._not_done: str | None = None
+        self._waiting: dict[str, str] = {}
+        """Titles and bodies, kept until the screen is open."""
         link.changed.connect(self._follow)
         link.decided.connect(self._decided)
 
@@ -43,19 +45,27 @@ class Notices(QObject):
         in_background(self, lambda: notify(title, body), fall_back)
 
     def tell_refusal(self, why: str) -> None:
-        """Of something chosen from the menu. If it locked the screen instead, this waits for the unlock."""
+        """Of something chosen from the menu."""
         if self._link.status.state is not State.LOCK_FAILED:  # which has been told already
-            self._not_done = why
-            self._follow(self._link.status)
+            self._tell_when_open(self.tr("That was not done"), why)
+
+    def tell_crash(self) -> None:
+        self._tell_when_open(
+            self.tr("BananaLock stopped unexpectedly"),
+            self.tr("It locked the screen to be safe, and is running again."),
+        )
+
+    def _tell_when_open(self, title: str, body: str) -> None:
+        self._waiting[title] = body
+        self._follow(self._link.status)
 
     def _follow(self, status: Status) -> None:
         if status.state in SILENT_STATES:
             self.toast.hide()
             return
         self._report_problem(status)
-        if why := self._not_done:
-            self._not_done = None
-            self.tell(self.tr("That was not done"), why)
+        while self._waiting:
+            self.tell(*self._waiting.popitem())
         if self._refusals and status.state is not State.LOCK_FAILED:
             words = self.tr("Attempts to unlock that were refused: {count}. The access log has the details.")
             body, self._refusals = words.format(count=self._refusals), 0
@@ -81,7 +91,14 @@ class Notices(QObject):
             self.alarmed.emit()
 
     def _decided(self, decision: Decision) -> None:
-        if decision.act is Act.REFUSE:
+        if decision.act is Act.LOCK and decision.reason is Reason.CRASH:
+            self.tell_crash()
+        elif decision.reason is Reason.TOO_FEW_FRAMES:
+            self._tell_when_open(
+                self.tr("Your gesture could not be checked"),
+                self.tr("The camera gave too few frames a second. Add light, or try another port or camera."),
+            )
+        elif decision.act is Act.REFUSE:
             self._refusals += 1
         elif decision.act is Act.ONLOOKER:
             self.tell(self.tr("Someone is behind you"), self.tr("They may be able to see your screen."))

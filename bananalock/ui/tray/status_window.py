@@ -64,6 +64,7 @@ class StatusWindow(QDialog):
                 self._button(actions.lock_until_password),
                 self._pause,
                 self._button(actions.resume),
+                self._button(actions.still_here),
             ),
             self._camera,
             rule,

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox
 
-from bananalock.camera.devices import Device, list_devices, same_camera
+from bananalock.camera.device import same_camera
+from bananalock.camera.devices import Device, list_devices
 from bananalock.runtime.messages import View
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.choice_words import camera_words

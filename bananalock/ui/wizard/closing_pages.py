@@ -4,9 +4,8 @@ from PySide6.QtWidgets import QSystemTrayIcon
 
 from bananalock.errors import UserError
 from bananalock.home import Home
-from bananalock.runtime.engine import LOCK_STATES
 from bananalock.session.events import Act, Decision
-from bananalock.session.status import State, Status
+from bananalock.session.status import LOCK_STATES, State, Status
 from bananalock.settings.schema import UnlockMode
 from bananalock.ui.common import icons, status_words
 from bananalock.ui.common.background import in_background

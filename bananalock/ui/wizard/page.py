@@ -44,8 +44,8 @@ class WizardContext:
     def admit(self) -> None:
         """Blocks. Proves the owner, and then lets a face that is not yet known sit at the camera."""
         self.admin.store.check_ready()
-        self.admin.prove()
-        self.held.enter_context(self.link.service.welcoming())
+        self.admin.authorise(enrolling=True)
+        self.held.callback(self.link.service.end_enrolment)
 
 
 class Page(QWidget):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog
 from bananalock.auth.enrolment import SAME_PERSON, FaceSample, templates_from
 from bananalock.auth.matching import distances
 from bananalock.errors import UserError
-from bananalock.runtime.capture import FEWEST_SHOTS
+from bananalock.runtime.capture import FEWEST_SAMPLES
 from bananalock.runtime.messages import View
 from bananalock.ui.common.coach import Coach
 from bananalock.ui.common.widgets import STRETCH, TITLE_SCALE, Text, button, centred, column, emphasised
@@ -69,9 +69,9 @@ class ScreensPage(LivePage):
             samples.append(view.sample)
         shown = self.target or self
         shown.ring.see(view)
-        shown.ring.light(lambda share: (share + QUARTER) % 1 <= len(samples) / FEWEST_SHOTS)
+        shown.ring.light(lambda share: (share + QUARTER) % 1 <= len(samples) / FEWEST_SAMPLES)
         shown.coach.see(view, self.tr("Keep looking here."))
-        if len(samples) >= FEWEST_SHOTS and not self._done:
+        if len(samples) >= FEWEST_SAMPLES and not self._done:
             self._next_screen()
 
     def leave(self) -> None:
@@ -85,7 +85,7 @@ class ScreensPage(LivePage):
         taken = {
             label.format(number=n): samples
             for n, samples in enumerate(self._taken, 1)
-            if len(samples) >= FEWEST_SHOTS
+            if len(samples) >= FEWEST_SAMPLES
         }
         someone_else = self.tr("That did not look like the same face. Try again, or skip this step.")
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from statistics import median
 
 from bananalock.auth.enrolment import FaceSample
-from bananalock.runtime.capture import ENOUGH_SHOTS
+from bananalock.runtime.capture import ENOUGH_SAMPLES
 from bananalock.runtime.messages import Subject
 
 DIRECTIONS = 8
@@ -39,7 +39,7 @@ class Sweep:
     @property
     def enough(self) -> bool:
         """To enrol from, for someone who cannot move their head all the way round."""
-        return len(self.samples) >= ENOUGH_SHOTS
+        return len(self.samples) >= ENOUGH_SAMPLES
 
     @property
     def full(self) -> bool:
@@ -50,7 +50,7 @@ class Sweep:
         if not self.settled:
             self._resting.append(subject)
         # Lingering in one pose must not outweigh the others.
-        most = ENOUGH_SHOTS if direction is None or not self.enough else SHOTS_PER_DIRECTION
+        most = ENOUGH_SAMPLES if direction is None or not self.enough else SHOTS_PER_DIRECTION
         if len(samples := self._samples[direction]) < most:
             samples.append(sample)
 

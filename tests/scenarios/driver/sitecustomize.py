@@ -9,6 +9,7 @@ import fcntl
 import os
 import struct
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -103,10 +104,29 @@ def install_capture():
     cv2.VideoCapture = lambda *arguments: Capture(arguments[0]) if arguments else open_file()
 
 
+def watch_the_app():
+    """Notes how many threads run whenever a part of Qt loads, and breaks the guard on request."""
+    from bananalock.session.guard import Guard
+
+    def audit(event, arguments):
+        if event == "import" and arguments[0].startswith(("PySide6", "shiboken")):
+            with (ROOT / "threads-at-qt-imports").open("a") as notes:
+                print(threading.active_count(), file=notes)
+
+    def handle(*arguments, working=Guard.handle):
+        assert not (ROOT / "guard-fails").exists()
+        return working(*arguments)
+
+    sys.addaudithook(audit)
+    Guard.handle = handle
+
+
+if "bananalock" in sys.orig_argv:
+    watch_the_app()
 devices.SYSFS, devices.DEV, v4l2._ioctl = ROOT / "class", ROOT / "dev", ioctl
 if (ROOT / "cpuinfo").exists():
     cpu.CPUINFO = ROOT / "cpuinfo"
-elif "--multiprocessing-fork" in sys.orig_argv:
+elif "bananalock.runtime.camera_main" in sys.orig_argv:
     while (ROOT / "stall").exists():
         time.sleep(1 / FPS)
     install_capture()

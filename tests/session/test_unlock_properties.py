@@ -3,17 +3,18 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bananalock.auth.challenge import STEPS
 from bananalock.auth.counters import Counters
 from bananalock.auth.people import Role
-from bananalock.desktop.protocols import LockState, SessionEvent
+from bananalock.desktop.protocols import LockerReport, SessionEvent
 from bananalock.perception.measurements import MatchLevel, Observation
 from bananalock.perception.steps import DEFAULT_GESTURE, Step
-from bananalock.reasons import Reason
-from bananalock.session.events import Act, Ask, CameraFault, Failure, Request
+from bananalock.session.events import Act, Ask, CameraEvent, Failure, Request
+from bananalock.session.guard import LockerAbilities
 from bananalock.settings.schema import UnlockMode
 from tests.session.bench import ANN, Bench, face
 
@@ -39,7 +40,7 @@ flaws = st.sampled_from(
     ]
 )
 interruptions = st.sampled_from(
-    [*SessionEvent, *CameraFault, *Failure, *LockState, *map(Request, Ask), 0.7, 2.0, 600.0, 4.0 * HOUR_S]
+    [*SessionEvent, *CameraEvent, *Failure, *LockerReport, *map(Request, Ask), 0.7, 2.0, 600.0, 4.0 * HOUR_S]
 )
 
 
@@ -118,11 +119,11 @@ def play(bench, script):
     return unlocks
 
 
-def is_confirmed(sighting, person):
+def is_strong(sighting, person):
     return sighting.match.level is MatchLevel.STRONG_MATCH and sighting.match.person == person
 
 
-def test_no_gesture_unlocks_without_a_confirmed_face_making_each_step_on_one_track():
+def test_no_gesture_unlocks_without_a_strong_match_making_each_step_on_one_track():
     seen = []
 
     @seeded
@@ -132,7 +133,7 @@ def test_no_gesture_unlocks_without_a_confirmed_face_making_each_step_on_one_tra
             seen.append(unlock)
             assert unlock.person != "Guest"
             run = unlock.sightings
-            doubted = [n for n, sighting in enumerate(run) if not is_confirmed(sighting, unlock.person)]
+            doubted = [n for n, sighting in enumerate(run) if not is_strong(sighting, unlock.person)]
             run = run[doubted[-1] + 1 :] if doubted else run
             assert run[-1].signs.step is Step.MOUTH_OPEN
             assert run[-1].checked
@@ -144,7 +145,7 @@ def test_no_gesture_unlocks_without_a_confirmed_face_making_each_step_on_one_tra
     assert len(seen) > 30
 
 
-def test_no_challenge_unlocks_without_a_confirmed_face_making_each_step_on_one_track():
+def test_no_challenge_unlocks_without_a_strong_match_making_each_step_on_one_track():
     seen = []
 
     @seeded
@@ -155,7 +156,7 @@ def test_no_challenge_unlocks_without_a_confirmed_face_making_each_step_on_one_t
             seen.append(unlock)
             assert unlock.person != "Guest"
             run = unlock.sightings
-            doubted = [n for n, sighting in enumerate(run) if not is_confirmed(sighting, unlock.person)]
+            doubted = [n for n, sighting in enumerate(run) if not is_strong(sighting, unlock.person)]
             run = run[doubted[-1] + 1 :] if doubted else run
             ends = [n for n, sighting in enumerate(run) if sighting.signs.step][-STEPS:]
             assert len(ends) == STEPS
@@ -167,15 +168,7 @@ def test_no_challenge_unlocks_without_a_confirmed_face_making_each_step_on_one_t
     assert len(seen) > 30
 
 
-@seeded
-@given(prompted_scripts, st.sampled_from([None, Counters(0.0, failures=5), Counters(0.0, doubts=15)]))
-def test_no_challenge_unlocks_without_a_screen_to_prompt_on_or_past_the_limits(script, counters):
-    bench = Bench(locked=True, people=PEOPLE, counters=counters, unlock_mode=UnlockMode.CHALLENGE)
-    bench.guard.can_prompt = counters is not None
-    assert not play(bench, following(bench, [item for item in script if item is not LockState.UNLOCKED]))
-
-
-def test_hands_free_never_unlocks_without_a_blink_and_lips_on_the_confirmed_track():
+def test_hands_free_never_unlocks_without_a_blink_and_lips_on_the_matched_track():
     seen = []
 
     @seeded
@@ -184,9 +177,9 @@ def test_hands_free_never_unlocks_without_a_blink_and_lips_on_the_confirmed_trac
         for unlock in play(Bench(locked=True, people=PEOPLE, unlock_mode=UnlockMode.HANDS_FREE), script):
             seen.append(unlock)
             assert unlock.person != "Guest"
-            assert is_confirmed(unlock.sightings[-1], unlock.person)
+            assert is_strong(unlock.sightings[-1], unlock.person)
             assert unlock.sightings[-1].checked
-            theirs = [s for s in unlock.sightings if is_confirmed(s, unlock.person)]
+            theirs = [s for s in unlock.sightings if is_strong(s, unlock.person)]
             assert any(sighting.signs.blinked for sighting in theirs)
             assert any(sighting.signs.lips_moved for sighting in theirs)
 
@@ -194,28 +187,46 @@ def test_hands_free_never_unlocks_without_a_blink_and_lips_on_the_confirmed_trac
     assert len(seen) > 30
 
 
-@seeded
-@given(
-    scripts,
-    st.sampled_from(UnlockMode),
-    st.sampled_from(["failures", "doubts", "asked", "two days", "four hours", "started locked"]),
-)
-def test_nothing_unlocks_while_a_password_rule_holds(script, mode, rule):
+RULES = ["failures", "doubts", "asked", "two days", "four hours", "started locked", "off", "cannot prompt"]
+
+
+def under(rule, mode):
+    """A locked desk at which that rule, if any, allows only the password."""
     counters = {
         "failures": Counters(0.0, failures=5),
         "doubts": Counters(0.0, doubts=15),
         "asked": Counters(0.0, password_asked=True),
         "two days": Counters(-48.0 * HOUR_S),
     }
-    bench = Bench(locked=True, people=PEOPLE, counters=counters.get(rule), unlock_mode=mode)
+    mode = UnlockMode.OFF if rule == "off" else mode
+    bench = Bench(
+        locked=rule != "started locked", people=PEOPLE, counters=counters.get(rule), unlock_mode=mode
+    )
+    bench.guard.locker = LockerAbilities(can_prompt=rule != "cannot prompt")
+    if rule == "started locked":
+        bench.tell(LockerReport.FOUND_LOCKED)
     if rule == "four hours":
         bench.skip(4.0 * HOUR_S)
-    if rule == "started locked":
-        bench.guard.start_locked(Reason.STARTED_LOCKED)
-    assert not play(bench, [item for item in script if item is not LockState.UNLOCKED])
+    bench.input_at = bench.t
+    return bench.tell(None)
 
 
-@seeded
-@given(scripts)
-def test_lock_only_never_unlocks(script):
-    assert not play(Bench(people=PEOPLE, unlock_mode=UnlockMode.OFF), script)
+@pytest.mark.parametrize("mode", [UnlockMode.GESTURE, UnlockMode.HANDS_FREE, UnlockMode.CHALLENGE])
+def test_what_would_unlock_does_not_while_a_password_rule_holds(mode):
+    prompting = mode is UnlockMode.CHALLENGE
+    unlocking = []
+
+    @settings(seeded, max_examples=100)
+    @given(prompted_scripts if prompting else scripts)
+    def check(script):
+        script = [item for item in script if item not in (LockerReport.UNLOCKED, LockerReport.DISMISSED)]
+        free = under(None, mode)
+        made = []  # the prompts as they were followed, since none is shown under a rule
+        if not play(free, (made.append(item) or item for item in following(free, script))):
+            return
+        unlocking.append(script)
+        for rule in RULES if prompting else RULES[:-1]:
+            assert not play(under(rule, mode), made), rule
+
+    check()
+    assert len(unlocking) >= 10

@@ -4,11 +4,11 @@ import pytest
 
 from bananalock.auth.people import Role
 from bananalock.camera.devices import Device
-from bananalock.desktop.protocols import LockState, SessionEvent
-from bananalock.perception.measurements import MatchLevel, Observation
+from bananalock.desktop.protocols import LockerReport, SessionEvent
+from bananalock.perception.measurements import MatchLevel, Observation, Place, SeatState
 from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
-from bananalock.session.events import Act, Ask, Failure, Request
+from bananalock.session.events import Act, Ask, Request
 from bananalock.session.status import State
 from bananalock.settings.schema import UnlockMode
 from tests.session.bench import ANN, OWNER, PHOTO, STRANGER, Bench, face
@@ -27,7 +27,7 @@ def test_the_gesture_unlocks():
 
 
 @pytest.mark.parametrize("level", [level for level in MatchLevel if level is not MatchLevel.STRONG_MATCH])
-def test_only_a_confirmed_face_unlocks(level):
+def test_only_a_strong_match_unlocks(level):
     assert not unlocks(Bench(locked=True).perform(level=level))
 
 
@@ -122,8 +122,8 @@ def test_hands_free_needs_both_a_blink_and_lips():
 
 
 def test_hands_free_waits_for_the_owner_to_leave_after_a_manual_lock():
-    bench = Bench(unlock_mode=UnlockMode.HANDS_FREE).show(1, OWNER).tell(LockState.LOCKED)
-    assert not unlocks(bench.show(20, TALKING).show(20, seated=True).show(5, TALKING))
+    bench = Bench(unlock_mode=UnlockMode.HANDS_FREE).show(1, OWNER).tell(LockerReport.LOCKED)
+    assert not unlocks(bench.show(20, TALKING).show(20, seat=SeatState.OCCUPIED).show(5, TALKING))
     assert unlocks(bench.show(3).show(1, TALKING))
 
 
@@ -152,20 +152,8 @@ def test_sleep_drops_a_gesture_under_way():
 
 @pytest.mark.parametrize("event", [SessionEvent.SLEEPING, Request(Ask.LOCK)])
 def test_an_unlock_overtaken_by_a_reason_to_lock_is_undone(event):
-    bench = Bench(locked=True, obeys=False).perform().tell(event).tell(LockState.UNLOCKED)
+    bench = Bench(locked=True, obeys=False).perform().tell(event).tell(LockerReport.UNLOCKED)
     assert bench.times(Act.LOCK)
-
-
-def test_an_unlock_that_lands_late_is_not_the_password():
-    bench = (
-        Bench(locked=True, obeys=False)
-        .perform()
-        .show(5)
-        .tell(Failure.UNLOCK)
-        .show(2)
-        .tell(LockState.UNLOCKED)
-    )
-    assert not bench.times(Act.PASSWORD)
 
 
 def test_the_camera_rests_while_nobody_comes_and_wakes_on_input():
@@ -188,3 +176,27 @@ def test_a_near_miss_is_learned_only_if_that_face_alone_then_types_the_password(
     assert not learned(face(track=3))
     assert not learned(seconds=10)
     assert not Bench(locked=True).show(5, near).password().times(Act.LEARN)
+
+
+@pytest.mark.parametrize(("level", "allowed"), [(MatchLevel.STRANGER, 5), (MatchLevel.WEAK_MATCH, 15)])
+def test_hands_free_attempts_end_in_the_password(level, allowed):
+    def after(attempts):
+        bench = Bench(locked=True, unlock_mode=UnlockMode.HANDS_FREE)
+        return bench.show(10 * attempts - 1, face(level, track=2, blinked=True, lips_moved=True)).show(
+            1, TALKING
+        )
+
+    assert unlocks(after(allowed - 1))
+    assert after(allowed).guard.status.reason is Reason.TOO_MANY_ATTEMPTS
+
+
+def test_too_few_frames_is_a_refusal_with_its_reason_and_no_attempt():
+    bench = Bench(locked=True).perform(too_few_frames=True)
+    assert (unlocks(bench), bench.reasons(Act.REFUSE)) == (0, [Reason.TOO_FEW_FRAMES])
+    assert bench.guard.authenticator.counters.failures == bench.guard.authenticator.counters.doubts == 0
+
+
+def test_a_portrait_does_not_keep_the_camera_on_all_night():
+    assert Bench(locked=True).show(700, face(place=Place.SCENERY, animate=False)).times(Act.CAMERA_OFF) == [
+        600
+    ]

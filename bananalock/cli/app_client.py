@@ -1,0 +1,87 @@
+"""How commands reach the running app, and give it proof of the owner."""
+
+import getpass
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from bananalock.cli.output import remark
+from bananalock.errors import Refused, UserError
+from bananalock.runtime.control.channel import Message, NotRunning, request
+from bananalock.runtime.options import Options
+
+QUICK_S = 5.0
+SLOW_S = 160.0
+"""Long enough for the camera, and for a lock that waits for the password."""
+
+
+def with_camera(options: Options, message: Message) -> Message:
+    """The running app's answer. With none running, or another camera named, a camera process of our own."""
+    if options.camera is None:
+        with suppress(NotRunning):
+            return request(options.home, message, SLOW_S)
+    from bananalock.runtime.control.handler import answer
+    from bananalock.runtime.service import Service
+
+    try:
+        with Service(options, desktop=False) as service:
+            return answer(service, lambda: None, message)
+    finally:
+        with suppress(UserError):  # a running app must hear of the attempts that were spent
+            RunningApp(options).reload()
+
+
+def can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def with_proof(send: Callable[[Message], Message], *, may_lock: bool = True) -> Message:
+    """Tries the face, and then on a terminal the password. `send` adds its argument to the message."""
+    try:
+        return send({})
+    except Refused as refusal:
+        if not can_ask():
+            raise Refused(
+                f"This needs proof of the owner. {refusal} In a terminal, the password will do."
+            ) from None
+        from bananalock.desktop.detect import password_checker
+
+        has_pam = password_checker() is not None
+        if not (has_pam or may_lock):
+            raise
+        remark(f"This needs proof of the owner. {refusal}")
+    with suppress(EOFError):
+        if has_pam:
+            return send({"password": getpass.getpass("Your password: ")})
+        print(
+            "Lock the screen now, so that you can unlock it with your password? [y/N] ",
+            end="",
+            file=sys.stderr,
+        )
+        if input().strip().lower() in ("y", "yes"):
+            return send({"by_lock": True})
+    raise Refused("Cancelled. Nothing was changed.")
+
+
+class RunningApp:
+    """What `Admin` needs of the app, from another process."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+
+    @property
+    def running(self) -> bool:
+        with suppress(NotRunning):
+            return bool(request(self._options.home, {"command": "status"}, QUICK_S))
+        return False
+
+    def prove(self, *, enrolling: bool) -> None:
+        # Under the stored settings: `--set` must not lower the bar for what is stored.
+        options, message = replace(self._options, overrides={}), {"command": "prove", "enrolling": enrolling}
+        may_lock = options.camera is None and self.running
+        with_proof(lambda proof: with_camera(options, message | proof), may_lock=may_lock)
+
+    def reload(self) -> None:
+        with suppress(NotRunning):
+            request(self._options.home, {"command": "reload"}, SLOW_S)

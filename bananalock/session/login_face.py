@@ -1,0 +1,57 @@
+"""Takes an unrecognised face at the desk, just after a login, for whoever logged in.
+
+Otherwise bad light would lock the owner out again after every password.
+"""
+
+import math
+from dataclasses import dataclass
+
+from bananalock.perception.measurements import Embedding, MatchLevel, Observation, Place
+
+WITHIN_S = 10.0
+CAMERA_STARTS_WITHIN_S = 5.0
+"""The time until the first picture is not counted, up to this much."""
+
+
+@dataclass(frozen=True, eq=False)
+class LoginFace:
+    embedding: Embedding
+    track: int
+
+
+class Login:
+    def __init__(self, t: float = -math.inf) -> None:
+        """`t` is the start of the app, or a password unlock. Without one, no face is ever taken."""
+        self.face: LoginFace | None = None
+        self._began = t
+        self._ends = t + CAMERA_STARTS_WITHIN_S + WITHIN_S
+        self._owner_seen = False
+
+    def searching(self, t: float) -> bool:
+        return t < self._ends and self.face is None and not self._owner_seen
+
+    def see(self, seen: Observation) -> None:
+        if seen.t < self._began:
+            return
+        self._ends = min(self._ends, seen.t + WITHIN_S)
+        if seen.t >= self._ends or seen.frozen:
+            return
+        if self.face and self._was_a_mistake(self.face, seen):
+            self.face = None
+        judged = [face for face in seen.faces if face.at_desk and face.match.level is not MatchLevel.UNJUDGED]
+        face = max(judged, key=lambda face: face.match.level.enrolled, default=None)
+        # A weak match is taken too, since it may come and go in this light.
+        if face and face.embedding is not None and self.searching(seen.t):
+            self.face = LoginFace(face.embedding, face.track)
+        self._owner_seen |= bool(face and face.match.level.enrolled)
+
+    @staticmethod
+    def _was_a_mistake(taken: LoginFace, seen: Observation) -> bool:
+        """It is a poster, or a visitor beside the owner."""
+        itself = next((face for face in seen.faces if face.track == taken.track), None)
+        if itself is None or itself.place is Place.SCENERY:
+            return itself is not None
+        others = (face for face in seen.faces if face is not itself)
+        return not itself.match.level.enrolled and any(
+            face.at_desk and face.match.level.enrolled for face in others
+        )
