@@ -2,7 +2,7 @@
 
     python -m benchmarks.challenge [TRIES]
 
-Every try is a fresh Guard and a fresh Watcher, fed real frames in closed loop on a clock of its own.
+Every try is a fresh Guard and a fresh analyser, fed real frames in closed loop on a clock of its own.
 """
 
 import argparse

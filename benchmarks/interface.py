@@ -128,7 +128,7 @@ def main() -> int:
         options = Options(Home.at(Path(scratch, "home")), {"key_storage": "file"}, video)
         write_private(options.home.log, LOG_LINE * (KEPT_BYTES // len(LOG_LINE)))
         began = time.perf_counter()
-        with closing(Service(options, desktop=False)) as service:
+        with closing(Service(options, desktop=False).start()) as service:
             qt = application.create()
             with closing(TrayApp(service)) as app:
                 print(

@@ -30,7 +30,6 @@ from bananalock.demo import footage
 from bananalock.home import Home
 from bananalock.reasons import Reason
 from bananalock.runtime.access_log import AccessLog
-from bananalock.runtime.admin import Admin
 from bananalock.runtime.messages import Advice, View
 from bananalock.runtime.options import Options
 from bananalock.runtime.service import Service
@@ -39,6 +38,7 @@ from bananalock.session.status import State, Status
 from bananalock.settings.schema import KeyStorage, UnlockMode
 from bananalock.ui.common import application, theme
 from bananalock.ui.common.feed import Feed
+from bananalock.ui.common.proof import admin_for
 from bananalock.ui.demo.process import Still
 from bananalock.ui.demo.window import DemoWindow
 from bananalock.ui.tray.app import TrayApp
@@ -134,7 +134,7 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
     wizard.reject()
     assert view.sample
     draft.template, draft.screen_templates = view.sample.embedding, {"Screen 1": view.sample.embedding}
-    Admin(app.link.service.options, app.link.service, KeyStorage.FILE).enrol(draft.person())
+    admin_for(app.link, app.window, KeyStorage.FILE).enrol(draft.person())
 
 
 def status_scenes(app: TrayApp) -> Scenes:
