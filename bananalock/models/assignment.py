@@ -1,8 +1,9 @@
 """The Hungarian algorithm, from dlib."""
 
-import dlib
 import numpy as np
 from numpy.typing import NDArray
+
+from bananalock.models.checked_dlib import dlib
 
 
 def best_assignment(worth: NDArray[np.float64]) -> list[int]:

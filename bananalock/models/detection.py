@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import dlib
 import numpy as np
 
 from bananalock.camera.frames import Pixels
 from bananalock.models.box import Box
 from bananalock.models.cache import cached
+from bananalock.models.checked_dlib import dlib
 from bananalock.models.loading import Network, converted, network
 
 SAME_FACE_WIDTHS = 0.5

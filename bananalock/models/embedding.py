@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 
 import cv2
-import dlib
 import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
+from bananalock.models.checked_dlib import dlib
 from bananalock.models.landmarks import Shape
 from bananalock.models.loading import Network, converted, network
 from bananalock.models.predictor import Points
