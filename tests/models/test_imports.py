@@ -36,3 +36,10 @@ def test_the_processor_is_checked_before_dlib_is_imported(imported_without_avx, 
     error, loaded = imported_without_avx(module)
     assert "lacks AVX" in error
     assert "dlib" not in loaded
+
+
+@pytest.mark.parametrize("module", ["extra.files", "extra.install"])
+def test_the_model_files_can_be_managed_without_a_heavy_library(imported_without_avx, module):
+    error, loaded = imported_without_avx(module)
+    assert error == ""
+    assert not {"cv2", "dlib", "numpy", "onnx", "onnxruntime", "requests"} & loaded
