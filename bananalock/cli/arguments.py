@@ -87,6 +87,16 @@ def _add_config(commands: Any) -> None:
     _command(actions, "reset", "config:reset", "restore the defaults")
 
 
+def _add_models(commands: Any) -> None:
+    actions = _command(commands, "models", "models:listing", "the extra models").add_subparsers(
+        metavar="ACTION"
+    )
+    _command(actions, "list", "models:listing", "each file, its publisher and whether it is installed")
+    _command(actions, "install", "models:fetch", "download what is missing or damaged").add_argument(
+        "--from", dest="source", type=Path, metavar="DIR", help="copy from this folder, with no network"
+    )
+
+
 def parser() -> argparse.ArgumentParser:
     root = _Parser(
         prog="bananalock",
@@ -139,6 +149,7 @@ def parser() -> argparse.ArgumentParser:
 
     _add_people(commands)
     _add_config(commands)
+    _add_models(commands)
     _command(commands, "log", "log:show", "the access log")
     _command(commands, "status", "running:status", "what the running app is doing")
     _command(commands, "lock", "running:lock", "lock now").add_argument(

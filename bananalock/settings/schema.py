@@ -192,6 +192,16 @@ class Settings:
             "but whoever copies the folder gets the key too. An existing key stays where it is.",
         ),
     ] = KeyStorage.KEYRING
+    models_dir: Annotated[
+        str,
+        Setting(
+            Text(),
+            Weaker.ANY_CHANGE,
+            "Models folder",
+            "The full path of the folder that holds the extra models, under their publishers' names. "
+            "It may be read-only. Leave it empty to keep them in your own data folder.",
+        ),
+    ] = ""
 
 
 DEFAULTS = Settings()

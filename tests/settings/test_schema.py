@@ -81,6 +81,7 @@ LOOSER = {
     "lock_command": "true",
     "unlock_command": "true",
     "key_storage": "file",
+    "models_dir": "/srv/models",
 }
 
 
@@ -88,7 +89,7 @@ def test_every_setting_knows_its_weaker_direction():
     strict = replace(DEFAULTS, always_watch=True, learn_looks=False)
     loose = changed(strict, LOOSER)
     assert weakened(strict, loose) == list(SETTINGS)
-    assert weakened(loose, strict) == ["camera", "locker", "lock_command", "unlock_command"]
+    assert weakened(loose, strict) == ["camera", "locker", "lock_command", "unlock_command", "models_dir"]
     assert weakened(loose, loose) == []
     assert weakened(replace(DEFAULTS, unlock_mode=UnlockMode.OFF), DEFAULTS) == ["unlock_mode"]
 
