@@ -1,37 +1,16 @@
 """dlib's two networks as ONNX graphs. Both take a batch of 8-bit RGB pictures, channels last."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from bananalock.models.dlib_file import Convolution, read_layers
+from bananalock.models.graph_builder import Graph
 
 MEAN_RGB = (122.782, 117.001, 104.298)
 
-OPSET = 17
-IR_VERSION = 8  # pinned, because the newest `onnx` can be ahead of what ONNX Runtime reads
 
-
-class _Graph:
-    def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-
-    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"n{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def _constant(self, value: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(value, f"c{len(self._constants)}"))
-        return self._constants[-1].name
-
+class _Graph(Graph):
     def pixels(self) -> str:
-        planes = self.add("Cast", self.add("Transpose", "rgb", perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
-        centred = self.add("Sub", planes, np.array(MEAN_RGB, np.float32).reshape(3, 1, 1))
+        centred = self.add("Sub", self.planes(), np.array(MEAN_RGB, np.float32).reshape(3, 1, 1))
         return self.add("Mul", centred, np.array(1 / 256, np.float32))
 
     def convolve(self, x: str, layer: Convolution) -> str:
@@ -44,19 +23,6 @@ class _Graph:
         if not channels and not side:
             return x
         return self.add("Pad", x, np.array([0, 0, 0, 0, 0, channels, side, side], np.int64))
-
-    def serialised(self, output: str, side: int | None) -> bytes:
-        graph = helper.make_graph(
-            self._nodes,
-            "dlib",
-            [helper.make_tensor_value_info("rgb", TensorProto.UINT8, [None, side, side, 3])],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-            self._constants,
-        )
-        model = helper.make_model(
-            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
-        )
-        return bytes(model.SerializeToString())
 
 
 def _side_after(side: int, kernel: int, stride: int, padding: int = 0) -> int:
@@ -80,7 +46,7 @@ def resnet(dat: bytes, chip_px: int) -> bytes:
             x = graph.grow(x, first.filters.shape[0] - first.filters.shape[1], 0)
         x = graph.add("Relu", graph.add("Add", branch, x))
     pooled = graph.add("Flatten", graph.add("GlobalAveragePool", x))
-    return graph.serialised(graph.add("MatMul", pooled, dense), chip_px)
+    return graph.serialised(graph.add("MatMul", pooled, dense), batch=None, side_px=chip_px)
 
 
 def mmod(dat: bytes) -> bytes:
@@ -90,4 +56,4 @@ def mmod(dat: bytes) -> bytes:
     x = graph.pixels()
     for layer in layers:
         x = graph.add("Relu", graph.convolve(x, layer))
-    return graph.serialised(graph.convolve(x, last), None)
+    return graph.serialised(graph.convolve(x, last), batch=None, side_px=None)
