@@ -12,7 +12,7 @@ from bananalock.home import APP_NAME, write_private
 
 
 def cached(name: str, make: Callable[[], bytes]) -> Path | bytes:
-    """An intact file in the user's cache, or else what `make` gives, which is left there for next time.
+    """An intact file in the user's cache, from `make` if need be. What `make` gives if it cannot be written.
 
     A file's name carries its checksum, since damaged weights would still load and give wrong answers.
     """
@@ -27,6 +27,8 @@ def cached(name: str, make: Callable[[], bytes]) -> Path | bytes:
                 return path
             path.unlink()
     content = make()
-    with suppress(UserError):  # a full disk only makes the next start slower
-        write_private(path_for(content), content)
-    return content
+    try:
+        write_private(path := path_for(content), content)
+    except UserError:  # a full disk only makes the next start slower
+        return content
+    return path  # given bytes, ONNX Runtime would hold them for as long as the network

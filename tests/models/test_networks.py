@@ -89,8 +89,10 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, damage):
 def test_the_landmark_tables_give_the_same_from_the_cache_as_fresh(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     grey = cv2.cvtColor(astronaut(), cv2.COLOR_BGR2GRAY)
-    fresh, from_file = (shape_predictor.__wrapped__()(grey, 175 + 75j, 95) for _ in range(2))
-    assert len(list((tmp_path / "bananalock").iterdir())) == 1
+    from_file = shape_predictor.__wrapped__()(grey, 175 + 75j, 95)
+    (path,) = (tmp_path / "bananalock").iterdir()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(path))  # not a folder, so nothing is cached
+    fresh = shape_predictor.__wrapped__()(grey, 175 + 75j, 95)
     assert np.array_equal(fresh, from_file)
 
 
@@ -111,9 +113,16 @@ def test_a_model_file_cut_short_is_named(tmp_path, monkeypatch, model, kept_byte
 
 def test_the_cached_hog_detector_equals_the_built_in_one(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    built_in, from_file = (hog.__wrapped__().run(astronaut()) for _ in range(2))
+    built_in, from_file = (
+        each.run(astronaut()) for each in (dlib.get_frontal_face_detector(), hog.__wrapped__())
+    )
     assert len(list((tmp_path / "bananalock").iterdir())) == 1
     assert (list(built_in[0]), built_in[1]) == (list(from_file[0]), from_file[1])
+
+
+def test_what_was_just_made_is_given_as_its_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert cached("name", lambda: b"made").read_bytes() == b"made"
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch):
