@@ -42,10 +42,12 @@ def converted(name: str, file_name: str, convert: Callable[[bytes], bytes]) -> P
     return cached(f"{name}-{CACHE_VERSION}", make)
 
 
-def network(graph: Path | bytes) -> Network:
+def network(graph: Path | bytes, one_allocation: bool = True) -> Network:
+    """With `one_allocation`, a call takes all its working memory at once, which is a little quicker."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a second thread costs more CPU than it saves time
     options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = one_allocation
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     input_name = session.get_inputs()[0].name

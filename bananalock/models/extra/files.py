@@ -78,6 +78,8 @@ MINIFASNET_V1SE = ModelFile(
     sha256="84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
 )
 FILES = (SFACE, YUNET, MINIFASNET_V2, MINIFASNET_V1SE)
+NETWORKS = {"sface": (SFACE,), "yunet": (YUNET,), "minifasnet": (MINIFASNET_V2, MINIFASNET_V1SE)}
+"""The files that each network is made from."""
 
 
 def folder(models_dir: str) -> Path:

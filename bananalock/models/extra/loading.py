@@ -1,0 +1,86 @@
+"""Loads the extra models, and is the one interface to them."""
+
+import subprocess
+import sys
+import zlib
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bananalock.camera.frames import Pixels
+from bananalock.errors import UserError
+from bananalock.models.box import Box
+from bananalock.models.cache import cached
+from bananalock.models.extra import files, minifasnet, sface, yunet
+from bananalock.models.extra.yunet import YuNetFace
+from bananalock.models.loading import Network, network
+from bananalock.models.predictor import Points
+
+CACHE_VERSION = 1
+"""Raise it when a conversion changes, so that its earlier results are not used."""
+CONVERT_TIMEOUT_S = 120.0
+
+
+@dataclass(frozen=True)
+class ExtraModels:
+    _sface: Network
+    _yunet: Network
+    _minifasnet: Network
+
+    def embed(self, bgr: Pixels, points: Points, mirrored: bool = False) -> NDArray[np.float32]:
+        """128 numbers of unit length, for the face with those 68 landmarks of dlib's. About 7 ms."""
+        return self.embed_five(bgr, sface.five_points(points), mirrored)
+
+    def embed_five(self, bgr: Pixels, five_points: Points, mirrored: bool = False) -> NDArray[np.float32]:
+        """The same, from five points such as YuNet's. Those align a tilted head less well than dlib's."""
+        return sface.embedding(self._sface, bgr, five_points, mirrored)
+
+    def detect(self, bgr: Pixels, min_score: float) -> list[YuNetFace]:
+        """Every face, the surest first. The cost follows the picture's area: about 1.3 ms at 320x240."""
+        return yunet.faces(self._yunet, bgr, min_score)
+
+    def live_score(self, bgr: Pixels, box: Box) -> float:
+        """From 0 for a print or a screen to 1 for a real face. Give the whole frame. About 2 ms."""
+        return minifasnet.live_score(self._minifasnet, bgr, box)
+
+
+def load(folder: Path) -> ExtraModels:
+    """Raises UserError if a file is missing or damaged. Every call checks them, so keep the result."""
+    files.check(folder)
+    return _loaded(folder)
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: Path) -> ExtraModels:
+    return ExtraModels(
+        network(_graph("sface", folder), one_allocation=False),  # which would keep 10 MB more in the heap
+        network(_graph("yunet", folder)),
+        network(_graph("minifasnet", folder)),
+    )
+
+
+def _graph(name: str, folder: Path) -> Path | bytes:
+    sources = zlib.crc32("".join(file.sha256 for file in files.NETWORKS[name]).encode())
+    return cached(f"{name}-{CACHE_VERSION}-{sources:08x}", lambda: _converted(name, folder))
+
+
+def _converted(name: str, folder: Path) -> bytes:
+    command = [sys.executable, "-P", "-m", "bananalock.models.extra.convert", name, str(folder)]
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=CONVERT_TIMEOUT_S
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise _failure(name, str(error)) from error
+    if done.returncode:
+        lines = done.stderr.decode(errors="replace").strip().splitlines()
+        raise _failure(name, lines[-1] if lines else f"exit status {done.returncode}")
+    return done.stdout
+
+
+def _failure(name: str, cause: str) -> UserError:
+    models = " and ".join(file.model for file in files.NETWORKS[name])
+    return UserError(f"Cannot prepare {models} ({cause}). Try again, or reinstall BananaLock.")
