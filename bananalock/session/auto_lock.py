@@ -63,7 +63,7 @@ class AutoLockPolicy:
         self._active_at = t
         self._absent_s = self._lifeless_s = self._stranger_s = self._onlooker_s = self._camera_on_s = 0.0
         self._hidden_s = self._since_life_s = 0.0
-        self._stranger_at = self._onlooker_told_at = -math.inf
+        self._stranger_at = self._onlooker_told_at = self._long_idle_rule_at = -math.inf
         self._check_unanswered = False
         self.why_unrecognised: Reason | None = Reason.NO_PICTURE if blind else None
         """Why the desk is blind, or that it is kept open by the login face."""
@@ -140,6 +140,8 @@ class AutoLockPolicy:
             self._stranger_s = 0.0
 
     def decide(self, t: float, settings: Settings, *, busy: bool, input_readable: bool) -> list[Decision]:
+        if busy or not input_readable:
+            self._long_idle_rule_at = t
         deadlines = [self._idle_deadline(t, busy=busy, input_readable=input_readable)]
         if not self.blind and not busy:
             if self._stranger_s >= settings.stranger_after:
@@ -177,11 +179,17 @@ class AutoLockPolicy:
         return []
 
     def idle_countdown_at(self, *, busy: bool, input_readable: bool) -> float:
-        return self._active_at + (BLIND_IDLE_S if self.blind and input_readable and not busy else IDLE_S)
+        latest = self._active_at + IDLE_S
+        if busy or not (self.blind and input_readable):
+            return latest
+        # When a long call ends, the shorter limit has already passed. Look for the user before applying it.
+        watched_at = self._long_idle_rule_at + WATCH_BEFORE_COUNTDOWN_S
+        return min(latest, max(self._active_at + BLIND_IDLE_S, watched_at))
 
     def _idle_deadline(self, t: float, *, busy: bool, input_readable: bool) -> _Deadline:
-        countdown_s = COUNTDOWN_S if self.blind and input_readable and not busy else LONG_COUNTDOWN_S
-        left_s = self.idle_countdown_at(busy=busy, input_readable=input_readable) - t + countdown_s
+        starts = self.idle_countdown_at(busy=busy, input_readable=input_readable)
+        countdown_s = COUNTDOWN_S if starts < self._active_at + IDLE_S else LONG_COUNTDOWN_S
+        left_s = starts - t + countdown_s
         return _Deadline(left_s, Reason.IDLE if input_readable else Reason.INPUT_UNREADABLE, countdown_s)
 
     def _update_blindness(self, seen: Observation) -> None:

@@ -148,7 +148,7 @@ class Guard:
             state = State.NOT_ENROLLED
         elif self._pauses and self.authenticator.people:
             state, until = State.PAUSED, end if math.isfinite(end := max(self._pauses.values())) else None
-        elif desk.countdown:
+        elif desk.countdown and not self._pauses:
             state, reason, until = State.COUNTDOWN, desk.countdown.reason, round(desk.countdown.ends, 1)
         elif not (self.authenticator.people and self.locker.can_lock):
             state = State.FAULT
@@ -277,7 +277,7 @@ class Guard:
 
     def _opened(self, opener: Opener) -> None:
         by_password = opener is Opener.PASSWORD
-        self._auto_lock = AutoLockPolicy(self._t, blind=by_password)
+        self._auto_lock = AutoLockPolicy(self._t, blind=by_password or not self.authenticator.people)
         if by_password:
             self.authenticator.counters, self._login = Counters(password_at=self._t), Login(self._t)
             self._decide(Act.PASSWORD, Reason.PASSWORD)

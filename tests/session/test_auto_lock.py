@@ -6,7 +6,7 @@ from pytest import approx
 from bananalock.desktop.protocols import LockerReport
 from bananalock.perception.measurements import MatchLevel, Place, SeatState
 from bananalock.reasons import Reason
-from bananalock.session.events import Act, Ask, CameraEvent, Request
+from bananalock.session.events import Act, Ask, CameraEvent, Proof, Request
 from bananalock.session.status import State
 from tests.session.bench import ANN, FRAME_S, OWNER, PHOTO, STRANGER, Bench, face
 
@@ -181,6 +181,25 @@ def test_faces_that_cannot_be_read_leave_no_desk_open():
     assert bench.show(130).times(Act.LOCK) == at(123)
 
 
+def test_faces_that_cannot_be_read_lock_out_nobody_who_types_after_a_dismissed_lock():
+    bench = Bench(people=())
+    bench.guard.set_people((), unreadable=True)
+    assert (
+        not bench.tell(LockerReport.LOCKED)
+        .tell(LockerReport.DISMISSED)
+        .show(300, typing=True)
+        .times(Act.WARN)
+    )
+    assert bench.show(130).times(Act.LOCK) == at(423)
+
+
+def test_a_pause_ends_the_countdown_even_if_the_faces_cannot_be_read():
+    bench = Bench(people=())
+    bench.guard.set_people((), unreadable=True)
+    assert bench.show(121).guard.status.state is State.COUNTDOWN
+    assert bench.ask(Ask.PAUSE, proof=Proof.PASSWORD).guard.status.state is State.FAULT
+
+
 def in_a_call(bench, seconds, **options):
     for _ in range(round(seconds / FRAME_S)):
         if bench.show(0, pictures=False, **options).watching:
@@ -194,6 +213,20 @@ def test_a_call_gets_a_long_countdown_after_ten_idle_minutes_which_input_ends():
     in_a_call(in_a_call(in_a_call(bench, 320), 1, typing=True), 640)
     assert bench.times(Act.WARN) == at(605, 1226)
     assert bench.times(Act.LOCK) == at(1256)
+
+
+@pytest.mark.parametrize("call_s", [300, 595])
+def test_the_end_of_a_call_that_began_before_the_login_leaves_time_to_be_recognised(call_s):
+    bench = in_a_call(Bench(), call_s)
+    while not bench.watching:
+        bench.show(0)
+    assert not bench.show(1, face(MatchLevel.UNJUDGED)).show(5, OWNER).times(Act.LOCK)
+
+
+@pytest.mark.parametrize(("call_s", "warns_at", "locks_at"), [(290, 307.5, 310.5), (595, 600, 630)])
+def test_the_end_of_such_a_call_at_an_empty_desk_warns_before_it_locks(call_s, warns_at, locks_at):
+    bench = in_a_call(Bench(), call_s).show(60)
+    assert bench.times(Act.WARN) + bench.times(Act.LOCK) == approx([warns_at, locks_at], abs=1)
 
 
 def test_where_input_cannot_be_read_a_call_still_has_a_deadline_that_the_user_can_put_off():
