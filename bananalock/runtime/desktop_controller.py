@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -50,7 +51,7 @@ class DesktopController:
 
     @property
     def stuck(self) -> bool:
-        return clock.now() - self._working_since > STUCK_AFTER_S
+        return time.monotonic() - self._working_since > STUCK_AFTER_S
 
     def refresh(self, settings: Settings) -> None:
         """Go back to the preferred locker, or to the one that the settings now name. Only while open."""
@@ -104,7 +105,7 @@ class DesktopController:
 
     def _submit(self, job: Callable[[], object], failure: Failure | None = None) -> Future[None]:
         def run() -> None:
-            self._working_since = clock.now()
+            self._working_since = time.monotonic()  # unlike clock.now(), it stops during sleep
             try:
                 job()
             except Exception as error:  # whatever it was, the guard must hear that it did not happen

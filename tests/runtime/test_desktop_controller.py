@@ -6,6 +6,7 @@ from contextlib import closing
 from bananalock import clock
 from bananalock.desktop.linux import lockers
 from bananalock.desktop.protocols import LockerReport
+from bananalock.runtime import desktop_controller
 from bananalock.runtime.desktop_controller import UNLOCK_WITHIN_S, DesktopController
 from bananalock.session.events import Failure
 from bananalock.settings.schema import DEFAULTS
@@ -35,3 +36,17 @@ def test_an_unlock_that_has_waited_is_dropped(mate_screensaver):
         desktop.unlock(clock.now() - 2 * UNLOCK_WITHIN_S)
     assert Failure.UNLOCK in heard
     assert lab.mate_is_active(mate_screensaver)
+
+
+def test_a_call_that_spans_a_sleep_is_not_stuck(monkeypatch):
+    began, woken = threading.Event(), threading.Event()
+    with closing(DesktopController(DEFAULTS, lambda event: None)) as desktop:
+        desktop.allow_sleep(lambda: (began.set(), woken.wait(lab.PATIENCE_S)))
+        assert began.wait(lab.PATIENCE_S)
+        an_hour_later = clock.now() + 3600
+        monkeypatch.setattr(clock, "now", lambda: an_hour_later)
+        stuck_after_sleep = desktop.stuck
+        monkeypatch.setattr(desktop_controller, "STUCK_AFTER_S", 0.0)
+        stuck_in_the_end = desktop.stuck
+        woken.set()
+    assert (stuck_after_sleep, stuck_in_the_end) == (False, True)
