@@ -32,7 +32,9 @@ from bananalock.reasons import Reason
 from bananalock.runtime.access_log import AccessLog
 from bananalock.runtime.messages import Advice, View
 from bananalock.runtime.options import Options
+from bananalock.runtime.refusals import NotProved
 from bananalock.runtime.service import Service
+from bananalock.session.auto_lock import LONG_COUNTDOWN_S
 from bananalock.session.events import Act, Decision
 from bananalock.session.status import State, Status
 from bananalock.settings.schema import KeyStorage, UnlockMode
@@ -154,8 +156,29 @@ def status_scenes(app: TrayApp) -> Scenes:
             yield "small-countdown", app.countdown
         elif state is State.GUARDING:
             yield "small-menu", app.tray.menu
+    for name, status in {
+        "dark-room": Status(State.BLIND, Reason.TOO_DARK, camera_on=True),
+        "login-face": Status(State.GUARDING, Reason.LOGIN_FACE, camera_on=True),
+        "idle": Status(State.COUNTDOWN, Reason.IDLE, clock.now() + LONG_COUNTDOWN_S),
+        "no-input": Status(State.COUNTDOWN, Reason.INPUT_UNREADABLE, clock.now() + LONG_COUNTDOWN_S),
+    }.items():
+        app.link.changed.emit(status)
+        yield f"status-{name}", app.window
+        if status.state is State.COUNTDOWN:
+            yield f"small-countdown-{name}", app.countdown
+    app.link.changed.emit(Status(State.GUARDING))
     app.notices.toast.tell("Someone is behind you", "They may be able to see your screen.")
     yield "small-notice", app.notices.toast
+
+
+def proof_scenes(app: TrayApp) -> Scenes:
+    app.actions.quit.trigger()
+    prompt = app.actions.prompt
+    assert prompt
+    for reason in (Reason.UNCERTAIN, Reason.WRONG_PASSWORD):
+        prompt.show_refusal(NotProved(reason, None))
+        yield f"small-proof-{reason}", prompt
+    prompt.reject()
 
 
 def dialog_scenes(app: TrayApp, view: View) -> Scenes:
@@ -202,6 +225,7 @@ def scenes(app: TrayApp) -> Scenes:
     app.link.close()  # from here the states are chosen rather than followed
     wait(0.1)
     yield from status_scenes(app)
+    yield from proof_scenes(app)
     yield from dialog_scenes(app, view)
 
 

@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Self
+from weakref import WeakSet
 
 from bananalock.desktop.detect import password_checker
 from bananalock.errors import Refused, UserError
+from bananalock.reasons import Reason
 from bananalock.runtime.engine import Engine, Preview
 from bananalock.runtime.loop import Finished
 from bananalock.runtime.messages import CameraProblem, View
@@ -39,6 +41,8 @@ class Service:
         self._started = threading.Event()
         self._subscribing = threading.Lock()
         self._checking_password = threading.Lock()
+        self._cancelling = threading.Lock()
+        self._cancelled: WeakSet[Request] = WeakSet()
         self._engine = Engine(options, self._publish, desktop=desktop)
         self._thread: threading.Thread | None = None
 
@@ -121,21 +125,7 @@ class Service:
 
         If a QUIT is granted, listeners get that decision, and whoever owns this calls `close`.
         """
-        self.wait_until_started()
-        if request.ask is Ask.VERIFY and not self.stored.people:
-            raise self.stored.store_error or UserError(
-                "Nobody is enrolled. Run `bananalock enroll --name NAME`."
-            )
-        within_s = ANSWER_WITHIN_S + (PASSWORD_WITHIN_S if request.proof is Proof.LOCK else 0)
-        with self._updates() as updates:
-            self._engine.post(request)
-            answer = self._await(
-                updates, lambda item: isinstance(item, Decision) and item.request is request, within_s
-            )
-        assert isinstance(answer, Decision)
-        if answer.act is Act.NOT_VERIFIED:
-            raise NotProved(answer.reason, self.status.problem)
-        return answer.person
+        return self._ask(request, request.proof)
 
     def ask_with_password(self, request: Request, password: str) -> None:
         """Blocks, for as long as PAM delays a wrong password. Raises NotProved."""
@@ -143,10 +133,13 @@ class Service:
             raise UserError("This system cannot check a password for BananaLock.")
         with self._checking_password:  # one at a time, so that PAM's delay limits guessing
             proof = Proof.PASSWORD if is_right(password) else Proof.WRONG_PASSWORD
-        self.ask(replace(request, proof=proof))
+        self._ask(request, proof)
 
     def cancel(self, request: Request) -> None:
-        self._engine.post(Cancel(request))
+        """Also works before the guard has the request, as while PAM is still checking its password."""
+        with self._cancelling:
+            self._cancelled.add(request)
+            self._engine.post(Cancel(request))
 
     def settle(self) -> None:
         """Blocks until everything asked so far has been handled."""
@@ -170,6 +163,27 @@ class Service:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _ask(self, request: Request, proof: Proof) -> str | None:
+        self.wait_until_started()
+        if request.ask is Ask.VERIFY and not self.stored.people:
+            raise self.stored.store_error or UserError(
+                "Nobody is enrolled. Run `bananalock enroll --name NAME`."
+            )
+        within_s = ANSWER_WITHIN_S + (PASSWORD_WITHIN_S if proof is Proof.LOCK else 0)
+        sent = request if proof is request.proof else replace(request, proof=proof)
+        with self._updates() as updates:
+            with self._cancelling:
+                if request in self._cancelled:
+                    raise NotProved(Reason.CANCELLED, None)
+                self._engine.post(sent)
+            answer = self._await(
+                updates, lambda item: isinstance(item, Decision) and item.request is sent, within_s
+            )
+        assert isinstance(answer, Decision)
+        if answer.act is Act.NOT_VERIFIED:
+            raise NotProved(answer.reason, self.status.problem)
+        return answer.person
 
     def _run(self, watchdog: WatchdogClient | None) -> None:
         try:

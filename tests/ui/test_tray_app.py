@@ -1,7 +1,11 @@
 """What is shown for each piece of the guard's news."""
 
+import threading
+from concurrent.futures import Future
+
 from PySide6.QtCore import QAbstractAnimation, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
 from bananalock import clock
 from bananalock.auth.store.file import Store
@@ -15,7 +19,7 @@ from bananalock.ui.common import icons, status_words
 from bananalock.ui.log import words as log_words
 from tests import lab
 from tests.footage_fixtures import owner_person
-from tests.ui.parts import announce, opened, until, words
+from tests.ui.parts import announce, click, opened, until, words
 
 
 def offered(app):
@@ -51,11 +55,55 @@ def test_quit_with_no_face_asks_for_the_password_and_locks_nothing(start, enroll
     app.actions.quit.trigger()
     prompt = app.actions.prompt
     until(lambda: prompt.isVisible() and "not seen" in prompt.problem.text())
-    QTest.keyClicks(prompt.password, "green\r")
+    assert "can quit" in words(prompt) and "Look at the camera" not in words(prompt)
+    QTest.keyClicks(prompt.password, "green")
+    prompt.use_password.setFocus()
+    click(prompt.use_password)
     until(lambda: "not the password" in prompt.problem.text())
+    assert prompt.focusWidget() is prompt.password
     assert not quits and app.link.status.state is State.PAUSED
     QTest.keyClicks(prompt.password, "ripe\r")
     until(lambda: quits and not app.actions.prompt)
+
+
+def test_cancelling_while_the_password_is_checked_grants_nothing(start, enrolled_home, monkeypatch):
+    checking, cancelled = Future(), threading.Event()
+
+    def slow_pam(typed):
+        checking.set_result(threading.current_thread())
+        return cancelled.wait(lab.PATIENCE_S)
+
+    monkeypatch.setattr("bananalock.desktop.linux.password.is_right", slow_pam)
+    app, heard = start(enrolled_home), []
+    app.link.service.subscribe(heard.append)
+    app.actions.quit.trigger()
+    until(app.actions.prompt.isVisible)
+    QTest.keyClicks(app.actions.prompt.password, "ripe\r")
+    thread = checking.result(lab.PATIENCE_S)
+    app.actions.close_prompt()
+    cancelled.set()
+    thread.join()
+    app.link.service.settle()
+    assert Act.QUIT not in [update.act for update in heard if isinstance(update, Decision)]
+
+
+def test_a_crash_whose_lock_fails_is_told_once_and_not_as_a_lock(start, enrolled_home, monkeypatch):
+    app, told = start(enrolled_home), []
+    lock, failed = Decision(Act.LOCK, Reason.CRASH), Status(State.LOCK_FAILED, Reason.CRASH)
+    announce(app, Status(State.GUARDING))
+    monkeypatch.setattr(app.notices, "tell", lambda title, body: told.append(f"{title}. {body}"))
+    announce(app, Status(State.LOCKING, Reason.CRASH), lock, failed, lock, lock, Status(State.GUARDING))
+    (crash,) = (notice for notice in told if "unexpectedly" in notice)
+    assert "locked" not in crash
+
+
+def test_with_no_tray_the_countdown_that_input_cannot_end_opens_the_window(start, enrolled_home):
+    app = start(enrolled_home)
+    app.window.close()
+    announce(app, Status(State.COUNTDOWN, Reason.IDLE, clock.now() + 30))
+    assert not app.window.isVisible()
+    announce(app, Status(State.COUNTDOWN, Reason.INPUT_UNREADABLE, clock.now() + 30))
+    assert "I am still here" in [b.text() for b in app.window.findChildren(QPushButton) if b.isVisible()]
 
 
 def test_only_the_guard_ends_the_countdown(start, enrolled_home):

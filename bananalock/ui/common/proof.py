@@ -63,11 +63,11 @@ class ProofPrompt(QDialog):
         )
         self.use_password.setDefault(has_pam)
         quick = request.ask in QUICK
-        heading = self.tr("Look at the camera") if quick else self.tr("Look at the camera and blink")
+        self.heading = emphasised(Text(centred=True), HEADING_SCALE)
         layout = snug(
             centred(self._portrait),
-            emphasised(Text(heading, centred=True), HEADING_SCALE),
-            Text(self.tr("Only someone who may unlock can do this."), "quiet", centred=True),
+            self.heading,
+            Text(self._purpose(), "quiet", centred=True),
             self.problem,
             self.again,
             self.password,
@@ -90,6 +90,14 @@ class ProofPrompt(QDialog):
         link.changed.connect(self._follow)
         self._check_face()
 
+    def _purpose(self) -> str:
+        """Whoever types the password must know what it grants, since someone else may have asked."""
+        return {
+            Ask.PAUSE: self.tr("Only someone who may unlock can pause."),
+            Ask.QUIT: self.tr("Only someone who may unlock can quit."),
+            Ask.ENROL: self.tr("Only someone who may unlock can add a face."),
+        }.get(self._request.ask, self.tr("Only someone who may unlock can change this."))
+
     def _show(self) -> None:
         self._appear.stop()
         if not self.isVisible():
@@ -101,14 +109,19 @@ class ProofPrompt(QDialog):
 
     def _check_face(self) -> None:
         self._send(Proof.FACE, self._link.service.ask)
+        quick = self._request.ask in QUICK
+        self.heading.say(self.tr("Look at the camera") if quick else self.tr("Look at the camera and blink"))
+        self._portrait.clear(self.tr("Starting the camera…"))
         self._feed.start()
 
     def _check_password(self) -> None:
         if password := self.password.text():
             self.password.clear()
+            self.heading.say(self.tr("Checking your password…"))
             self._send(Proof.PASSWORD, partial(self._link.service.ask_with_password, password=password))
 
     def _prove_by_lock(self) -> None:
+        self.heading.say(self.tr("Unlock the screen with your password"))
         self._send(Proof.LOCK, self._link.service.ask)
 
     def _send(self, proof: Proof, ask: Callable[[Request], object]) -> None:
@@ -124,18 +137,23 @@ class ProofPrompt(QDialog):
 
     def _refused(self, request: Request, error: UserError) -> None:
         if request is self._pending:
-            self._withdraw()
-            self.problem.say(str(error))
-            self.again.show()
-            self.use_password.setEnabled(True)
-            self._show()
+            self.show_refusal(error)
+
+    def show_refusal(self, error: UserError) -> None:
+        self._withdraw()
+        self.heading.say(self.tr("Use your password, or try again"))
+        self.problem.say(str(error))
+        self.again.show()
+        self.use_password.setEnabled(True)
+        self.password.setFocus()  # a clicked button lost the focus when it was disabled
+        self._show()
 
     def _withdraw(self) -> None:
         if self._pending:
             self._link.service.cancel(self._pending)
         self._pending = None
         self._feed.stop()
-        self._portrait.clear()
+        self._portrait.clear(self.tr("Face check stopped"))
 
     def _cancelled(self) -> None:
         self._end(Refused(self.problem.text() or self.tr("Cancelled. Nothing was changed.")))

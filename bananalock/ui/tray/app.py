@@ -28,7 +28,7 @@ class TrayApp(QObject):
         self.window = StatusWindow(self.link, self.actions)
         self.countdown = Countdown()
         self.notices = Notices(self.link)
-        self._started = False
+        self._started = self._asks_if_here = False
         self.windows.status_wanted.connect(lambda: bring_forward(self.window))
         self.actions.refused.connect(self.notices.tell_refusal)
         self.notices.attempts_reported.connect(self.window.note.say)
@@ -54,6 +54,9 @@ class TrayApp(QObject):
 
     def _follow(self, status: Status) -> None:
         self.countdown.follow(status)
+        asked_before, self._asks_if_here = self._asks_if_here, self.actions.still_here.isVisible()
+        if self._asks_if_here and not asked_before and not self.tray.isSystemTrayAvailable():
+            self.window.show_unasked()  # the countdown points to a menu that this desktop lacks
         if self._started or status.state is State.STARTING or self.link.locked:
             return
         self._started = True

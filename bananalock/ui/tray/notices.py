@@ -32,6 +32,7 @@ class Notices(QObject):
         self._problem: str | None = None
         self._gone_at: dict[str, float] = {}
         self._refusals = 0
+        self._crashed = False
         self._waiting: dict[str, str] = {}
         """Titles and bodies, kept until the screen is open."""
         link.changed.connect(self._follow)
@@ -50,10 +51,8 @@ class Notices(QObject):
             self._tell_when_open(self.tr("That was not done"), why)
 
     def tell_crash(self) -> None:
-        self._tell_when_open(
-            self.tr("BananaLock stopped unexpectedly"),
-            self.tr("It locked the screen to be safe, and is running again."),
-        )
+        self._crashed = True
+        self._follow(self._link.status)
 
     def _tell_when_open(self, title: str, body: str) -> None:
         self._waiting[title] = body
@@ -64,6 +63,14 @@ class Notices(QObject):
             self.toast.hide()
             return
         self._report_problem(status)
+        if self._crashed:
+            self._crashed = False
+            self.tell(
+                self.tr("BananaLock stopped unexpectedly"),
+                self.tr("It is running again, but could not lock the screen.")
+                if status.state is State.LOCK_FAILED
+                else self.tr("It locked the screen to be safe, and is running again."),
+            )
         while self._waiting:
             self.tell(*self._waiting.popitem())
         if self._refusals and status.state is not State.LOCK_FAILED:
@@ -92,7 +99,8 @@ class Notices(QObject):
 
     def _decided(self, decision: Decision) -> None:
         if decision.act is Act.LOCK and decision.reason is Reason.CRASH:
-            self.tell_crash()
+            if self._link.status.state is not State.LOCK_FAILED:  # otherwise this is a retry
+                self.tell_crash()
         elif decision.reason is Reason.TOO_FEW_FRAMES:
             self._tell_when_open(
                 self.tr("Your gesture could not be checked"),
