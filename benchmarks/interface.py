@@ -76,7 +76,7 @@ def through_windows(app: TrayApp) -> Script:
     yield "settings, with the live view", linger(2)
     settings = app.windows.open["settings"]
     settings.presets["relaxed"].click()
-    yield "settings: a change that needs proof", lambda: settings.settled
+    yield "settings: a change that needs proof", lambda: settings.all_stored
     for tab in range(settings.tabs.count()):
         settings.tabs.setCurrentIndex(tab)
         yield "settings: the other tabs", linger()

@@ -41,7 +41,7 @@ from bananalock.settings.schema import KeyStorage, UnlockMode
 from bananalock.ui.common import application, theme
 from bananalock.ui.common.feed import Feed
 from bananalock.ui.common.proof import admin_for
-from bananalock.ui.demo.process import Still
+from bananalock.ui.demo.process import DemoFrame
 from bananalock.ui.demo.window import DemoWindow
 from bananalock.ui.tray.app import TrayApp
 from bananalock.ui.wizard import flows, sweep
@@ -77,7 +77,7 @@ def wait(seconds: float) -> None:
 def a_view(app: TrayApp) -> View:
     views: list[View] = []
     feed = Feed(app.link, app)
-    feed.viewed.connect(lambda view: view.sample and views.append(view))
+    feed.view_received.connect(lambda view: view.sample and views.append(view))
     feed.start()
     deadline = time.monotonic() + PATIENCE_S
     while not views and time.monotonic() < deadline:
@@ -110,7 +110,7 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
         page = wizard.page
         if isinstance(page, LivePage):
             for each in circling(view, 0.55) if name.endswith("FacePage") else [view] * 9:
-                page.viewed(each)
+                page.view_received(each)
         yield name, wizard
         if name.endswith("KeyPage"):
             draft.obstacle = KeyringLocked("The system keyring is locked. Unlock it, then try again.")
@@ -118,7 +118,7 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
             yield f"{name}-locked", wizard
         elif name.endswith("CameraPage"):
             for later_s in (1, 2):
-                page.viewed(replace(view, t=view.t + later_s, advice=Advice.BACKLIT))
+                page.view_received(replace(view, t=view.t + later_s, advice=Advice.BACKLIT))
             yield f"{name}-advice", wizard
             for error in (
                 CameraMissing("No camera was found. Plug one in, or check its privacy switch."),
@@ -127,7 +127,7 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
                     "You may not open Integrated Camera. Join the video group, then log in again."
                 ),
             ):
-                page.troubled(error)
+                page.problem_received(error)
                 yield f"{name}-{type(error).__name__}", wizard
         elif name.endswith("GesturePage"):
             page.more.click()
@@ -214,7 +214,7 @@ def dialog_scenes(app: TrayApp, view: View) -> Scenes:
     demo = DemoWindow()
     demo.show()
     decisions = [Decision(Act.WARN, Reason.ABSENT), Decision(Act.LOCK, Reason.ABSENT)]
-    demo.hear(Still(12.0, view.bgr, Status(State.LOCKED), decisions))
+    demo.show_report(DemoFrame(12.0, view.bgr, Status(State.LOCKED), decisions))
     yield "other-demo", demo
 
 

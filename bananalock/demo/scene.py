@@ -23,7 +23,7 @@ NAME = "Alex"
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class SceneState:
     t: float
     bgr: Pixels
     status: Status
@@ -31,25 +31,25 @@ class Moment:
     decisions: list[Decision]
 
 
-def play(show: Callable[[Moment], None], *, real_time: bool) -> None:
+def play(show: Callable[[SceneState], None], *, real_time: bool) -> None:
     """Blocks. In real time `show` gets every frame, otherwise only the guard's steps. It may raise."""
     load_all()
     templates = templates_from(samples_in(footage.carphone_path()), "the demo's clip")
     person = Person(NAME, tuple(Template("", template, 0.0) for template in templates))
     with tempfile.TemporaryDirectory(prefix="bananalock-demo-") as folder:
         path = footage.write(Path(folder) / "scene.mp4", footage.leave_and_return())
-        with closing(Recording(path)) as recording, closing(Recording(path)) as screen:
+        with closing(Recording(path)) as recording, closing(Recording(path)) as for_display:
             replay = Replay(recording, [person], DEFAULTS)
             began, bgr, shown_to, status = time.monotonic(), footage.room(), -1.0, replay.guard.status
 
             def after_step(t: float, decisions: list[Decision]) -> None:
                 nonlocal bgr, shown_to, status
                 # The guard skips most frames, so the ones to show are read separately.
-                while real_time and shown_to < t and (frame := screen.read()):
+                while real_time and shown_to < t and (frame := for_display.read()):
                     bgr, shown_to = frame.bgr, frame.t
                     time.sleep(max(0.0, began + frame.t - time.monotonic()))
-                    show(Moment(frame.t, bgr, status, []))
+                    show(SceneState(frame.t, bgr, status, []))
                 status = replay.guard.status
-                show(Moment(t, bgr, status, decisions))
+                show(SceneState(t, bgr, status, decisions))
 
             replay.run(after_step)

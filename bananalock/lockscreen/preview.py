@@ -8,7 +8,7 @@ from bananalock.desktop.builtin.protocol import Cue, Scene
 from bananalock.perception.steps import DEFAULT_GESTURE
 from bananalock.session.status import State
 from bananalock.ui.common import icons, theme
-from bananalock.ui.common.mirror import Mirror
+from bananalock.ui.common.camera_view import CameraView
 
 SIDE_PX = 208
 RING_PX = 6
@@ -20,7 +20,7 @@ TICKS_PER_DEGREE = 16
 CUES_WITHOUT_PREVIEW = (Cue.PASSWORD, Cue.ASLEEP, Cue.NO_CAMERA)
 
 
-class Preview(Mirror):
+class Preview(CameraView):
     def __init__(self) -> None:
         super().__init__(SIDE_PX, SIDE_PX)
         self._scene = Scene()

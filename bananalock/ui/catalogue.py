@@ -12,7 +12,7 @@ from bananalock.ui.common.choice_words import SCHEMA_CONTEXT
 
 
 def update(catalogue: Path) -> None:
-    """The settings are declared without Qt, so their words are written out in the form that lupdate knows."""
+    """The settings are declared without Qt, so their texts are written to a file that lupdate can scan."""
     words = (text for setting in SETTINGS.values() for text in (setting.label, setting.help))
     marked = (
         f'QT_TRANSLATE_NOOP("{SCHEMA_CONTEXT}", {json.dumps(text, ensure_ascii=False)})\n' for text in words

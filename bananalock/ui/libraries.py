@@ -1,4 +1,4 @@
-"""Finds a missing system library before Qt does, since Qt's answer is to abort."""
+"""Checks for missing system libraries before Qt loads, since Qt would abort."""
 
 import ctypes
 import importlib.util
@@ -16,7 +16,7 @@ def _needed(qt: Path) -> list[Path]:
 
 
 def check_qt() -> None:
-    """Raises UserError. A Qt that came with the system is left to the system's package manager."""
+    """Raises UserError. A Qt from the system's package manager is not checked."""
     spec = importlib.util.find_spec("PySide6")
     if spec is None or spec.origin is None:
         raise UserError("The windows need PySide6. Install it with `pip install PySide6-Essentials`.")

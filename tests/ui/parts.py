@@ -21,17 +21,17 @@ def until(condition, what="the condition"):
     return lab.wait_until(check, what, PATIENCE_S)
 
 
-def without_news(app):
+def disconnect_guard(app):
     """From here on the windows hear only what the test tells them."""
     app.link.close()
     app.link.service.settle()
     QApplication.processEvents()
 
 
-def announce(app, *news):
-    without_news(app)
-    for item in news:
-        app.link.tell(item)
+def announce(app, *updates):
+    disconnect_guard(app)
+    for update in updates:
+        app.link.emit_update(update)
 
 
 def click(button):

@@ -26,7 +26,7 @@ from tests.ui.parts import MARKUP, child_dialog, click, on, opened, people_in, p
 
 def settings_of(app):
     dialog = opened(app, "settings")
-    until(lambda: dialog.settled and dialog.tabs.count() > 1)
+    until(lambda: dialog.all_stored and dialog.tabs.count() > 1)
     return dialog
 
 
@@ -47,7 +47,7 @@ def test_moving_the_threshold_changes_the_decision(start, home, owner_video):
     dialog = settings_of(app)
     until(lambda: dialog.live.verdict.text() == "Alex: close enough to unlock")
     press(dialog.fields["match_threshold"].slider, Qt.Key.Key_Home)
-    until(lambda: dialog.settled)
+    until(lambda: dialog.all_stored)
     assert file.load(home).match_threshold == app.link.service.stored.settings.match_threshold == 0.18
     until(lambda: dialog.live.verdict.text() == "Alex: not close enough to unlock")
     assert "The limit is 0.180" in words(dialog)
@@ -59,7 +59,7 @@ def test_a_weaker_setting_is_stored_once_the_owner_is_seen(start, enrolled_home,
     dialog = settings_of(start(enrolled_home, owner_video))
     click(dialog.presets["relaxed"])
     assert "blink" in words(child_dialog(dialog, ProofPrompt))
-    until(lambda: dialog.settled)
+    until(lambda: dialog.all_stored)
     assert file.load(enrolled_home).match_threshold > DEFAULTS.match_threshold
     assert dialog.presets["relaxed"].isChecked() and not dialog.problem.isVisible()
 
@@ -70,7 +70,7 @@ def test_without_proof_a_weaker_setting_springs_back(start, enrolled_home):
     before = slider.value()
     press(slider, Qt.Key.Key_End)
     press(child_dialog(dialog, ProofPrompt), Qt.Key.Key_Escape)
-    until(lambda: dialog.settled)
+    until(lambda: dialog.all_stored)
     assert slider.value() == before and dialog.problem.isVisible() and not enrolled_home.settings.exists()
 
 
@@ -99,7 +99,7 @@ def test_every_setting_has_a_control_and_edits_outlast_closing(start, home):
     )
     dialog = settings_of(app)
     click(dialog.restore)
-    until(lambda: dialog.settled)
+    until(lambda: dialog.all_stored)
     assert file.load(home) == DEFAULTS and not dialog.fields["always_watch"].box.isChecked()
 
 
@@ -108,7 +108,7 @@ def test_a_broken_file_is_named_and_left_alone(start, home):
     home.settings.write_text("lock_after = banana")
     dialog = settings_of(start(home))
     dialog.fields["always_watch"].box.click()
-    until(lambda: dialog.settled)
+    until(lambda: dialog.all_stored)
     assert "settings.toml" in dialog.problem.text() and home.settings.read_text() == "lock_after = banana"
 
 
@@ -186,7 +186,7 @@ def test_someone_else_is_added_after_proof_without_being_locked_out(
     assert app.link.status.state is State.PAUSED
     webcam.show("stranger")
     views = []
-    wizard.context.feed.viewed.connect(views.append)
+    wizard.context.feed.view_received.connect(views.append)
     until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.level == "stranger")
     wizard.turn_to(type(page))
     click(wizard.next)
@@ -207,5 +207,5 @@ def test_the_log_is_newest_first_and_can_show_only_what_is_worrying(start, enrol
     refusal = ["Refused", "", "Someone else was at the desk"]
     changes = "Lock after I leave: 6 s, Keep the screen awake: on"
     assert rows(window) == [["new", "", "thing"], ["Settings changed", "", changes], refusal]
-    window.worrying_only.click()
+    window.warnings_only.click()
     assert rows(window) == [refusal]

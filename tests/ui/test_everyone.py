@@ -27,13 +27,13 @@ from bananalock.ui import catalogue
 from bananalock.ui.common import application
 from bananalock.ui.demo.window import DemoWindow
 from tests.footage_fixtures import owner_person
-from tests.ui.parts import MARKUP, child_dialog, click, opened, press, until, without_news
+from tests.ui.parts import MARKUP, child_dialog, click, disconnect_guard, opened, press, until
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar)
 
 
 def every_window(app):
-    without_news(app)  # the unplugged camera would raise a window at any moment, and take the focus
+    disconnect_guard(app)  # the unplugged camera would raise a window at any moment, and take the focus
     yield app.window
     wizard = opened(app, "wizard")
     for kind in wizard.pages:

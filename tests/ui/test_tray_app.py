@@ -1,4 +1,4 @@
-"""What is shown for each piece of the guard's news."""
+"""What is shown for each of the guard's states and decisions."""
 
 import threading
 from concurrent.futures import Future

@@ -20,8 +20,8 @@ from bananalock.session.events import Act, Decision
 from bananalock.session.status import State, Status
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage, UnlockMode
-from bananalock.ui.common.coach import Coach
-from bananalock.ui.common.mirror import Mirror
+from bananalock.ui.common.advice import AdviceLabel
+from bananalock.ui.common.camera_view import CameraView
 from bananalock.ui.wizard import sweep
 from bananalock.ui.wizard.camera_page import CameraPage
 from bananalock.ui.wizard.choice_pages import ModePage, SharingPage
@@ -113,7 +113,7 @@ def test_no_camera_points_to_the_demo_and_other_faults_to_their_remedy(start, ho
         (CameraBusy("Close it."), "in use"),
         (CameraForbidden("Join it."), "No permission"),
     ):
-        wizard.context.feed.troubled.emit(error)
+        wizard.context.feed.problem_received.emit(error)
         assert heading in words(page) and str(error) in words(page) and page.trouble.retry.isVisible()
 
 
@@ -223,7 +223,7 @@ def test_a_step_can_be_swapped_for_another_but_not_doubled(start, home):
     wizard.turn_to(GesturePage)
     page = wizard.page
     press(page.choices[0], Qt.Key.Key_Down)
-    assert "twice" in page.coach.text() and not wizard.skip.isVisible() and not wizard.next.isEnabled()
+    assert "twice" in page.advice_label.text() and not wizard.skip.isVisible() and not wizard.next.isEnabled()
     press(page.choices[0], Qt.Key.Key_Down)
     page.more.click()
     assert wizard.context.draft.gesture == (Step.TURN_LEFT, Step.MOUTH_OPEN, Step.EYES_SHUT)
@@ -265,11 +265,15 @@ def test_the_ring_fills_on_the_side_that_the_mirror_shows():
 def test_the_preview_is_mirrored_and_coaching_does_not_flicker(qt):
     bgr = np.zeros((48, 64, 3), np.uint8)
     bgr[:, :32, 2] = 255
-    view, mirror, coach = View(0.0, bgr, None, None, None, None), Mirror(64, 48), Coach()
-    mirror.see(view)
-    assert mirror.grab().toImage().pixelColor(48, 24).name() == "#ff0000"
+    view, camera_view, advice_label = (
+        View(0.0, bgr, None, None, None, None),
+        CameraView(64, 48),
+        AdviceLabel(),
+    )
+    camera_view.see(view)
+    assert camera_view.grab().toImage().pixelColor(48, 24).name() == "#ff0000"
     said = []
     for t, advice in ((1.0, Advice.TOO_FAR), (1.1, None), (1.2, Advice.TOO_DARK), (2.0, Advice.TOO_DARK)):
-        coach.see(replace(view, t=t, advice=advice), "Fine.")
-        said.append(coach.text())
+        advice_label.see(replace(view, t=t, advice=advice), "Fine.")
+        said.append(advice_label.text())
     assert said == ["Fine."] * 3 + ["It is too dark. Turn on a light."]

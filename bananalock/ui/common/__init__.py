@@ -1,1 +1,1 @@
-"""What several windows share."""
+"""Code that several windows share."""

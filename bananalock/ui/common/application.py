@@ -1,4 +1,4 @@
-"""The one QApplication: its names, language and look, and how it ends."""
+"""Sets up the QApplication: its names, translations, theme and signal handling."""
 
 import gc
 import os
@@ -38,19 +38,19 @@ def create() -> QApplication:
     qt.setWindowIcon(icons.app_icon())
     load_translations(qt, QLocale(), str(files("bananalock.resources") / "translations"))
     theme.follow_desktop(qt)
-    gc.freeze()  # a full collection would spend 30 ms on the modules, with the windows waiting
+    gc.freeze()  # a full collection would spend 30 ms on the modules and freeze the windows
     return qt
 
 
 def load_translations(qt: QCoreApplication, locale: QLocale, folder: str) -> list[QTranslator]:
-    """Qt's own words are translated only along with ours, so that no window mixes two languages."""
+    """Qt's own translation is loaded only if ours is, so that no window mixes two languages."""
     loaded = []
-    for name, place in (
+    for name, path in (
         (APP_NAME, folder),
         ("qtbase", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)),
     ):
         translator = QTranslator(qt)
-        if not translator.load(locale, name, "_", place):
+        if not translator.load(locale, name, "_", path):
             break
         qt.installTranslator(translator)
         loaded.append(translator)
@@ -78,20 +78,20 @@ def ending_on_signals() -> Iterator[None]:
 
 @contextmanager
 def _fatal_as_one_line() -> Iterator[None]:
-    """Qt aborts once the handler returns from a fatal message, so no exception could get out."""
-    said: list[str] = []
+    """Prints a fatal message and exits. Qt aborts when the handler returns, so raising would not work."""
+    messages: list[str] = []
 
-    def heard(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
-        said.append(message.strip().partition("\n")[0])
+    def collect(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
+        messages.append(message.strip().partition("\n")[0])
         if kind is QtMsgType.QtFatalMsg:
             remedy = "Start BananaLock from inside a desktop session."
-            print(f"{APP_NAME}: Cannot open a window: {said[0]}. {remedy}", file=sys.stderr, flush=True)
+            print(f"{APP_NAME}: Cannot open a window: {messages[0]}. {remedy}", file=sys.stderr, flush=True)
             os._exit(UserError.exit_status)
 
-    earlier = qInstallMessageHandler(heard)
+    earlier = qInstallMessageHandler(collect)
     try:
         yield
     finally:
         qInstallMessageHandler(earlier)
-    for line in said:
+    for line in messages:
         print(line, file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The way to and from other threads. Whatever may block goes through here."""
+"""Passes calls between the interface's thread and others. Run anything that may block through here."""
 
 import logging
 import threading
@@ -12,36 +12,36 @@ from shiboken6 import isValid
 
 from bananalock.errors import UserError
 
-BREATH_MS = 5
+DEFER_MS = 5
 
 T = TypeVar("T")
 
 
-class _Mailbox(QObject):
+class _Dispatcher(QObject):
     posted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self.posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
     @Slot(object)
-    def _deliver(self, letter: Callable[[], None]) -> None:
-        letter()
+    def _run(self, call: Callable[[], None]) -> None:
+        call()
 
 
-_mailbox = _Mailbox()
+_dispatcher = _Dispatcher()
 """It lives on the thread that imports this, which must be the interface's."""
 
 
 def post(owner: QObject, call: Callable[[], object]) -> None:
     """From any thread: run `call` on the interface's thread, unless `owner` has been deleted by then."""
-    with suppress(RuntimeError):  # Python is shutting down, and the mailbox has gone
-        _mailbox.posted.emit(lambda: isValid(owner) and call())
+    with suppress(RuntimeError):  # Python is shutting down, and the dispatcher has been deleted
+        _dispatcher.posted.emit(lambda: isValid(owner) and call())
 
 
-def after_a_breath(owner: QObject, call: Callable[[], object]) -> None:
-    """Like `post`, from the interface's thread, but input, drawing and timers get their turn first."""
-    QTimer.singleShot(BREATH_MS, owner, call)
+def defer(owner: QObject, call: Callable[[], object]) -> None:
+    """Like `post`, from the interface's thread, but pending input, drawing and timers are handled first."""
+    QTimer.singleShot(DEFER_MS, owner, call)
 
 
 def in_background(
@@ -50,7 +50,7 @@ def in_background(
     done: Callable[[T], object] = lambda result: None,
     failed: Callable[[UserError], object] = lambda error: None,
 ) -> None:
-    """Run `work` on a thread of its own, and then one of the other two as `post` would."""
+    """Run `work` on a thread of its own, then call `done` or `failed` on the interface's thread."""
 
     def run() -> None:
         try:

@@ -15,12 +15,12 @@ class EntrySwitches(QWidget):
         self.in_menu = QCheckBox(self.tr("Show BananaLock in the applications menu"))
         self.setLayout(column(self.at_login, self.in_menu))
 
-    def set_both(self, entries: tuple[bool, bool]) -> None:
+    def set_checked(self, entries: tuple[bool, bool]) -> None:
         self.at_login.setChecked(entries[0])
         self.in_menu.setChecked(entries[1])
 
-    def saving(self) -> Callable[[], None]:
-        """The work of making the desktop agree with the switches. It blocks, and raises UserError."""
+    def save_job(self) -> Callable[[], None]:
+        """Returns a function that applies the switches to the desktop. It blocks, and raises UserError."""
         at_login, in_menu = self.at_login.isChecked(), self.in_menu.isChecked()
 
         def save() -> None:

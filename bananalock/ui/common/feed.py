@@ -1,4 +1,4 @@
-"""The camera's live view, for as long as a window wants it."""
+"""Delivers the camera's live pictures to a window, as signals."""
 
 from collections.abc import Callable
 
@@ -6,23 +6,23 @@ from PySide6.QtCore import QObject, Signal
 
 from bananalock.runtime.messages import CameraProblem, View
 from bananalock.ui.common.background import post
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 
 
 class Feed(QObject):
-    viewed = Signal(object)
+    view_received = Signal(object)
     """With a View."""
-    troubled = Signal(object)
+    problem_received = Signal(object)
     """With the exception that says why there is no picture."""
 
-    def __init__(self, link: Link, window: QObject) -> None:
+    def __init__(self, link: ServiceLink, window: QObject) -> None:
         super().__init__(window)
         self._service = link.service
         self._stop: Callable[[], None] | None = None
         self._camera: str | None = None
 
     def start(self, camera: str | None = None) -> None:
-        """`camera` is in place of the usual one."""
+        """`camera` replaces the one in the settings."""
         if self._stop and camera == self._camera:
             return
 
@@ -30,11 +30,11 @@ class Feed(QObject):
             if self._stop is not stop:
                 return
             if isinstance(report, View):
-                self.viewed.emit(report)
+                self.view_received.emit(report)
             else:
-                self.troubled.emit(report.error)
+                self.problem_received.emit(report.error)
 
-        # The new wish comes first, so that the camera is not closed in between.
+        # Start the new preview before stopping the old one, so that the camera stays open.
         stop = self._service.preview(lambda report: post(self, lambda: deliver(report)), camera)
         self.stop()
         self._stop, self._camera = stop, camera

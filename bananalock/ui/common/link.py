@@ -1,4 +1,4 @@
-"""The running guard's news, as signals on the interface's thread."""
+"""Emits the guard's status changes and decisions as signals on the interface's thread."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -7,7 +7,7 @@ from bananalock.session.status import LOCKED_STATES, State, Status
 from bananalock.ui.common.background import post
 
 
-class Link(QObject):
+class ServiceLink(QObject):
     changed = Signal(object)
     """With the new Status."""
     decided = Signal(object)
@@ -17,17 +17,17 @@ class Link(QObject):
         super().__init__(parent)
         self.service = service
         self.status = Status(State.STARTING)
-        self.close = service.subscribe(self._heard)
-        post(self, lambda: self.tell(service.status))
+        self.close = service.subscribe(self._on_update)
+        post(self, lambda: self.emit_update(service.status))
 
     @property
     def locked(self) -> bool:
         return self.status.state in LOCKED_STATES
 
-    def _heard(self, update: Update) -> None:
-        post(self, lambda: self.tell(update))
+    def _on_update(self, update: Update) -> None:
+        post(self, lambda: self.emit_update(update))
 
-    def tell(self, update: Update) -> None:
+    def emit_update(self, update: Update) -> None:
         if not isinstance(update, Status):
             self.decided.emit(update)
         elif update != self.status:

@@ -13,7 +13,7 @@ BAR_PX = 8
 MARK_PX = 2
 NARROWEST_PX = 90
 STEP_COUNTS_AT = 0.6
-"""Of the bar's length."""
+"""The share of the bar's length at which a step counts."""
 
 
 class Meter(QProgressBar):

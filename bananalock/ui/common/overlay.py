@@ -23,7 +23,7 @@ from bananalock.ui.common.widgets import (
     HEADING_SCALE,
     STRETCH,
     TITLE_SCALE,
-    Emblem,
+    IconView,
     Text,
     column,
     emphasised,
@@ -33,7 +33,7 @@ from bananalock.ui.common.widgets import (
 CORNER_PX = 14
 EDGE_PX = 48
 TEXT_WIDTH_PX = 300
-EMBLEM_PX = 48
+ICON_PX = 48
 DIAL_PX = 60
 DIAL_LINE_PX = 5
 DIAL_FRAME_MS = 33
@@ -43,7 +43,7 @@ FULL_CIRCLE = 360 * 16
 
 
 class Overlay(QWidget):
-    def __init__(self, emblem: QWidget) -> None:
+    def __init__(self, icon: QWidget) -> None:
         kind = Qt.WindowType
         super().__init__(
             None,
@@ -58,9 +58,7 @@ class Overlay(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         self.title, self.body = emphasised(Text(), HEADING_SCALE), Text(tone="quiet")
         self.body.setFixedWidth(TEXT_WIDTH_PX)
-        layout = row(
-            emblem, column(STRETCH, self.title, self.body, STRETCH, gap_px=2), gap_px=16, margin_px=16
-        )
+        layout = row(icon, column(STRETCH, self.title, self.body, STRETCH, gap_px=2), gap_px=16, margin_px=16)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
 
@@ -69,13 +67,13 @@ class Overlay(QWidget):
         self.body.say(body)
         self.setAccessibleName(title)
         self.adjustSize()
-        room = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
-        y = room.top() + EDGE_PX if top else room.bottom() - EDGE_PX - self.height()
-        self.move(room.center().x() - self.width() // 2, y)
+        area = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
+        y = area.top() + EDGE_PX if top else area.bottom() - EDGE_PX - self.height()
+        self.move(area.center().x() - self.width() // 2, y)
         self.show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # A mask, since translucent corners are black where nothing composites.
+        # A mask, since translucent corners are black without a compositor.
         if QGuiApplication.platformName() != "offscreen":
             outline = QPainterPath()
             outline.addRoundedRect(QRectF(self.rect()), CORNER_PX, CORNER_PX)
@@ -91,7 +89,7 @@ class Overlay(QWidget):
 
 
 class Dial(QWidget):
-    """The seconds left, in a ring that runs out."""
+    """The seconds left, inside a progress ring."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -116,7 +114,7 @@ class Dial(QWidget):
 
 
 class Countdown(Overlay):
-    """Only the guard ends it."""
+    """Shown while the guard counts down. The user cannot dismiss it."""
 
     def __init__(self) -> None:
         dial = Dial()
@@ -126,7 +124,7 @@ class Countdown(Overlay):
         self._timer = QTimer(self, interval=DIAL_FRAME_MS)
         self._timer.timeout.connect(self._tick)
 
-    def follow(self, status: Status) -> None:
+    def show_status(self, status: Status) -> None:
         if status.state is State.COUNTDOWN and status.until is not None:
             self._ends = status.until
             if not self.isVisible():
@@ -143,10 +141,10 @@ class Countdown(Overlay):
 
 
 class Toast(Overlay):
-    """Stands in for a notification on a desktop that has none."""
+    """Shows a notification on a desktop that has no notification service."""
 
     def __init__(self) -> None:
-        super().__init__(Emblem(icons.app_icon(), EMBLEM_PX))
+        super().__init__(IconView(icons.app_icon(), ICON_PX))
         self._timer = QTimer(self, interval=NOTICE_MS, singleShot=True)
         self._timer.timeout.connect(self.hide)
 

@@ -1,4 +1,4 @@
-"""Asks for proof of the owner in a window: the face first, and the password as the other way."""
+"""Asks for proof of the owner in a window: the face first, or else the password."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -15,9 +15,9 @@ from bananalock.session.events import Ask, Proof, Request
 from bananalock.session.owner_check import QUICK
 from bananalock.settings.schema import KeyStorage
 from bananalock.ui.common.background import in_background, post
+from bananalock.ui.common.camera_view import FaceView
 from bananalock.ui.common.feed import Feed
-from bananalock.ui.common.link import Link
-from bananalock.ui.common.mirror import Portrait
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import (
     HEADING_SCALE,
     STRETCH,
@@ -27,12 +27,12 @@ from bananalock.ui.common.widgets import (
     button,
     centred,
     emphasised,
+    fixed_size_column,
     named,
     row,
-    snug,
 )
 
-PORTRAIT_PX = 200
+FACE_VIEW_PX = 200
 WIDTH_PX = 380
 SHOW_AFTER_MS = 150
 QUICK_SHOW_AFTER_MS = 1500
@@ -43,14 +43,16 @@ GIVE_UP_AFTER_S = 300.0
 class ProofPrompt(QDialog):
     """It stays open after a refusal, to say why and to take the password."""
 
-    def __init__(self, link: Link, parent: QWidget | None, request: Request, outcome: Future[None]) -> None:
+    def __init__(
+        self, link: ServiceLink, parent: QWidget | None, request: Request, outcome: Future[None]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Is it you?"))
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self._link, self._request, self._outcome = link, request, outcome
         self._pending: Request | None = None
         self._feed = Feed(link, self)
-        self._portrait, self.problem = Portrait(PORTRAIT_PX), Banner()
+        self._face_view, self.problem = FaceView(FACE_VIEW_PX), Banner()
         self.password = named(QLineEdit(), self.tr("Your password"))
         self.password.setEchoMode(QLineEdit.EchoMode.Password)
         self.password.setPlaceholderText(self.tr("Or type your password"))
@@ -64,8 +66,8 @@ class ProofPrompt(QDialog):
         self.use_password.setDefault(has_pam)
         quick = request.ask in QUICK
         self.heading = emphasised(Text(centred=True), HEADING_SCALE)
-        layout = snug(
-            centred(self._portrait),
+        layout = fixed_size_column(
+            centred(self._face_view),
             self.heading,
             Text(self._purpose(), "quiet", centred=True),
             self.problem,
@@ -77,17 +79,19 @@ class ProofPrompt(QDialog):
         self.setLayout(layout)
         self.password.setVisible(has_pam)
         self.password.setFocus()
-        self._feed.viewed.connect(self._portrait.see)
-        self._appear = QTimer(self, interval=QUICK_SHOW_AFTER_MS if quick else SHOW_AFTER_MS, singleShot=True)
-        self._appear.timeout.connect(self._show)
-        self._appear.start()
+        self._feed.view_received.connect(self._face_view.see)
+        self._show_timer = QTimer(
+            self, interval=QUICK_SHOW_AFTER_MS if quick else SHOW_AFTER_MS, singleShot=True
+        )
+        self._show_timer.timeout.connect(self._show)
+        self._show_timer.start()
         give_up = QTimer(self, interval=round(1000 * GIVE_UP_AFTER_S), singleShot=True)
         give_up.timeout.connect(self._cancelled)
         give_up.start()
         self.rejected.connect(self._cancelled)
         if isinstance(parent, QDialog):
             parent.finished.connect(self._cancelled)
-        link.changed.connect(self._follow)
+        link.changed.connect(self._on_status)
         self._check_face()
 
     def _purpose(self) -> str:
@@ -99,11 +103,11 @@ class ProofPrompt(QDialog):
         }.get(self._request.ask, self.tr("Only someone who may unlock can change this."))
 
     def _show(self) -> None:
-        self._appear.stop()
+        self._show_timer.stop()
         if not self.isVisible():
             bring_forward(self)
 
-    def _follow(self) -> None:
+    def _on_status(self) -> None:
         if self._link.locked and not (self._pending and self._pending.proof is Proof.LOCK):
             self._end(Refused(self.tr("The screen was locked first. Nothing was changed.")))
 
@@ -111,7 +115,7 @@ class ProofPrompt(QDialog):
         self._send(Proof.FACE, self._link.service.ask)
         quick = self._request.ask in QUICK
         self.heading.say(self.tr("Look at the camera") if quick else self.tr("Look at the camera and blink"))
-        self._portrait.clear(self.tr("Starting the camera…"))
+        self._face_view.clear(self.tr("Starting the camera…"))
         self._feed.start()
 
     def _check_password(self) -> None:
@@ -125,8 +129,8 @@ class ProofPrompt(QDialog):
         self._send(Proof.LOCK, self._link.service.ask)
 
     def _send(self, proof: Proof, ask: Callable[[Request], object]) -> None:
-        self._withdraw()
-        # The service alone marks a request as having the right password.
+        self._cancel_pending()
+        # Never Proof.PASSWORD here: only the service sets that, after checking the password.
         request = self._pending = replace(
             self._request, proof=Proof.LOCK if proof is Proof.LOCK else Proof.FACE
         )
@@ -140,7 +144,7 @@ class ProofPrompt(QDialog):
             self.show_refusal(error)
 
     def show_refusal(self, error: UserError) -> None:
-        self._withdraw()
+        self._cancel_pending()
         self.heading.say(self.tr("Use your password, or try again"))
         self.problem.say(str(error))
         self.again.show()
@@ -148,12 +152,12 @@ class ProofPrompt(QDialog):
         self.password.setFocus()  # a clicked button lost the focus when it was disabled
         self._show()
 
-    def _withdraw(self) -> None:
+    def _cancel_pending(self) -> None:
         if self._pending:
             self._link.service.cancel(self._pending)
         self._pending = None
         self._feed.stop()
-        self._portrait.clear(self.tr("Face check stopped"))
+        self._face_view.clear(self.tr("Face check stopped"))
 
     def _cancelled(self) -> None:
         self._end(Refused(self.problem.text() or self.tr("Cancelled. Nothing was changed.")))
@@ -161,8 +165,8 @@ class ProofPrompt(QDialog):
     def _end(self, error: UserError | None) -> None:
         if self._outcome.done():
             return
-        self._appear.stop()
-        self._withdraw()
+        self._show_timer.stop()
+        self._cancel_pending()
         self.hide()
         self.deleteLater()
         if error:
@@ -171,12 +175,12 @@ class ProofPrompt(QDialog):
             self._outcome.set_result(None)
 
 
-class _Prompting:
-    """The running app, as Admin sees it."""
+class _PromptingApp:
+    """Implements `admin.App` with a proof window."""
 
     running = True
 
-    def __init__(self, link: Link, window: QWidget) -> None:
+    def __init__(self, link: ServiceLink, window: QWidget) -> None:
         self._link = link
         self._window = window
 
@@ -193,6 +197,6 @@ class _Prompting:
         self._link.service.reload()
 
 
-def admin_for(link: Link, window: QWidget, key_storage: KeyStorage | None = None) -> Admin:
+def admin_for(link: ServiceLink, window: QWidget, key_storage: KeyStorage | None = None) -> Admin:
     """Its methods block, so they go through `in_background`."""
-    return Admin(link.service.options, _Prompting(link, window), key_storage)
+    return Admin(link.service.options, _PromptingApp(link, window), key_storage)

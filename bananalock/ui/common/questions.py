@@ -1,4 +1,4 @@
-"""The small dialogs that ask before something is done. None blocks, and none takes text for markup."""
+"""Small dialogs that ask for confirmation or a line of text. They do not block, and show plain text only."""
 
 from collections.abc import Callable
 
@@ -12,9 +12,9 @@ from bananalock.ui.common.widgets import (
     Tone,
     button,
     emphasised,
+    fixed_size_column,
     named,
     row,
-    snug,
 )
 
 WIDTH_PX = 380
@@ -29,11 +29,13 @@ class Question(QDialog):
         self.body = body
         self.no, self.yes = button(self.tr("Cancel"), self.reject), button(verb, self.accept, tone)
         heading = emphasised(Text(question), HEADING_SCALE)
-        self.setLayout(snug(heading, body, 6, row(STRETCH, self.no, self.yes), width_px=WIDTH_PX))
+        self.setLayout(
+            fixed_size_column(heading, body, 6, row(STRETCH, self.no, self.yes), width_px=WIDTH_PX)
+        )
 
 
 def confirm(parent: QWidget, question: str, consequence: str, verb: str, then: Callable[[], None]) -> None:
-    """For what cannot be undone, so Enter cancels."""
+    """For actions that cannot be undone. Cancel is the default button."""
     dialog = Question(parent, question, Text(consequence), verb, "bad")
     dialog.no.setDefault(True)
     dialog.accepted.connect(then)

@@ -1,4 +1,4 @@
-"""The look: banana yellow on the desktop's own light or dark colours."""
+"""The theme: banana yellow on the desktop's own light or dark colours."""
 
 from dataclasses import dataclass, fields
 from importlib.resources import files
@@ -62,8 +62,8 @@ def colours() -> Colours:
 
 
 def apply(qt: QApplication) -> None:
-    now, resources = colours(), files("bananalock.resources")
-    names = {field.name: getattr(now, field.name).name() for field in fields(now)}
+    current, resources = colours(), files("bananalock.resources")
+    names = {field.name: getattr(current, field.name).name() for field in fields(current)}
     folder = str(resources / "controls").replace("\\", "/").replace('"', '\\"')
     qt.setStyleSheet(
         Template((resources / "style.qss").read_text("utf-8")).substitute(names, controls=folder)

@@ -1,4 +1,4 @@
-"""Small parts that every window is built from. Text is never taken for markup, since it may hold a name."""
+"""Shared widgets and layouts. Text is never parsed as markup, since it may hold a name."""
 
 from collections.abc import Callable
 from typing import Literal, TypeVar
@@ -23,7 +23,7 @@ TITLE_SCALE = 1.7
 HEADING_SCALE = 1.25
 USUAL_LINE_PX = 17
 STRETCH = None
-"""In a row or column: the place for any spare room."""
+"""In a row or column, this takes up the spare space."""
 
 Tone = Literal[
     "", "quiet", "good", "bad", "problem", "note", "card", "chosen", "rule", "primary", "plain", "link"
@@ -34,7 +34,7 @@ W = TypeVar("W", bound=QWidget)
 
 
 def set_tone(widget: QWidget, tone: Tone) -> None:
-    """How style.qss draws it."""
+    """The tone selects the widget's style in style.qss."""
     if (widget.property("tone") or "") != tone:
         widget.setProperty("tone", tone)
         if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
@@ -43,7 +43,7 @@ def set_tone(widget: QWidget, tone: Tone) -> None:
 
 
 def named(widget: W, name: str, description: str = "") -> W:
-    """For screen readers."""
+    """Sets the name and description that screen readers announce."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(description)
     return widget
@@ -57,7 +57,7 @@ def emphasised(widget: W, scale: float = 1.0) -> W:
     return widget
 
 
-def roomy(window: QWidget, size: QSize) -> QSize:
+def scaled_for_font(window: QWidget, size: QSize) -> QSize:
     """`size`, grown to suit a large font as far as the screen allows."""
     grown = size * max(1.0, window.fontMetrics().height() / USUAL_LINE_PX)
     return grown.boundedTo(window.screen().availableSize())
@@ -82,7 +82,7 @@ class Text(QLabel):
 
 
 class Banner(Text):
-    """Takes no room while it has nothing to say."""
+    """A message that is hidden while its text is empty."""
 
     def __init__(self, tone: Tone = "problem") -> None:
         super().__init__(tone=tone)
@@ -94,8 +94,8 @@ class Banner(Text):
         self.setVisible(bool(text))
 
 
-class Emblem(QWidget):
-    """An icon, drawn afresh so that it is sharp on every screen."""
+class IconView(QWidget):
+    """An icon, drawn at paint time so that it is sharp at every scale."""
 
     def __init__(self, icon: QIcon, size_px: int) -> None:
         super().__init__()
@@ -112,10 +112,10 @@ class Emblem(QWidget):
 
 
 def button(text: str, pressed: Callable[[], object], tone: Tone = "") -> QPushButton:
-    made = QPushButton(text)
-    set_tone(made, tone)
-    made.clicked.connect(lambda: pressed())
-    return made
+    push_button = QPushButton(text)
+    set_tone(push_button, tone)
+    push_button.clicked.connect(lambda: pressed())
+    return push_button
 
 
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], gap_px: int, margin_px: int) -> QBoxLayout:
@@ -145,8 +145,8 @@ def centred(*parts: Part) -> QBoxLayout:
     return row(STRETCH, *parts, STRETCH)
 
 
-def snug(*parts: Part, width_px: int = 0) -> QBoxLayout:
-    """The column of a window that is just as large as its parts, and at least `width_px` wide."""
+def fixed_size_column(*parts: Part, width_px: int = 0) -> QBoxLayout:
+    """A column that fixes its window to the size of its parts, and at least `width_px` wide."""
     layout = column(*parts, margin_px=MARGIN_PX)
     layout.addStrut(width_px)
     layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)

@@ -1,4 +1,4 @@
-"""Plays the demo's scene in a child process, since dlib would hold up the window."""
+"""Plays the demo's scene in a child process, since dlib would freeze the window."""
 
 import multiprocessing
 import signal
@@ -18,8 +18,8 @@ END_WITHIN_S = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Still:
-    """A `scene.Moment` that can be read without importing the vision libraries."""
+class DemoFrame:
+    """A copy of `scene.SceneState` that can be unpickled without importing the vision libraries."""
 
     t: float
     bgr: Pixels
@@ -27,7 +27,7 @@ class Still:
     decisions: list[Decision]
 
 
-Report = Still | UserError | None
+Report = DemoFrame | UserError | None
 """None once it has ended."""
 
 
@@ -38,7 +38,10 @@ def _play(pipe: Connection) -> None:
 
     with suppress(BrokenPipeError):
         try:
-            play(lambda now: pipe.send(Still(now.t, now.bgr, now.status, now.decisions)), real_time=True)
+            play(
+                lambda state: pipe.send(DemoFrame(state.t, state.bgr, state.status, state.decisions)),
+                real_time=True,
+            )
         except UserError as error:
             pipe.send(error)
 
@@ -47,10 +50,10 @@ class DemoProcess:
     def __init__(self, report: Callable[[Report], None]) -> None:
         """`report` is called on another thread."""
         context = multiprocessing.get_context("spawn")
-        pipe, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(target=_play, args=(theirs,), name="bananalock-demo", daemon=True)
+        pipe, child_end = context.Pipe(duplex=False)
+        self._process = context.Process(target=_play, args=(child_end,), name="bananalock-demo", daemon=True)
         self._process.start()
-        theirs.close()
+        child_end.close()
         self._closing = False
         self._reader = threading.Thread(target=self._read, args=(pipe, report), daemon=True)
         self._reader.start()

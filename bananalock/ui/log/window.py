@@ -18,10 +18,20 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QTableView
 from bananalock.runtime.access_log import AccessLog, Change, Entry
 from bananalock.session.events import Act
 from bananalock.ui.common import theme
-from bananalock.ui.common.background import after_a_breath, in_background
+from bananalock.ui.common.background import defer, in_background
 from bananalock.ui.common.choice_words import day_words
-from bananalock.ui.common.link import Link
-from bananalock.ui.common.widgets import MARGIN_PX, STRETCH, Banner, Text, button, column, named, roomy, row
+from bananalock.ui.common.link import ServiceLink
+from bananalock.ui.common.widgets import (
+    MARGIN_PX,
+    STRETCH,
+    Banner,
+    Text,
+    button,
+    column,
+    named,
+    row,
+    scaled_for_font,
+)
 from bananalock.ui.log import words as log_words
 
 SIZE_PX = QSize(880, 480)
@@ -29,7 +39,7 @@ COLUMN_CHARACTERS = (20, 18, 11)
 ROW_LINES = 1.9
 WRITTEN_WITHIN_MS = 400
 """A decision is announced before it is in the file."""
-WORRYING = (Act.REFUSE, Act.NOT_VERIFIED, Act.PASSWORD_ONLY, Change.WEAKER)
+WARNING_EVENTS = (Act.REFUSE, Act.NOT_VERIFIED, Act.PASSWORD_ONLY, Change.WEAKER)
 EVENT_COLUMN = 1
 
 Index = QModelIndex | QPersistentModelIndex
@@ -38,7 +48,7 @@ DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRol
 
 
 class LogModel(QAbstractTableModel):
-    """Words are found only for the rows in view."""
+    """Texts are formatted only for the rows in view."""
 
     entries: Sequence[Entry] = ()
 
@@ -65,7 +75,7 @@ class LogModel(QAbstractTableModel):
         entry = self.entries[index.row()]
         if role == DISPLAY:
             return self._words(entry, index.column())
-        if role == FOREGROUND and index.column() == EVENT_COLUMN and entry.event in WORRYING:
+        if role == FOREGROUND and index.column() == EVENT_COLUMN and entry.event in WARNING_EVENTS:
             return theme.colours().bad
         return None
 
@@ -83,24 +93,24 @@ class LogModel(QAbstractTableModel):
 
 
 class LogWindow(QDialog):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceLink) -> None:
         super().__init__()
         self.setWindowTitle(self.tr("Access log"))
         self._log = AccessLog(link.service.options.home)
         self._entries: list[Entry] = []
         self.model, self.problem = LogModel(self), Banner()
-        self.worrying_only = QCheckBox(self.tr("Show only refusals and warnings"))
-        self.worrying_only.toggled.connect(self._show)
+        self.warnings_only = QCheckBox(self.tr("Show only refusals and warnings"))
+        self.warnings_only.toggled.connect(self._show)
         self.table = self._table()
         self._note = Text(tone="quiet", wrap=False)
         footer = row(self._note, STRETCH, button(self.tr("Close"), self.reject))
-        self.setLayout(column(self.worrying_only, self.table, self.problem, footer, margin_px=MARGIN_PX))
-        self.resize(roomy(self, SIZE_PX))
+        self.setLayout(column(self.warnings_only, self.table, self.problem, footer, margin_px=MARGIN_PX))
+        self.resize(scaled_for_font(self, SIZE_PX))
         self.table.setFocus()
-        self._soon = QTimer(self, interval=WRITTEN_WITHIN_MS, singleShot=True)
-        self._soon.timeout.connect(self._read)
+        self._read_timer = QTimer(self, interval=WRITTEN_WITHIN_MS, singleShot=True)
+        self._read_timer.timeout.connect(self._read)
         link.decided.connect(self._read_soon)
-        after_a_breath(self, self._read)  # once it is shown, so that parsing does not hold up the drawing
+        defer(self, self._read)  # once it is shown, so that parsing does not delay the first paint
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow():
@@ -126,7 +136,7 @@ class LogWindow(QDialog):
         return table
 
     def _read_soon(self) -> None:
-        self._soon.start()
+        self._read_timer.start()
 
     def _read(self) -> None:
         in_background(self, self._log.entries, self._loaded, lambda error: self.problem.say(str(error)))
@@ -137,8 +147,10 @@ class LogWindow(QDialog):
         self._show()
 
     def _show(self) -> None:
-        everything = not self.worrying_only.isChecked()
-        self.model.set_entries([entry for entry in self._entries if everything or entry.event in WORRYING])
+        everything = not self.warnings_only.isChecked()
+        self.model.set_entries(
+            [entry for entry in self._entries if everything or entry.event in WARNING_EVENTS]
+        )
         self._note.setText(
             self.tr("No pictures are kept, and the oldest entries make room for new ones.")
             if self.model.entries

@@ -1,4 +1,4 @@
-"""Shows one enrolled person. The window that holds it does what its controls ask."""
+"""Shows one enrolled person. The People window handles its controls."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QPushButton, QWidget

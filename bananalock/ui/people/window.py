@@ -1,4 +1,4 @@
-"""Who may enter."""
+"""Lists the enrolled people, and adds, changes and removes them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QPushButton
 from bananalock.auth.people import Person, Role
 from bananalock.errors import UserError
 from bananalock.ui.common.background import in_background
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.proof import admin_for
 from bananalock.ui.common.questions import ask_for_text, confirm
 from bananalock.ui.common.widgets import (
@@ -21,8 +21,8 @@ from bananalock.ui.common.widgets import (
     column,
     named,
     panel,
-    roomy,
     row,
+    scaled_for_font,
 )
 from bananalock.ui.people.card import PersonCard
 from bananalock.ui.wizard import flows
@@ -32,7 +32,7 @@ LIST_PX = 190
 
 
 class PeopleWindow(QDialog):
-    def __init__(self, link: Link, set_up: Callable[[], None]) -> None:
+    def __init__(self, link: ServiceLink, set_up: Callable[[], None]) -> None:
         super().__init__()
         self.setWindowTitle(self.tr("People"))
         self._link, self._set_up = link, set_up
@@ -53,14 +53,14 @@ class PeopleWindow(QDialog):
         buttons = row(self.forget, STRETCH, button(self.tr("Close"), self.reject))
         self.setLayout(column(body, self.problem, 8, buttons, margin_px=MARGIN_PX))
         self._connect_card()
-        for made in self.findChildren(QPushButton):
-            made.setAutoDefault(False)
-        self.resize(roomy(self, SIZE_PX))
+        for push_button in self.findChildren(QPushButton):
+            push_button.setAutoDefault(False)
+        self.resize(scaled_for_font(self, SIZE_PX))
         self._show_people()
         self._run(link.service.reload)
 
     def done(self, result: int) -> None:
-        for dialog in self.findChildren(QDialog):  # so that each lets go of the camera
+        for dialog in self.findChildren(QDialog):  # so that each releases the camera
             if dialog.isVisible():
                 dialog.done(QDialog.DialogCode.Rejected)
         super().done(result)
@@ -80,11 +80,11 @@ class PeopleWindow(QDialog):
         card.clear_learned.clicked.connect(self._clear_learned)
 
     def _show_people(self, error: UserError | None = None) -> None:
-        stored, place = self._link.service.stored, self.names.currentRow()
+        stored, index = self._link.service.stored, self.names.currentRow()
         self._people = stored.people
         self.names.clear()
         self.names.addItems([person.name for person in self._people])
-        self.names.setCurrentRow(min(max(place, 0), len(self._people) - 1))
+        self.names.setCurrentRow(min(max(index, 0), len(self._people) - 1))
         self.card.setVisible(bool(self._people))
         self._nobody.setVisible(not self._people)
         self._why_empty.say(
@@ -92,9 +92,9 @@ class PeopleWindow(QDialog):
         )
         self.problem.say(str(error or stored.store_error or ""))
 
-    def _show_chosen(self, place: int) -> None:
-        if 0 <= place < len(self._people):
-            self.card.show_person(self._people[place])
+    def _show_chosen(self, index: int) -> None:
+        if 0 <= index < len(self._people):
+            self.card.show_person(self._people[index])
 
     def _run(self, work: Callable[[], object], then: Callable[[], None] = lambda: None) -> None:
         def ended(error: UserError | None) -> None:

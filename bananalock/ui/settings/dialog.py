@@ -1,4 +1,4 @@
-"""The settings. A change is stored and in force at once, and is shown undone if it was refused."""
+"""The settings dialog. A change is stored and applied at once. If it is refused, its control is reset."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -11,8 +11,8 @@ from bananalock.desktop.detect import entries as autostart
 from bananalock.errors import UserError
 from bananalock.settings.schema import PRESETS, SETTINGS
 from bananalock.ui.common import entries
-from bananalock.ui.common.background import after_a_breath, in_background
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.background import defer, in_background
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.proof import admin_for
 from bananalock.ui.common.widgets import (
     MARGIN_PX,
@@ -23,16 +23,16 @@ from bananalock.ui.common.widgets import (
     column,
     named,
     panel,
-    roomy,
     row,
+    scaled_for_font,
 )
 from bananalock.ui.settings.fields import Field, field_for
 from bananalock.ui.settings.live_check import LiveCheck
 
 SIZE_PX = QSize(780, 560)
 FIELD_GAP_PX = 18
-SETTLE_MS = 250
-"""A slider on the move is stored once it rests."""
+STORE_AFTER_MS = 250
+"""A slider's value is stored once it has stopped moving for this long."""
 RECOGNITION = ("match_threshold", "blink_sensitivity", "lip_sensitivity")
 LOCKING = ("lock_after", "stranger_after", "unlock_mode", "learn_looks")
 CAMERA = ("camera", "always_watch", "onlooker_notice", "keep_awake")
@@ -40,15 +40,15 @@ SYSTEM = tuple(key for key in SETTINGS if key not in (*RECOGNITION, *LOCKING, *C
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceLink) -> None:
         super().__init__()
         self.setWindowTitle(self.tr("Settings"))
         self._link, self._service = link, link.service
         self._admin = admin_for(link, self)
         self._pending: dict[str, Any] = {}
         self._busy = self._closing = self._restoring = False
-        self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
-        self._settle.timeout.connect(self._store)
+        self._store_timer = QTimer(self, interval=STORE_AFTER_MS, singleShot=True)
+        self._store_timer.timeout.connect(self._store)
         self.fields: dict[str, Field] = {}
         self.live, self.problem = LiveCheck(link), Banner()
         names = {"strict": self.tr("Strict"), "balanced": self.tr("Balanced"), "relaxed": self.tr("Relaxed")}
@@ -58,7 +58,7 @@ class SettingsDialog(QDialog):
         named(self.tabs.tabBar(), self.tabs.accessibleName())
         recognition = self._column(RECOGNITION, row(*self.presets.values()))
         self._add_tab(self.tr("Recognition"), row(self.live, recognition, gap_px=MARGIN_PX))
-        after_a_breath(self, self._add_other_tabs)  # all four at once would take twice as long to appear
+        defer(self, self._add_other_tabs)  # all four at once would take twice as long to appear
         self.restore = button(self.tr("Restore defaults"), self._restore)
         self._close = close = button(self.tr("Close"), self.reject)
         self.setLayout(
@@ -66,25 +66,25 @@ class SettingsDialog(QDialog):
         )
         for preset in self.presets.values():
             preset.setCheckable(True)
-        for made in (*self.presets.values(), self.restore, close):
-            made.setAutoDefault(False)
+        for push_button in (*self.presets.values(), self.restore, close):
+            push_button.setAutoDefault(False)
         for box in (self.entries.at_login, self.entries.in_menu):
             box.clicked.connect(self._save_entries)
-        self.resize(roomy(self, SIZE_PX))
+        self.resize(scaled_for_font(self, SIZE_PX))
         self.tabs.setFocus()
         self._show_stored()
         self._show_entries()
         self._run(self._service.reload)  # the file may have been edited by hand
 
     @property
-    def settled(self) -> bool:
+    def all_stored(self) -> bool:
         """Whether every edit has been stored or refused."""
         return not (self._busy or self._pending or self._restoring)
 
     def reject(self) -> None:
-        self.setFocus()  # which finishes a line that is being typed
+        self.setFocus()  # this commits a text field that is being edited
         self._closing = True
-        if self.settled:
+        if self.all_stored:
             super().reject()
         else:
             self._store()
@@ -123,7 +123,7 @@ class SettingsDialog(QDialog):
     def _edited(self, key: str, value: object) -> None:
         self._pending[key] = value
         self._show_strictness()
-        self._settle.start()
+        self._store_timer.start()
 
     def _restore(self) -> None:
         self._pending, self._restoring = {}, True
@@ -140,16 +140,16 @@ class SettingsDialog(QDialog):
     def _run(self, work: Callable[[], None]) -> None:
         """One at a time, so that edits are stored in the order that they were made."""
         self._busy = True
-        in_background(self, work, self._ran, self._ran)
+        in_background(self, work, self._on_finished, self._on_finished)
 
-    def _ran(self, error: UserError | None) -> None:
+    def _on_finished(self, error: UserError | None) -> None:
         self._busy = False
         if error:
             self._pending, self._closing = {}, False
         self._show_stored(error)
         if self._closing:
             self.reject()
-        elif not self._settle.isActive():
+        elif not self._store_timer.isActive():
             self._store()
 
     def _show_stored(self, error: UserError | None = None) -> None:
@@ -170,14 +170,14 @@ class SettingsDialog(QDialog):
             preset.setChecked(all(shown[key] == value for key, value in PRESETS[name].items()))
 
     def _show_entries(self) -> None:
-        in_background(self, entries.installed, self.entries.set_both)
+        in_background(self, entries.installed, self.entries.set_checked)
 
     def _save_entries(self) -> None:
         def failed(error: UserError) -> None:
             self.problem.say(str(error))
             self._show_entries()
 
-        at_login, save = self.entries.at_login.isChecked(), self.entries.saving()
+        at_login, save = self.entries.at_login.isChecked(), self.entries.save_job()
         admin = admin_for(self._link, self)
 
         def work() -> None:

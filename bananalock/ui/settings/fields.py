@@ -48,7 +48,7 @@ class NumberField(Field):
         self.slider, self._kind, self._shown = slider, kind, Text(wrap=False)
         slider.setMaximum(self._position(kind.high))
         slider.setPageStep(max(1, slider.maximum() // 10))
-        slider.valueChanged.connect(self._slid)
+        slider.valueChanged.connect(self._on_slider_moved)
         self._lay_out(row(self._heading(), STRETCH, self._shown), slider)
 
     def set_value(self, value: float) -> None:
@@ -63,7 +63,7 @@ class NumberField(Field):
         decimals = len(self._kind.show(self._kind.step).partition(".")[2])
         self._shown.setText(f"{QLocale().toString(float(value), 'f', decimals)} {self._kind.unit}".strip())
 
-    def _slid(self, position: int) -> None:
+    def _on_slider_moved(self, position: int) -> None:
         value = round(self._kind.low + position * self._kind.step, DECIMALS)
         self._show(value)
         self.edited.emit(self.key, value)
@@ -102,14 +102,14 @@ class CameraField(ChoiceField):
         self.help.setText(
             self.tr("Only the camera that someone was enrolled with unlocks. After changing it, add a look.")
         )
-        in_background(self, list_devices, self._listed)
+        in_background(self, list_devices, self._add_devices)
 
     def set_value(self, value: str) -> None:
         if self.box.findData(value) < 0:
             self.box.addItem(self.tr("A camera that is not connected"), value)
         super().set_value(value)
 
-    def _listed(self, devices: list[Device]) -> None:
+    def _add_devices(self, devices: list[Device]) -> None:
         for device in devices:
             if (index := self.box.findData(device.id)) < 0:
                 self.box.addItem(camera_words(device), device.id)

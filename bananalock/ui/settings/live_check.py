@@ -1,4 +1,4 @@
-"""What the guard makes of the face in front of it just now, beside the settings that decide that."""
+"""Shows the live match and gesture meters, beside the settings that affect them."""
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from bananalock.perception.measurements import Match, MatchLevel
 from bananalock.perception.steps import Step
 from bananalock.runtime.messages import View
+from bananalock.ui.common.camera_view import CameraView
 from bananalock.ui.common.feed import Feed
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.meter import Meter
-from bananalock.ui.common.mirror import Mirror
 from bananalock.ui.common.widgets import STRETCH, Text, column, emphasised, set_tone
 
-MIRROR_PX = (280, 210)
+CAMERA_VIEW_PX = (280, 210)
 EMPTY_BAR_DISTANCE = 0.6
 
 
@@ -22,13 +22,13 @@ def _likeness(distance: float) -> float:
 
 
 class LiveCheck(QWidget):
-    """The camera is on only while this is in view."""
+    """The camera is on only while this widget is visible."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceLink) -> None:
         super().__init__()
         self._link = link
         self._threshold = 0.0
-        self.mirror = Mirror(*MIRROR_PX)
+        self.camera_view = CameraView(*CAMERA_VIEW_PX)
         self.verdict, self.score = emphasised(Text()), Text(tone="quiet")
         self.match = Meter(self.tr("Match"))
         self._steps = {
@@ -38,11 +38,11 @@ class LiveCheck(QWidget):
         meters = QFormLayout()
         for meter in (self.match, *self._steps.values()):
             meters.addRow(Text(meter.accessibleName(), wrap=False), meter)
-        self.setLayout(column(self.mirror, meters, column(self.verdict, self.score, gap_px=2), STRETCH))
-        self.setFixedWidth(self.mirror.width())
+        self.setLayout(column(self.camera_view, meters, column(self.verdict, self.score, gap_px=2), STRETCH))
+        self.setFixedWidth(self.camera_view.width())
         self._feed = Feed(link, self)
-        self._feed.viewed.connect(self._see)
-        self._feed.troubled.connect(self._troubled)
+        self._feed.view_received.connect(self._show_view)
+        self._feed.problem_received.connect(self._show_problem)
 
     def set_threshold(self, threshold: float) -> None:
         self._threshold = threshold
@@ -53,10 +53,10 @@ class LiveCheck(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._feed.stop()
-        self.mirror.clear()
+        self.camera_view.clear()
 
-    def _see(self, view: View) -> None:
-        self.mirror.see(view)
+    def _show_view(self, view: View) -> None:
+        self.camera_view.see(view)
         for step, meter in self._steps.items():
             meter.show_step(view, step)
         match = view.subject.sighting.match if view.subject else Match()
@@ -72,8 +72,8 @@ class LiveCheck(QWidget):
             self.tr("Differs by {distance}. The limit is {limit}.").format(distance=distance, limit=limit)
         )
 
-    def _troubled(self, error: Exception) -> None:
-        self.mirror.clear(self.tr("No picture"))
+    def _show_problem(self, error: Exception) -> None:
+        self.camera_view.clear(self.tr("No picture"))
         for meter in (self.match, *self._steps.values()):
             meter.set_level(0)
         self.verdict.setText("")

@@ -1,4 +1,4 @@
-"""What can be asked of the guard. The tray and the status window offer the same."""
+"""The actions that the tray menu and the status window share."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,7 +12,7 @@ from bananalock.reasons import Reason
 from bananalock.session.events import Ask, Request
 from bananalock.session.status import State, Status
 from bananalock.ui.common.background import in_background
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.proof import ProofPrompt
 from bananalock.ui.tray.windows import Windows
 
@@ -24,7 +24,7 @@ NOTHING_TO_GUARD = (State.STARTING, State.NOT_ENROLLED)
 class Actions(QObject):
     refused = Signal(str)
 
-    def __init__(self, link: Link, windows: Windows) -> None:
+    def __init__(self, link: ServiceLink, windows: Windows) -> None:
         super().__init__(link)
         self.prompt: ProofPrompt | None = None
         self._link = link
@@ -46,10 +46,10 @@ class Actions(QObject):
         self.settings = self._action(self.tr("Settings…"), windows.show_settings)
         self.log = self._action(self.tr("Access log…"), windows.show_log)
         self.quit = self._with_proof(self.tr("Quit"), Ask.QUIT)
-        link.changed.connect(self._follow)
-        self._follow(link.status)
+        link.changed.connect(self._on_status)
+        self._on_status(link.status)
 
-    def _follow(self, status: Status) -> None:
+    def _on_status(self, status: Status) -> None:
         guarding, paused = status.state not in NOTHING_TO_GUARD, status.state is State.PAUSED
         self.set_up.setVisible(status.state is State.NOT_ENROLLED)
         self.open_keyring.setVisible(isinstance(self._service.stored.store_error, KeyringLocked))

@@ -1,11 +1,11 @@
-"""Puts the tray, the status window, the countdown and the notices together round a running guard."""
+"""Connects the tray, the status window, the countdown and the notices to the running guard."""
 
 from PySide6.QtCore import QObject, Signal
 
 from bananalock.runtime.service import Service
 from bananalock.session.events import Act, Decision
 from bananalock.session.status import State, Status
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.overlay import Countdown
 from bananalock.ui.common.widgets import bring_forward
 from bananalock.ui.tray.actions import Actions
@@ -20,9 +20,9 @@ class TrayApp(QObject):
 
     def __init__(self, service: Service) -> None:
         super().__init__()
-        self.link = Link(service, self)
+        self.link = ServiceLink(service, self)
         self.windows = Windows(self.link)
-        # First among the listeners, since the tray and the window show what it offers.
+        # Created first, so that the actions are updated before the tray and the window read them.
         self.actions = Actions(self.link, self.windows)
         self.tray = Tray(self.link, self.actions, self.windows.show_main)
         self.window = StatusWindow(self.link, self.actions)
@@ -32,10 +32,10 @@ class TrayApp(QObject):
         self.windows.status_wanted.connect(lambda: bring_forward(self.window))
         self.actions.refused.connect(self.notices.tell_refusal)
         self.notices.attempts_reported.connect(self.window.note.say)
-        self.notices.alarmed.connect(self._alarmed)
-        self.windows.wizard_closed.connect(self._stand_in_for_tray)
-        self.link.changed.connect(self._follow)
-        self.link.decided.connect(self._decided)
+        self.notices.window_needed.connect(self._on_window_needed)
+        self.windows.wizard_closed.connect(self._show_window_if_needed)
+        self.link.changed.connect(self._on_status)
+        self.link.decided.connect(self._on_decision)
         if not service.options.home.faces.exists():
             self.windows.prepare_wizard()
         self.tray.show()  # even with no tray: the icon appears if one starts later
@@ -52,27 +52,27 @@ class TrayApp(QObject):
             part.deleteLater()
         self.deleteLater()
 
-    def _follow(self, status: Status) -> None:
-        self.countdown.follow(status)
+    def _on_status(self, status: Status) -> None:
+        self.countdown.show_status(status)
         asked_before, self._asks_if_here = self._asks_if_here, self.actions.still_here.isVisible()
         if self._asks_if_here and not asked_before and not self.tray.isSystemTrayAvailable():
-            self.window.show_unasked()  # the countdown points to a menu that this desktop lacks
+            self.window.show_without_focus()  # the countdown points to a menu that this desktop lacks
         if self._started or status.state is State.STARTING or self.link.locked:
             return
         self._started = True
         if status.state is State.NOT_ENROLLED:
             self.windows.show_wizard()
         else:
-            self._stand_in_for_tray()
+            self._show_window_if_needed()
 
-    def _stand_in_for_tray(self) -> None:
+    def _show_window_if_needed(self) -> None:
         if self.link.status.problem or not self.tray.isSystemTrayAvailable():
-            self.window.show_unasked()
+            self.window.show_without_focus()
 
-    def _alarmed(self) -> None:
+    def _on_window_needed(self) -> None:
         if "wizard" not in self.windows.open:  # which shows problems itself
-            self.window.show_unasked()
+            self.window.show_without_focus()
 
-    def _decided(self, decision: Decision) -> None:
+    def _on_decision(self, decision: Decision) -> None:
         if decision.act is Act.QUIT:
             self.quit_granted.emit()

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from bananalock.session.status import State, Status
 from bananalock.ui.common import icons, status_words
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.tray.actions import Actions
 
 
 class Tray(QSystemTrayIcon):
-    def __init__(self, link: Link, actions: Actions, show_window: Callable[[], None]) -> None:
+    def __init__(self, link: ServiceLink, actions: Actions, show_window: Callable[[], None]) -> None:
         super().__init__(link)
         self._actions = actions
         self._show_window = show_window
@@ -32,10 +32,10 @@ class Tray(QSystemTrayIcon):
         self.menu.addAction(actions.quit)
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
-        link.changed.connect(self._follow)
-        self._follow(link.status)
+        link.changed.connect(self._on_status)
+        self._on_status(link.status)
 
-    def _follow(self, status: Status) -> None:
+    def _on_status(self, status: Status) -> None:
         headline = status_words.headline(status.state)
         if status.state is not self._state:
             self._state = status.state

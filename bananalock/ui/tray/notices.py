@@ -1,4 +1,4 @@
-"""Tells the user what they would otherwise miss, once."""
+"""Notifies the user of problems, crashes, refused attempts and onlookers, once each."""
 
 import math
 
@@ -11,21 +11,21 @@ from bananalock.session.events import Act, Decision
 from bananalock.session.status import State, Status
 from bananalock.ui.common import status_words
 from bananalock.ui.common.background import in_background
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.overlay import Toast
 
 SAME_PROBLEM_AFTER_S = 1800.0
-"""A problem that comes and goes is news again only after being gone for this long."""
+"""A problem that comes and goes is reported again only after being gone for this long."""
 SILENT_STATES = (State.STARTING, State.NOT_ENROLLED, State.LOCKING, State.LOCKED, State.PASSWORD_NEEDED)
-"""Nothing of ours may show over the lock screen, and before enrolment the wizard does the telling."""
+"""Nothing of ours may show over the lock screen, and before enrolment the wizard shows the problems."""
 
 
 class Notices(QObject):
-    alarmed = Signal()
-    """Something is wrong enough to open a window for."""
+    window_needed = Signal()
+    """There is a problem that the status window should be opened for."""
     attempts_reported = Signal(str)
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceLink) -> None:
         super().__init__(link)
         self.toast = Toast()
         self._link = link
@@ -35,8 +35,8 @@ class Notices(QObject):
         self._crashed = False
         self._waiting: dict[str, str] = {}
         """Titles and bodies, kept until the screen is open."""
-        link.changed.connect(self._follow)
-        link.decided.connect(self._decided)
+        link.changed.connect(self._on_status)
+        link.decided.connect(self._on_decision)
 
     def tell(self, title: str, body: str) -> None:
         def fall_back(shown: bool) -> None:
@@ -46,19 +46,19 @@ class Notices(QObject):
         in_background(self, lambda: notify(title, body), fall_back)
 
     def tell_refusal(self, why: str) -> None:
-        """Of something chosen from the menu."""
-        if self._link.status.state is not State.LOCK_FAILED:  # which has been told already
+        """Reports that an action chosen from the menu failed."""
+        if self._link.status.state is not State.LOCK_FAILED:  # that has its own notice
             self._tell_when_open(self.tr("That was not done"), why)
 
     def tell_crash(self) -> None:
         self._crashed = True
-        self._follow(self._link.status)
+        self._on_status(self._link.status)
 
     def _tell_when_open(self, title: str, body: str) -> None:
         self._waiting[title] = body
-        self._follow(self._link.status)
+        self._on_status(self._link.status)
 
-    def _follow(self, status: Status) -> None:
+    def _on_status(self, status: Status) -> None:
         if status.state in SILENT_STATES:
             self.toast.hide()
             return
@@ -87,7 +87,7 @@ class Notices(QObject):
         if self._problem:
             self._gone_at[self._problem] = clock.now()
         self._problem = problem
-        # Every failed lock is news, but its retries are not.
+        # Every failed lock is reported, but its retries are not.
         if problem and (
             failed or clock.now() - self._gone_at.get(problem, -math.inf) >= SAME_PROBLEM_AFTER_S
         ):
@@ -95,9 +95,9 @@ class Notices(QObject):
                 status_words.headline(status.state) if failed else self.tr("BananaLock has a problem"),
                 problem,
             )
-            self.alarmed.emit()
+            self.window_needed.emit()
 
-    def _decided(self, decision: Decision) -> None:
+    def _on_decision(self, decision: Decision) -> None:
         if decision.act is Act.LOCK and decision.reason is Reason.CRASH:
             if self._link.status.state is not State.LOCK_FAILED:  # otherwise this is a retry
                 self.tell_crash()

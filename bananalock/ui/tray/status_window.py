@@ -1,4 +1,4 @@
-"""All that the tray offers, for desktops that have no tray."""
+"""The status window. It has all the tray's actions, since some desktops have no tray."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
@@ -6,35 +6,35 @@ from PySide6.QtWidgets import QDialog, QFrame, QMenu, QPushButton, QSystemTrayIc
 
 from bananalock.session.status import State, Status
 from bananalock.ui.common import icons, status_words
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import (
     STRETCH,
     TITLE_SCALE,
     Banner,
-    Emblem,
+    IconView,
     Text,
     Tone,
     button,
     centred,
     emphasised,
+    fixed_size_column,
     row,
     set_tone,
-    snug,
 )
 from bananalock.ui.tray.actions import Actions
 
-EMBLEM_PX = 80
+ICON_PX = 80
 WIDTH_PX = 420
 SENTENCE_LINES = 2
 
 
 class StatusWindow(QDialog):
-    def __init__(self, link: Link, actions: Actions) -> None:
+    def __init__(self, link: ServiceLink, actions: Actions) -> None:
         super().__init__()
         self.setWindowTitle("BananaLock")
         self._actions = actions
         self._buttons: dict[QAction, QPushButton] = {}
-        self._emblem = Emblem(icons.app_icon(), EMBLEM_PX)
+        self._icon_view = IconView(icons.app_icon(), ICON_PX)
         self.headline = emphasised(Text(centred=True), TITLE_SCALE)
         self.sentence = Text(centred=True)
         self.sentence.setMinimumHeight(SENTENCE_LINES * self.fontMetrics().lineSpacing())
@@ -51,8 +51,8 @@ class StatusWindow(QDialog):
         rule = QFrame()
         set_tone(rule, "rule")
         links = (actions.people, actions.settings, actions.log, actions.quit)
-        layout = snug(
-            centred(self._emblem),
+        layout = fixed_size_column(
+            centred(self._icon_view),
             self.headline,
             self.sentence,
             self.problem,
@@ -76,11 +76,11 @@ class StatusWindow(QDialog):
         # No button starts with the focus: a key meant for another window must not lock or quit.
         self.setFocus()
         self.finished.connect(lambda: self.note.say(""))
-        link.changed.connect(self.follow)
-        self.follow(link.status)
+        link.changed.connect(self.show_status)
+        self.show_status(link.status)
 
-    def follow(self, status: Status) -> None:
-        self._emblem.set_icon(icons.state_icon(status.state))
+    def show_status(self, status: Status) -> None:
+        self._icon_view.set_icon(icons.state_icon(status.state))
         self.headline.say(status_words.headline(status.state))
         self.sentence.say(status_words.sentence(status))
         self.problem.say(status.problem or "")
@@ -90,12 +90,12 @@ class StatusWindow(QDialog):
             else self.tr("BananaLock is not using the camera.")
         )
         self._camera.setVisible(status.state is not State.NOT_ENROLLED)
-        for action, made in self._buttons.items():
-            made.setVisible(action.isVisible())
+        for action, push_button in self._buttons.items():
+            push_button.setVisible(action.isVisible())
         self._pause.setVisible(self._actions.pauses[0].isVisible())
 
-    def show_unasked(self) -> None:
-        """On top, but leaving the keyboard where it is."""
+    def show_without_focus(self) -> None:
+        """Raises the window, and leaves the keyboard focus where it is."""
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.showNormal()
         self.raise_()
@@ -106,6 +106,6 @@ class StatusWindow(QDialog):
         super().showEvent(event)
 
     def _button(self, action: QAction, tone: Tone = "") -> QPushButton:
-        made = self._buttons[action] = button(action.text(), action.trigger, tone)
-        made.setAutoDefault(False)
-        return made
+        push_button = self._buttons[action] = button(action.text(), action.trigger, tone)
+        push_button.setAutoDefault(False)
+        return push_button

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog
 
-from bananalock.ui.common.background import after_a_breath
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.background import defer
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import bring_forward
 
 
@@ -15,7 +15,7 @@ class Windows(QObject):
     status_wanted = Signal()
     wizard_closed = Signal()
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceLink) -> None:
         super().__init__(link)
         self.open: dict[str, QDialog] = {}
         self._link = link
@@ -58,7 +58,7 @@ class Windows(QObject):
 
     def _show(self, name: str, make: Callable[[], QDialog]) -> None:
         """Not at once, since importing and building take tens of milliseconds each."""
-        after_a_breath(self, lambda: self._build(name, make))
+        defer(self, lambda: self._build(name, make))
 
     def _build(self, name: str, make: Callable[[], QDialog]) -> None:
         if name not in self.open:

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QComboBox
 from bananalock.camera.device import same_camera
 from bananalock.camera.devices import Device, list_devices
 from bananalock.runtime.messages import View
+from bananalock.ui.common.advice import AdviceLabel
 from bananalock.ui.common.background import in_background
+from bananalock.ui.common.camera_view import CameraView
 from bananalock.ui.common.choice_words import camera_words
-from bananalock.ui.common.coach import Coach
-from bananalock.ui.common.mirror import Mirror
 from bananalock.ui.common.widgets import STRETCH, centred, named
 from bananalock.ui.wizard.page import LivePage, WizardContext
 
-MIRROR_PX = (400, 300)
+CAMERA_VIEW_PX = (400, 300)
 
 
 class CameraPage(LivePage):
@@ -25,12 +25,12 @@ class CameraPage(LivePage):
             self.tr("Pick the one that faces you as you work. Only that camera will unlock."),
         )
         self._seeing = False
-        self.mirror, self.coach = Mirror(*MIRROR_PX), Coach()
+        self.camera_view, self.advice_label = CameraView(*CAMERA_VIEW_PX), AdviceLabel()
         self.cameras = named(QComboBox(), self.tr("Camera"))
-        self.cameras.setFixedWidth(self.mirror.width())
+        self.cameras.setFixedWidth(self.camera_view.width())
         self.cameras.setPlaceholderText(self.tr("No cameras"))
         self.cameras.activated.connect(self._picked)
-        self.lay_out(centred(self.cameras), self.stage(centred(self.mirror), self.coach, STRETCH))
+        self.lay_out(centred(self.cameras), self.stage(centred(self.camera_view), self.advice_label, STRETCH))
         self._list()
 
     @property
@@ -38,15 +38,15 @@ class CameraPage(LivePage):
         return self._seeing
 
     def see(self, view: View) -> None:
-        self.mirror.see(view)
-        self.coach.see(view, self.tr("That is a good picture.") if view.subject else "", good=True)
+        self.camera_view.see(view)
+        self.advice_label.see(view, self.tr("That is a good picture.") if view.subject else "", good=True)
         if not self._seeing:
             self._set_seeing(True)
             if not self.cameras.count():  # it has been plugged in since
                 self._list()
 
-    def troubled(self, error: Exception) -> None:
-        super().troubled(error)
+    def problem_received(self, error: Exception) -> None:
+        super().problem_received(error)
         self._set_seeing(False)
 
     def retry(self) -> None:
@@ -56,8 +56,8 @@ class CameraPage(LivePage):
     def _set_seeing(self, seeing: bool) -> None:
         self._seeing = seeing
         if not seeing:
-            self.mirror.clear()
-            self.coach.say("")
+            self.camera_view.clear()
+            self.advice_label.say("")
         self.changed.emit()
 
     def _list(self) -> None:

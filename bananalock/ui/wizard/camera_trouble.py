@@ -11,7 +11,7 @@ from bananalock.ui.common.widgets import (
     HEADING_SCALE,
     MARGIN_PX,
     STRETCH,
-    Emblem,
+    IconView,
     Text,
     button,
     centred,
@@ -20,18 +20,18 @@ from bananalock.ui.common.widgets import (
     set_tone,
 )
 
-EMBLEM_PX = 64
+ICON_PX = 64
 
 
 class CameraTrouble(QFrame):
     def __init__(self, retry: Callable[[], None]) -> None:
         super().__init__()
         set_tone(self, "card")
-        self._emblem = Emblem(icons.state_icon(State.BLIND), EMBLEM_PX)
+        self._icon_view = IconView(icons.state_icon(State.BLIND), ICON_PX)
         self.heading = emphasised(Text(centred=True), HEADING_SCALE)
         self.cause, self.hint = Text(centred=True), Text(tone="quiet", centred=True)
         self.retry = button(self.tr("Try again"), retry)
-        parts = (centred(self._emblem), self.heading, self.cause, centred(self.retry), self.hint)
+        parts = (centred(self._icon_view), self.heading, self.cause, centred(self.retry), self.hint)
         self.setLayout(column(STRETCH, *parts, STRETCH, margin_px=MARGIN_PX))
 
     def explain(self, error: Exception) -> None:
@@ -47,7 +47,7 @@ class CameraTrouble(QFrame):
             hint = self.tr("A video call or a browser tab is the usual cause.")
         elif isinstance(error, CameraForbidden):
             heading, state = self.tr("No permission to use the camera"), State.FAULT
-        self._emblem.set_icon(icons.state_icon(state))
+        self._icon_view.set_icon(icons.state_icon(state))
         self.heading.say(heading)
         self.cause.say(str(error))
         self.hint.say(hint)

@@ -13,7 +13,7 @@ from bananalock.ui.common.entries import EntrySwitches
 from bananalock.ui.common.widgets import (
     STRETCH,
     Banner,
-    Emblem,
+    IconView,
     Text,
     button,
     card,
@@ -25,7 +25,7 @@ from bananalock.ui.common.widgets import (
 from bananalock.ui.wizard.example import Example
 from bananalock.ui.wizard.page import Page, WizardContext, Work
 
-EMBLEM_PX = 120
+ICON_PX = 120
 
 
 class TrialPage(Page):
@@ -66,10 +66,10 @@ class TrialPage(Page):
     def complete(self) -> bool:
         return self._tried
 
-    def _picture(self) -> Example | Emblem:
+    def _picture(self) -> Example | IconView:
         if self._mode is not UnlockMode.GESTURE:
-            return Emblem(icons.state_icon(State.LOCKED), EMBLEM_PX)
-        example = Example(EMBLEM_PX)
+            return IconView(icons.state_icon(State.LOCKED), ICON_PX)
+        example = Example(ICON_PX)
         example.set_steps(self.draft.gesture)
         return example
 
@@ -119,10 +119,10 @@ class DonePage(Page):
         self.entries = EntrySwitches()
         # The entries start BananaLock in its usual home, which would not know this face.
         self._usual_home = context.link.service.options.home == Home.at(None)
-        self.entries.set_both((True, True))
+        self.entries.set_checked((True, True))
         offer = card(self.entries) if self._usual_home else 0
-        emblem = centred(Emblem(icons.app_icon(), EMBLEM_PX))
+        emblem = centred(IconView(icons.app_icon(), ICON_PX))
         self.setLayout(column(STRETCH, emblem, 8, self.title, self.lead, 8, centred(offer), STRETCH))
 
     def confirm(self) -> Work | None:
-        return self.entries.saving() if self._usual_home else None
+        return self.entries.save_job() if self._usual_home else None

@@ -2,7 +2,7 @@
 
 from bananalock.auth.enrolment import templates_from
 from bananalock.runtime.messages import View
-from bananalock.ui.common.coach import Coach
+from bananalock.ui.common.advice import AdviceLabel
 from bananalock.ui.common.widgets import STRETCH, centred
 from bananalock.ui.wizard.page import LivePage, WizardContext, Work
 from bananalock.ui.wizard.ring import Ring
@@ -23,8 +23,8 @@ class FacePage(LivePage):
         self.sweep = Sweep()
         self._full_at: float | None = None
         self._camera: str | None = None
-        self.ring, self.coach = Ring(RING_PX), Coach()
-        self.lay_out(self.stage(STRETCH, centred(self.ring), self.coach, STRETCH))
+        self.ring, self.advice_label = Ring(RING_PX), AdviceLabel()
+        self.lay_out(self.stage(STRETCH, centred(self.ring), self.advice_label, STRETCH))
 
     @property
     def complete(self) -> bool:
@@ -39,7 +39,7 @@ class FacePage(LivePage):
         reached = self.sweep.reached
         self.ring.see(view)
         self.ring.light(lambda share: round(share * DIRECTIONS) % DIRECTIONS in reached)
-        self.coach.see(view, self._encouragement(), good=self.sweep.full)
+        self.advice_label.see(view, self._encouragement(), good=self.sweep.full)
         if self.sweep.full:
             self._full_at = view.t if self._full_at is None else self._full_at
             if view.t - self._full_at >= ADMIRE_S:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from bananalock.auth.people import Person
 from bananalock.runtime.admin import Admin
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.wizard.camera_page import CameraPage
 from bananalock.ui.wizard.choice_pages import ModePage, SharingPage
 from bananalock.ui.wizard.closing_pages import DonePage, TrialPage
@@ -29,7 +29,7 @@ def _set_gesture(context: WizardContext) -> None:
     context.admin.set_gesture(context.draft.name, context.draft.gesture, context.draft.calibration)
 
 
-def first_setup(link: Link) -> Wizard:
+def first_setup(link: ServiceLink) -> Wizard:
     pages = (
         WelcomePage,
         KeyPage,
@@ -45,20 +45,20 @@ def first_setup(link: Link) -> Wizard:
     return Wizard(link, translate("Wizard", "Set up"), draft, pages, _enrol, (TrialPage, DonePage))
 
 
-def add_person(link: Link, parent: QWidget) -> Wizard:
+def add_person(link: ServiceLink, parent: QWidget) -> Wizard:
     pages = (NewPersonPage, FacePage, ScreensPage, GesturePage, HandsFreePage)
     draft = Draft(link.service.stored.settings)
     return Wizard(link, translate("Wizard", "Add a person"), draft, pages, _enrol, parent=parent)
 
 
-def add_look(link: Link, parent: QWidget, person: Person) -> Wizard:
+def add_look(link: ServiceLink, parent: QWidget, person: Person) -> Wizard:
     draft = Draft(link.service.stored.settings, person.name)
     return Wizard(
         link, translate("Wizard", "Add a look"), draft, (NewLookPage, FacePage), _enrol, parent=parent
     )
 
 
-def change_gesture(link: Link, parent: QWidget, person: Person, admin: Admin) -> Wizard:
+def change_gesture(link: ServiceLink, parent: QWidget, person: Person, admin: Admin) -> Wizard:
     """It shows the present gesture, which is a secret, so `admin` must have proved the owner."""
     draft = Draft(link.service.stored.settings, person.name, gesture=person.gesture)
     wizard = Wizard(

@@ -10,11 +10,21 @@ from bananalock.auth.store.file import MAX_NAME_CHARACTERS, checked_name
 from bananalock.errors import UserError
 from bananalock.ui.common import icons
 from bananalock.ui.common.choice_words import role_words
-from bananalock.ui.common.widgets import STRETCH, Emblem, Text, card, centred, column, emphasised, named, row
+from bananalock.ui.common.widgets import (
+    STRETCH,
+    IconView,
+    Text,
+    card,
+    centred,
+    column,
+    emphasised,
+    named,
+    row,
+)
 from bananalock.ui.wizard.options import Option, Options
 from bananalock.ui.wizard.page import Page, WizardContext, Work
 
-EMBLEM_PX = 96
+ICON_PX = 96
 
 
 class _Opening(Page):
@@ -32,7 +42,7 @@ class _Opening(Page):
         return bool(self.entry.text().strip())
 
     def _lay_out_under_emblem(self, question: QBoxLayout) -> None:
-        emblem = centred(Emblem(icons.app_icon(), EMBLEM_PX))
+        emblem = centred(IconView(icons.app_icon(), ICON_PX))
         self.setLayout(
             column(STRETCH, emblem, self.title, self.lead, 8, self._what_is_stored(), 8, question, STRETCH)
         )

@@ -6,17 +6,27 @@ from bananalock.settings.schema import KeyStorage
 from bananalock.ui.common import icons
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.proof import admin_for
-from bananalock.ui.common.widgets import STRETCH, Emblem, Text, button, card, centred, column, emphasised, row
+from bananalock.ui.common.widgets import (
+    STRETCH,
+    IconView,
+    Text,
+    button,
+    card,
+    centred,
+    column,
+    emphasised,
+    row,
+)
 from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.page import Page, WizardContext, Work
 
-EMBLEM_PX = 80
+ICON_PX = 80
 
 
 class KeyPage(Page):
     def __init__(self, context: WizardContext) -> None:
         super().__init__(context)
-        self._emblem = Emblem(icons.state_icon(State.PASSWORD_NEEDED), EMBLEM_PX)
+        self._icon_view = IconView(icons.state_icon(State.PASSWORD_NEEDED), ICON_PX)
         self.unlock = button(self.tr("Unlock the keyring…"), lambda: self._check(ask_to_unlock_keyring))
         self.retry = button(self.tr("Try again"), self._check)
         self.use_file = button(self.tr("Use a key file"), self._use_file)
@@ -30,7 +40,7 @@ class KeyPage(Page):
             row(self.use_file, STRETCH),
         )
         buttons = centred(self.unlock, self.retry)
-        parts = (centred(self._emblem), self.title, self.lead, buttons, self._outcome, self._file)
+        parts = (centred(self._icon_view), self.title, self.lead, buttons, self._outcome, self._file)
         self.setLayout(column(STRETCH, *parts, STRETCH))
         self._explain()
 

@@ -11,7 +11,7 @@ from bananalock.errors import UserError
 from bananalock.runtime.admin import Admin
 from bananalock.runtime.messages import View
 from bananalock.ui.common.feed import Feed
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import TITLE_SCALE, Part, Text, column, emphasised, panel
 from bananalock.ui.wizard.camera_trouble import CameraTrouble
 from bananalock.ui.wizard.draft import Draft
@@ -24,7 +24,7 @@ Work = Callable[[], object]
 class WizardContext:
     """What the pages of one wizard share."""
 
-    link: Link
+    link: ServiceLink
     feed: Feed
     admin: Admin
     draft: Draft
@@ -107,11 +107,11 @@ class LivePage(Page):
     def see(self, view: View) -> None:
         raise NotImplementedError
 
-    def viewed(self, view: View) -> None:
+    def view_received(self, view: View) -> None:
         self._stack.setCurrentIndex(0)
         self.see(view)
 
-    def troubled(self, error: Exception) -> None:
+    def problem_received(self, error: Exception) -> None:
         self.trouble.explain(error)
         self._stack.setCurrentWidget(self.trouble)
 

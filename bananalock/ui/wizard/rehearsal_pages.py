@@ -7,10 +7,10 @@ from bananalock.errors import UserError
 from bananalock.perception.steps import MAX_STEPS, MIN_STEPS, Step, checked_gesture
 from bananalock.runtime.messages import View
 from bananalock.settings.schema import UnlockMode
+from bananalock.ui.common.advice import AdviceLabel
+from bananalock.ui.common.camera_view import FaceView
 from bananalock.ui.common.choice_words import step_words
-from bananalock.ui.common.coach import Coach
 from bananalock.ui.common.meter import Meter
-from bananalock.ui.common.mirror import Portrait
 from bananalock.ui.common.widgets import (
     STRETCH,
     Text,
@@ -59,14 +59,16 @@ class GesturePage(LivePage):
             self.tr("Try your gesture"),
             self.tr("Hold each step for about half a second. If one is hard for you, choose another."),
         )
-        self.example, self.portrait, self.coach = Example(FACE_PX), Portrait(FACE_PX), Coach()
+        self.example, self.face_view, self.advice_label = Example(FACE_PX), FaceView(FACE_PX), AdviceLabel()
         self.choices = [self._choice(number) for number in range(MAX_STEPS)]
         self.tasks = [Task(number, choice) for number, choice in enumerate(self.choices, 1)]
         self.more = button(self.tr("Add a step"), lambda: self._resize(+1), "link")
         self.fewer = button(self.tr("Remove a step"), lambda: self._resize(-1), "link")
-        faces = centred(self.example, FACE_GAP_PX, self.portrait)
+        faces = centred(self.example, FACE_GAP_PX, self.face_view)
         self.lay_out(
-            self.stage(STRETCH, faces, self.coach, card(*self.tasks), centred(self.more, self.fewer), STRETCH)
+            self.stage(
+                STRETCH, faces, self.advice_label, card(*self.tasks), centred(self.more, self.fewer), STRETCH
+            )
         )
         self._begin(self.draft.gesture)
 
@@ -80,14 +82,14 @@ class GesturePage(LivePage):
 
     def see(self, view: View) -> None:
         rehearsal, made = self.rehearsal, self.rehearsal.made
-        self.portrait.see(view)
+        self.face_view.see(view)
         for task, step in zip(self.tasks, rehearsal.steps, strict=False):
             task.meter.show_step(view, step)
         if self._flaw:
             return
         if view.subject:
             rehearsal.see(view.t, view.subject.sighting.signs)
-        self.coach.see(view, self._prompt(), good=self.complete)
+        self.advice_label.see(view, self._prompt(), good=self.complete)
         if rehearsal.made != made:
             self._show_progress()
 
@@ -124,8 +126,8 @@ class GesturePage(LivePage):
             task.setVisible(number < len(steps))
         self.more.setVisible(len(steps) < MAX_STEPS)
         self.fewer.setVisible(len(steps) > MIN_STEPS)
-        self.coach.say(self._flaw or self._prompt())
-        set_tone(self.coach, "bad" if self._flaw else "")
+        self.advice_label.say(self._flaw or self._prompt())
+        set_tone(self.advice_label, "bad" if self._flaw else "")
         self._show_progress()
 
     def _show_progress(self) -> None:
@@ -157,11 +159,13 @@ class HandsFreePage(LivePage):
             self.tr("This checks that BananaLock can tell you from a photo."),
         )
         self._blinked = self._spoke = False
-        self.portrait, self.coach = Portrait(LARGE_FACE_PX), Coach()
+        self.face_view, self.advice_label = FaceView(LARGE_FACE_PX), AdviceLabel()
         self._eyes = Task(1, Text(self.tr("Blink"), wrap=False))
         self._lips = Task(2, Text(self.tr("Say a few words"), wrap=False))
         self.lay_out(
-            self.stage(STRETCH, centred(self.portrait), self.coach, card(self._eyes, self._lips), STRETCH)
+            self.stage(
+                STRETCH, centred(self.face_view), self.advice_label, card(self._eyes, self._lips), STRETCH
+            )
         )
 
     @classmethod
@@ -173,7 +177,7 @@ class HandsFreePage(LivePage):
         return self._blinked and self._spoke
 
     def see(self, view: View) -> None:
-        self.portrait.see(view)
+        self.face_view.see(view)
         self._eyes.meter.show_step(view, Step.EYES_SHUT)
         self._lips.meter.show_step(view, Step.MOUTH_OPEN)
         if view.subject and ((signs := view.subject.sighting.signs).blinked or signs.lips_moved):
@@ -183,4 +187,4 @@ class HandsFreePage(LivePage):
             self._lips.set_done(self._spoke)
             self.changed.emit()
         words = self.tr("That is all it takes.") if self.complete else self.tr("Keep your head steady.")
-        self.coach.see(view, words, good=self.complete)
+        self.advice_label.see(view, words, good=self.complete)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 
 from bananalock.ui.common import theme
-from bananalock.ui.common.mirror import Portrait
+from bananalock.ui.common.camera_view import FaceView
 
 TICKS = 72
 RIM_PX = 32
@@ -19,7 +19,7 @@ LIGHT_UP_SHARE = 0.22
 """Of the way, in each frame."""
 
 
-class Ring(Portrait):
+class Ring(FaceView):
     def __init__(self, size_px: int) -> None:
         super().__init__(size_px, RIM_PX)
         self._levels = [0.0] * TICKS

@@ -9,7 +9,7 @@ from bananalock.auth.matching import distances
 from bananalock.errors import UserError
 from bananalock.runtime.capture import FEWEST_SAMPLES
 from bananalock.runtime.messages import View
-from bananalock.ui.common.coach import Coach
+from bananalock.ui.common.advice import AdviceLabel
 from bananalock.ui.common.widgets import STRETCH, TITLE_SCALE, Text, button, centred, column, emphasised
 from bananalock.ui.wizard.page import LivePage, WizardContext, Work
 from bananalock.ui.wizard.ring import Ring
@@ -26,10 +26,10 @@ class Target(QDialog):
     def __init__(self, page: "ScreensPage") -> None:
         super().__init__(page)
         self.setWindowTitle(self.tr("Look at this screen"))
-        self.ring, self.coach = Ring(RING_PX), Coach()
+        self.ring, self.advice_label = Ring(RING_PX), AdviceLabel()
         title = emphasised(Text(self.windowTitle(), centred=True), TITLE_SCALE)
         skip = button(self.tr("I do not work on this screen"), self.reject)
-        self.setLayout(column(STRETCH, title, centred(self.ring), self.coach, centred(skip), STRETCH))
+        self.setLayout(column(STRETCH, title, centred(self.ring), self.advice_label, centred(skip), STRETCH))
 
     def fill(self, screen: QScreen) -> None:
         self.setScreen(screen)
@@ -45,10 +45,10 @@ class ScreensPage(LivePage):
             self.tr("Now look at your screen"),
             self.tr("Sit as you do when you work, so that BananaLock knows you that way too."),
         )
-        self.ring, self.coach = Ring(RING_PX), Coach()
+        self.ring, self.advice_label = Ring(RING_PX), AdviceLabel()
         self.target: Target | None = None
         self._count = Text(tone="quiet", centred=True)
-        self.lay_out(self.stage(STRETCH, centred(self.ring), self.coach, self._count, STRETCH))
+        self.lay_out(self.stage(STRETCH, centred(self.ring), self.advice_label, self._count, STRETCH))
         self._screens: list[QScreen] = []
         self._taken: list[list[FaceSample]] = []
         """For each screen so far, the present one included."""
@@ -70,7 +70,7 @@ class ScreensPage(LivePage):
         shown = self.target or self
         shown.ring.see(view)
         shown.ring.light(lambda share: (share + QUARTER) % 1 <= len(samples) / FEWEST_SAMPLES)
-        shown.coach.see(view, self.tr("Keep looking here."))
+        shown.advice_label.see(view, self.tr("Keep looking here."))
         if len(samples) >= FEWEST_SAMPLES and not self._done:
             self._next_screen()
 
@@ -118,7 +118,7 @@ class ScreensPage(LivePage):
         if (screen := self._screens[number]) not in QGuiApplication.screens():  # it has been unplugged
             self._next_screen()
         elif number:
-            self.coach.say(self.tr("Look at the ring on your other screen."))
+            self.advice_label.say(self.tr("Look at the ring on your other screen."))
             self.target = Target(self)
             self.target.rejected.connect(self._next_screen, Qt.ConnectionType.QueuedConnection)
             self.target.fill(screen)

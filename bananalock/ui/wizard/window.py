@@ -10,9 +10,18 @@ from bananalock.errors import UserError
 from bananalock.ui.common import theme
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.feed import Feed
-from bananalock.ui.common.link import Link
+from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.proof import admin_for
-from bananalock.ui.common.widgets import MARGIN_PX, STRETCH, Banner, button, centred, column, roomy, row
+from bananalock.ui.common.widgets import (
+    MARGIN_PX,
+    STRETCH,
+    Banner,
+    button,
+    centred,
+    column,
+    row,
+    scaled_for_font,
+)
 from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.page import LivePage, Page, WizardContext
 
@@ -46,7 +55,7 @@ class Dots(QWidget):
 class Wizard(QDialog):
     def __init__(
         self,
-        link: Link,
+        link: ServiceLink,
         title: str,
         draft: Draft,
         pages: Sequence[type[Page]],
@@ -72,7 +81,7 @@ class Wizard(QDialog):
         layout.setStretchFactor(self._holder, 1)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
-        self.setMinimumSize(roomy(self, SIZE_PX))
+        self.setMinimumSize(scaled_for_font(self, SIZE_PX))
         self.resize(self.minimumSize())
         self.page: Page
         self._open(pages[0])
@@ -103,8 +112,8 @@ class Wizard(QDialog):
         page.finished.connect(self._go_on)
         feed = self.context.feed
         if isinstance(page, LivePage):
-            feed.viewed.connect(page.viewed)
-            feed.troubled.connect(page.troubled)
+            feed.view_received.connect(page.view_received)
+            feed.problem_received.connect(page.problem_received)
             feed.start(self.context.draft.chosen_camera)
         else:
             feed.stop()
@@ -119,8 +128,8 @@ class Wizard(QDialog):
         page.blockSignals(True)
         page.leave()
         if isinstance(page, LivePage):
-            feed.viewed.disconnect(page.viewed)
-            feed.troubled.disconnect(page.troubled)
+            feed.view_received.disconnect(page.view_received)
+            feed.problem_received.disconnect(page.problem_received)
         self._holder.removeWidget(page)
         page.hide()
         page.deleteLater()

@@ -1,4 +1,4 @@
-"""The camera's picture, the way round that a mirror shows it."""
+"""Widgets that show a picture. Those for the live camera flip it left to right, like a mirror."""
 
 from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
@@ -11,37 +11,37 @@ from bananalock.ui.common import theme
 CORNER_PX = 12
 FRAMED_FACE_WIDTHS = 2.3
 FOLLOW_SHARE = 0.08
-"""Of the way to the face, in each frame: slow enough that a moving head is seen to move."""
+"""The share of the distance to the face that the crop moves per frame. Small, so that head motion shows."""
 
 
-class Screen(QWidget):
+class PictureView(QWidget):
     """A picture that fills a rounded rectangle."""
 
     mirrored = False
 
-    def __init__(self, width_px: int, height_px: int, name: str, waiting: str) -> None:
+    def __init__(self, width_px: int, height_px: int, name: str, placeholder: str) -> None:
         super().__init__()
         self.setFixedSize(width_px, height_px)
         self.setAccessibleName(name)
         self.image = QImage()
-        self._waiting = waiting
+        self._placeholder = placeholder
 
     def set_picture(self, bgr: Pixels) -> None:
         rows, columns = bgr.shape[:2]
         pixels = bgr.tobytes()
-        borrowed = QImage(pixels, columns, rows, 3 * columns, QImage.Format.Format_BGR888)
-        self.image = borrowed.convertToFormat(QImage.Format.Format_RGB32)
+        uncopied = QImage(pixels, columns, rows, 3 * columns, QImage.Format.Format_BGR888)
+        self.image = uncopied.convertToFormat(QImage.Format.Format_RGB32)
         self.update()
 
-    def clear(self, waiting: str | None = None) -> None:
-        self.image, self._waiting = QImage(), self._waiting if waiting is None else waiting
+    def clear(self, placeholder: str | None = None) -> None:
+        self.image, self._placeholder = QImage(), self._placeholder if placeholder is None else placeholder
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._paint(painter, QRectF(self.rect()), CORNER_PX)
 
-    def _focus(self, frame: QRectF) -> tuple[QPointF, float]:
+    def _centre_and_zoom(self, frame: QRectF) -> tuple[QPointF, float]:
         """The point of the picture that goes in the middle of `frame`, and the magnification."""
         zoom = max(frame.width() / self.image.width(), frame.height() / self.image.height())
         return QRectF(self.image.rect()).center(), zoom
@@ -51,34 +51,36 @@ class Screen(QWidget):
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         brush = QBrush(colours.line)
         if not self.image.isNull():
-            middle, zoom = self._focus(frame)
-            place = QTransform.fromTranslate(frame.center().x(), frame.center().y())
+            middle, zoom = self._centre_and_zoom(frame)
+            transform = QTransform.fromTranslate(frame.center().x(), frame.center().y())
             brush = QBrush(self.image)
             brush.setTransform(
-                place.scale(-zoom if self.mirrored else zoom, zoom).translate(-middle.x(), -middle.y())
+                transform.scale(-zoom if self.mirrored else zoom, zoom).translate(-middle.x(), -middle.y())
             )
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(brush)
         painter.drawRoundedRect(frame, corner_px, corner_px)
         if self.image.isNull():
             painter.setPen(colours.quiet)
-            painter.drawText(frame, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._waiting)
+            painter.drawText(
+                frame, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._placeholder
+            )
 
 
-class Mirror(Screen):
+class CameraView(PictureView):
     mirrored = True
 
     def __init__(self, width_px: int, height_px: int) -> None:
-        name = QCoreApplication.translate("Mirror", "What the camera sees")
-        waiting = QCoreApplication.translate("Mirror", "Starting the camera…")
-        super().__init__(width_px, height_px, name, waiting)
+        name = QCoreApplication.translate("CameraView", "What the camera sees")
+        placeholder = QCoreApplication.translate("CameraView", "Starting the camera…")
+        super().__init__(width_px, height_px, name, placeholder)
 
     def see(self, view: View) -> None:
         self.set_picture(view.bgr)
 
 
-class Portrait(Mirror):
-    """A round mirror that drifts to keep the face in the middle."""
+class FaceView(CameraView):
+    """A round camera view that slowly pans and zooms to keep the face in the middle."""
 
     def __init__(self, size_px: int, rim_px: int = 0) -> None:
         super().__init__(size_px, size_px)
@@ -88,9 +90,10 @@ class Portrait(Mirror):
 
     def see(self, view: View) -> None:
         if face := view.subject:
-            aim = (face.x, face.y, FRAMED_FACE_WIDTHS * face.size)
+            target = (face.x, face.y, FRAMED_FACE_WIDTHS * face.size)
             x, y, side = (
-                now + FOLLOW_SHARE * (then - now) for now, then in zip(self._crop or aim, aim, strict=True)
+                current + FOLLOW_SHARE * (wanted - current)
+                for current, wanted in zip(self._crop or target, target, strict=True)
             )
             self._crop = (x, y, side)
         super().see(view)
@@ -101,9 +104,9 @@ class Portrait(Mirror):
         with QPainter(self) as painter:
             self._paint(painter, frame, frame.width() / 2)
 
-    def _focus(self, frame: QRectF) -> tuple[QPointF, float]:
+    def _centre_and_zoom(self, frame: QRectF) -> tuple[QPointF, float]:
         if self._crop is None:
-            return super()._focus(frame)
+            return super()._centre_and_zoom(frame)
         width, height = self.image.width(), self.image.height()
         x, y, side = (share * width for share in self._crop)
         half = min(side, width, height) / 2
