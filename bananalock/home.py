@@ -17,9 +17,9 @@ from bananalock.errors import UserError
 APP_NAME = "bananalock"
 APP_ID = "org.bananalock.BananaLock"
 LOCK_WAIT_S = 20.0
-"""Long enough for another writer to wait out a silent keyring."""
+"""Long enough for another writer's calls to an unresponsive keyring to time out."""
 LOCK_POLL_S = 0.01
-DRAFT_SUFFIX = ".draft"
+TEMPORARY_SUFFIX = ".draft"
 
 
 @dataclass(frozen=True)
@@ -73,35 +73,35 @@ def read_bounded(path: Path, limit_bytes: int) -> bytes | None:
             raise UserError(f"{path} is larger than the {limit_bytes:,} bytes allowed. Move it away.")
         return path.read_bytes()
     except OSError as error:
-        # A link whose target is gone stands for a file that exists somewhere.
+        # A dangling symlink is an error, not a missing file: its target may only be unmounted.
         if isinstance(error, FileNotFoundError) and not path.is_symlink():
             return None
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """Replace `path` whole or not at all, with a file that only this user can read."""
+    """Replace `path` atomically, with a file that only this user can read."""
     target = path.resolve()  # a symlink into someone's dotfiles stays a symlink
     with _writing(path):
         _make_folder(target.parent)
-        descriptor, draft = tempfile.mkstemp(
-            dir=target.parent, prefix=f".{target.name}.", suffix=DRAFT_SUFFIX
+        descriptor, temporary = tempfile.mkstemp(
+            dir=target.parent, prefix=f".{target.name}.", suffix=TEMPORARY_SUFFIX
         )
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(descriptor)
-            Path(draft).replace(target)
+            Path(temporary).replace(target)
         finally:
-            Path(draft).unlink(missing_ok=True)
+            Path(temporary).unlink(missing_ok=True)
     _sync_folder(target.parent)
 
 
 def remove(path: Path) -> None:
-    """Delete `path`, if it exists, and its drafts. Call it while `exclusive`."""
+    """Delete `path`, if it exists, and its temporary files. Call it inside `exclusive`."""
     with _writing(path):
-        _remove_drafts(path)
+        _remove_temporaries(path)
         path.resolve().unlink(missing_ok=True)
         path.unlink(missing_ok=True)
 
@@ -116,7 +116,7 @@ def check_writable(folder: Path) -> None:
 
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
-    """Be the only thread of any process that changes `path`. The system frees the lock of one that dies."""
+    """Lock `path` against other threads and processes. The system releases the lock if its holder dies."""
     import filelock  # slow to import, and `status` never needs it
 
     with ExitStack() as stack:
@@ -127,7 +127,7 @@ def exclusive(path: Path) -> Iterator[None]:
                 stack.enter_context(lock.acquire(timeout=LOCK_WAIT_S, poll_interval=LOCK_POLL_S))
             except filelock.Timeout as error:
                 raise UserError(f"Another BananaLock is still changing {path}. Try again.") from error
-            _remove_drafts(path)
+            _remove_temporaries(path)
         yield
 
 
@@ -143,15 +143,15 @@ def _make_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
-def _remove_drafts(path: Path) -> None:
-    """A writer that was killed leaves its draft."""
+def _remove_temporaries(path: Path) -> None:
+    """A writer that was killed leaves its temporary file behind."""
     target = path.resolve()
-    for draft in target.parent.glob(f".{target.name}.*{DRAFT_SUFFIX}"):
-        draft.unlink(missing_ok=True)
+    for temporary in target.parent.glob(f".{target.name}.*{TEMPORARY_SUFFIX}"):
+        temporary.unlink(missing_ok=True)
 
 
 def _sync_folder(folder: Path) -> None:
-    """Make a rename outlast a power cut, where the file system can. The write has succeeded either way."""
+    """Make a rename survive a power cut. Errors are ignored, since the write itself has succeeded."""
     if sys.platform != "win32":
         with suppress(OSError):
             descriptor = os.open(folder, os.O_RDONLY)

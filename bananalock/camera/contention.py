@@ -1,4 +1,4 @@
-"""Noticing that another program wants the camera. Linux only: elsewhere nothing is ever noticed.
+"""Detects that another program wants the camera. It works only on Linux, and does nothing elsewhere.
 
 V4L2 has no way to ask for a camera, so the only sign is an open of its node. inotify does not say who opened
 it, and a program that found it busy may be gone before /proc is read. So every open counts as another
@@ -25,11 +25,11 @@ class OpenWatcher:
         self._path = path
         self._opened = opened
         self._pending = False
-        with suppress(OSError), ExitStack() as failed:  # the node is gone, or the user's quota is spent
-            self._inotify = failed.enter_context(closing(Inotify()))
+        with suppress(OSError), ExitStack() as cleanup:  # the node is gone, or the inotify limit is reached
+            self._inotify = cleanup.enter_context(closing(Inotify()))
             self._inotify.watch(path, IN_OPEN)
-            self._woken, self._wake = os.pipe()
-            failed.pop_all()
+            self._wake_reader, self._wake_writer = os.pipe()
+            cleanup.pop_all()
             with _lock:
                 _watchers.add(self)
             self._thread = threading.Thread(target=self._run, name="camera-opens", daemon=True)
@@ -41,30 +41,30 @@ class OpenWatcher:
             if self not in _watchers:
                 return
             _watchers.remove(self)
-            os.close(self._wake)
+            os.close(self._wake_writer)
         if threading.current_thread() is not self._thread:
             self._thread.join()
 
     def _run(self) -> None:
         try:
             while True:
-                ready, _, _ = select.select([self._inotify.fileno(), self._woken], [], [])
+                ready, _, _ = select.select([self._inotify.fileno(), self._wake_reader], [], [])
                 with _lock:
                     if self not in _watchers:
                         return
-                    if self._woken in ready:
-                        os.read(self._woken, 1)
+                    if self._wake_reader in ready:
+                        os.read(self._wake_reader, 1)
                     opened, self._pending = self._inotify.received(IN_OPEN) or self._pending, False
                 if opened:
                     self._opened()
         finally:
             self.close()
             self._inotify.close()
-            os.close(self._woken)
+            os.close(self._wake_reader)
 
     def _report(self) -> None:
         self._pending = True
-        os.write(self._wake, b"!")
+        os.write(self._wake_writer, b"!")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ class Device:
     id: str
     name: str
     path: str
-    """The device node; on Windows and macOS, the camera's number. Good until it is unplugged."""
+    """The device node; on Windows and macOS, the camera's number. Valid until it is unplugged."""
     infrared: bool
 
 

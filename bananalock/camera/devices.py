@@ -1,7 +1,7 @@
 """Finding cameras, and finding the same one again. Imports no OpenCV.
 
 An id reads `what@where`. `what` comes from the hardware and never from a name, which a virtual camera can
-copy. `where` is the port, and only settles which of two identical cameras is meant.
+copy. `where` is the port, and is used only to choose between two identical cameras.
 """
 
 import sys
@@ -62,10 +62,10 @@ def _device(entry: Path) -> Device | None:
     identity = _identity(entry, name)
     infrared = INFRARED_NAME.search(name) is not None
     try:
-        # A virtual camera is one only while something feeds it, so its answer cannot be kept.
-        formats = v4l2.capture_formats(node) if identity.startswith(VIRTUAL) else _kept_formats(node)
+        # A virtual camera reports formats only while a program feeds it, so they cannot be cached.
+        formats = v4l2.capture_formats(node) if identity.startswith(VIRTUAL) else _cached_formats(node)
     except PermissionError:
-        # Listed so that opening it can say what is wrong. A camera's metadata node comes second.
+        # Listed so that opening it can report the error. Index 1 is the camera's metadata node.
         return Device(identity, name, str(node), infrared) if _attribute(entry, "index") == "0" else None
     except OSError:
         return None
@@ -74,7 +74,7 @@ def _device(entry: Path) -> Device | None:
     return Device(identity, name, str(node), infrared or GREY_FORMATS.issuperset(formats))
 
 
-def _kept_formats(node: Path) -> list[str]:
+def _cached_formats(node: Path) -> list[str]:
     """Opens each node once per plugging in: an open can wake the camera, and looks like a call starting."""
     status = node.stat()
     plugged = (status.st_ino, status.st_ctime_ns)

@@ -12,7 +12,7 @@ PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
 UNREADABLE_PHOTO_SUFFIXES = frozenset({".heic", ".heif"})
-"""Passed over in a folder. Named on its own, such a file is refused as a photo, with the remedy."""
+"""Skipped in a folder. Named on its own, such a file is refused as a photo, with the remedy."""
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"}
 )
@@ -38,7 +38,7 @@ def media_in(paths: Iterable[Path]) -> list[Path]:
 
 
 def open_media(path: Path) -> BinaryIO:
-    """Open an ordinary local file that has something in it. A pipe or a device could block for ever."""
+    """Open a regular, non-empty file. A pipe or a device could block for ever."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):

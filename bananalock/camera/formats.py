@@ -23,23 +23,23 @@ def negotiate(capture: cv2.VideoCapture) -> None:
 
     That is the cheapest to convert, but USB 2 often carries the full rate only compressed.
     """
-    _ask(capture)
+    _request_mode(capture)
     first, shortfall = _fourcc(capture), _shortfall(capture)
     if first == Y16:
-        _ask(capture, GREY)
+        _request_mode(capture, GREY)
     elif any(shortfall) and first != MJPG:
-        _ask(capture, MJPG)
+        _request_mode(capture, MJPG)
     else:
         return
     if _shortfall(capture) > shortfall or (first != Y16 and _shortfall(capture) == shortfall):
-        _ask(capture, first)
+        _request_mode(capture, first)
 
 
 class Decoder:
     """Converts with OpenCV, except where its V4L2 backend gets a format wrong.
 
     It keeps the high byte of Y16, which leaves a 10-bit picture black, and it does not check that an MJPG
-    frame decoded, which can pass the frame before off as new.
+    frame decoded, so it can return the previous frame as a new one.
     """
 
     def __init__(self, capture: cv2.VideoCapture, v4l2: bool) -> None:
@@ -51,7 +51,7 @@ class Decoder:
             capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
 
     def retrieve(self) -> Pixels | None:
-        """The frame last grabbed, or None if it is spoilt."""
+        """The frame last grabbed, or None if it is corrupt."""
         try:
             done, data = self._capture.retrieve()
             if not done or data is None:
@@ -73,8 +73,8 @@ class Decoder:
         return cast(Pixels, cv2.cvtColor((grey >> (bits - 8)).astype(np.uint8), cv2.COLOR_GRAY2BGR))
 
 
-def _ask(capture: cv2.VideoCapture, fourcc: int | None = None) -> None:
-    """What `set` returns says little: given a format that the camera lacks, it picks another and succeeds."""
+def _request_mode(capture: cv2.VideoCapture, fourcc: int | None = None) -> None:
+    """The result of `set` is ignored: given a format that the camera lacks, it picks another and succeeds."""
     if fourcc is not None:
         capture.set(cv2.CAP_PROP_FOURCC, fourcc)
     if _size(capture) != (WIDTH_PX, HEIGHT_PX):

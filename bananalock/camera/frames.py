@@ -1,4 +1,4 @@
-"""What every source of pictures delivers."""
+"""The frame type, the interface of a frame source, and its errors."""
 
 from dataclasses import dataclass
 from typing import Protocol

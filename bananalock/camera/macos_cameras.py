@@ -24,7 +24,7 @@ KINDS = {int.from_bytes(b"usb "): "usb:", int.from_bytes(b"virt"): VIRTUAL}
 def cameras() -> list[Device]:
     """Numbered as OpenCV numbers them: the video and the muxed devices together, in order of unique id."""
     with objc.autorelease_pool():
-        # Plugging in and out is noticed only when the run loop turns, and the camera process has no other.
+        # The device list is updated only when the run loop runs, and nothing else here runs it.
         Foundation.NSRunLoop.currentRunLoop().runUntilDate_(Foundation.NSDate.date())
         media = (AVFoundation.AVMediaTypeVideo, AVFoundation.AVMediaTypeMuxed)
         found = [one for kind in media for one in AVFoundation.AVCaptureDevice.devicesWithMediaType_(kind)]
@@ -59,5 +59,5 @@ def _ask_once() -> None:
 
 
 def used_by_others() -> bool:
-    """macOS shares a camera among programs, so another's use explains no failure."""
+    """macOS shares a camera among programs, so another program is never the cause of a failure."""
     return False

@@ -5,7 +5,7 @@ import os
 import cv2
 
 READ_TIMEOUT_S = 3
-"""How long a camera may take over one frame, the first included. OpenCV's own default is 10."""
+"""How long to wait for one frame, the first included. OpenCV's own default is 10."""
 FFMPEG_QUIET = -8
 
 

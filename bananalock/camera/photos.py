@@ -1,4 +1,4 @@
-"""Photos as people have them, read as upright 8-bit pixels."""
+"""Reads photos in the common formats as upright 8-bit pixels."""
 
 import warnings
 from pathlib import Path
@@ -19,7 +19,7 @@ FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 def read_photo(path: Path, longest_side: int = LONGEST_SIDE_PX) -> Pixels:
     """The photo in BGR, shrunk to `longest_side` pixels if it is larger."""
     too_large = UserError(f"{path} has more than {MAX_PHOTO_MEGAPIXELS} megapixels. Save a smaller copy.")
-    # Pillow warns of sizes within our limit, and of flaws in metadata that spoil no pixel.
+    # Pillow warns of sizes within our limit, and of metadata errors that do not affect the pixels.
     with open_media(path) as file, warnings.catch_warnings(action="ignore"):
         try:
             image = Image.open(file, formats=FORMATS)

@@ -17,12 +17,12 @@ MAX_FRAME_MEGAPIXELS = 36
 """Enough for 8K."""
 USUAL_FPS = 30.0
 MAX_FPS = 500.0
-"""A higher rate is a container's time base mistaken for one."""
+"""A higher value is really the container's time base, and not a frame rate."""
 SMALLEST_STEP_S = 0.001
 RESTART_S = 0.5
-"""Timestamps that fall back by more than this have begun again, as in two files joined."""
+"""Timestamps that fall back by more than this have restarted, as in concatenated files."""
 LATE_S = 0.05
-"""A played frame older than this has been missed."""
+"""During playback, a frame older than this is dropped."""
 
 
 class Timeline:
@@ -113,7 +113,7 @@ class Recording:
 
 
 class Playback:
-    """A video file that runs on whether or not it is read, as the scene before a camera does."""
+    """A video file played in real time. Like a camera, it advances whether or not it is read."""
 
     def __init__(self, path: Path, started: float | None = None) -> None:
         """`started` is the `clock.now()` of the first frame: now, unless an earlier playback is resumed."""
@@ -122,7 +122,7 @@ class Playback:
 
     def read(self, not_before: float = 0.0) -> Frame | None:
         position = max(not_before, clock.now() - LATE_S) - self.started
-        # Catching up takes time of its own, so aim again. Only once: a slow decoder never arrives.
+        # Skipping takes time, so skip again. Only once, since a slow decoder would never catch up.
         self._recording.skip_to(position)
         frame = self._recording.read(max(position, clock.now() - LATE_S - self.started))
         if frame is None:

@@ -1,4 +1,4 @@
-"""The few questions for a Linux video node that OpenCV cannot put. Layouts follow linux/videodev2.h."""
+"""The V4L2 queries that OpenCV does not offer. Layouts follow linux/videodev2.h."""
 
 import errno
 import itertools
@@ -37,9 +37,9 @@ def capture_formats(node: Path) -> list[str]:
 
 
 def check_free(node: Path) -> None:
-    """Raise the OSError that a program wanting to stream would meet, such as EBUSY."""
+    """Raise the OSError that a program would get if it tried to stream, such as EBUSY."""
     with _opened(node) as descriptor:
-        # Asking for no buffers takes nothing, but is still refused while another handle owns the stream.
+        # Requesting zero buffers claims nothing, but still fails while another handle owns the stream.
         _ioctl(descriptor, REQBUFS, BUFFER_REQUEST.pack(0, TYPE_CAPTURE, MEMORY_MMAP))
 
 

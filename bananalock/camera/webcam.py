@@ -32,7 +32,7 @@ LONGEST_LAG_S = 0.5
 WAITED_S = 0.004
 """Taking a buffer that is ready takes microseconds."""
 LONG_GAP_S = 1.0
-"""After this, timestamps are not believed: their clock stops while the machine sleeps."""
+"""After this, timestamps are not trusted: their clock stops while the machine sleeps."""
 
 STEADY_S = 0.2
 STEADY_FRAMES = 4
@@ -46,7 +46,7 @@ SAMPLE_STRIDE_PX = 16
 
 class Webcam:
     def __init__(self, device: Device) -> None:
-        """Take a `device` just found. Returns once the exposure has settled. Raises CameraError."""
+        """`device` must come from a recent listing. Waits for a steady exposure. Raises CameraError."""
         opencv.configure()
         self.device = device
         self._linux = sys.platform == "linux"
@@ -66,7 +66,7 @@ class Webcam:
                 raise self._failure()
             formats.negotiate(self._capture)
             self._decoder = formats.Decoder(self._capture, self._linux)
-            self._settle()
+            self._wait_for_exposure()
         except BaseException:
             self.close()
             raise
@@ -75,7 +75,7 @@ class Webcam:
         time.sleep(max(0.0, not_before - clock.now()))
         frame = self._next(not_before)
         level = _level(frame)
-        # Infrared cameras light every other frame, and a slow reader could meet the unlit one every time.
+        # Infrared cameras light every other frame, and a slow reader could get the unlit one every time.
         if level < self._level * UNLIT_RATIO or (self.device.infrared and level < DARK_LEVEL):
             frame = self._next()
             level = _level(frame)
@@ -91,7 +91,7 @@ class Webcam:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _settle(self) -> None:
+    def _wait_for_exposure(self) -> None:
         """Wait until the picture is neither black nor changing, but not for ever: the room may be dark."""
         seen: list[tuple[float, float]] = []
         while True:
@@ -116,16 +116,16 @@ class Webcam:
         raise self._failure()
 
     def _grab_fresh(self, deadline: float) -> float:
-        """Grab until the frame in hand is new, and return when it was taken."""
+        """Grab until the grabbed frame is recent, and return when it was taken."""
         maybe_old = BUFFERS
         after_gap = False
-        while (asked := clock.now()) < deadline and self._capture.grab():
+        while (began := clock.now()) < deadline and self._capture.grab():
             now = clock.now()
             if now - self._last_grab > LONG_GAP_S and self._streaming:
                 maybe_old, after_gap = BUFFERS, True
             self._last_grab = now
             age = self._age()
-            if now - asked >= WAITED_S:
+            if now - began >= WAITED_S:
                 fresh = age is None or age <= LONGEST_LAG_S
             else:
                 fresh = age is not None and age <= FRESH_S
@@ -140,7 +140,7 @@ class Webcam:
         return now - stamp if self._linux and self._opened_monotonic <= stamp <= now else None
 
     def _failure(self) -> CameraError:
-        """OpenCV says only that it failed, so ask the system why. May raise the answer."""
+        """OpenCV says only that it failed, so ask the system why. May raise the error itself."""
         self.close()
         name = self.device.name
         busy = CameraBusy(f"Another program is using {name}. Close that program to free it.")
@@ -158,7 +158,7 @@ class Webcam:
         except OSError as error:
             if error.errno in (errno.ENOENT, errno.ENODEV, errno.ENXIO):
                 return CameraMissing(f"{name} has been unplugged. Plug it in again.")
-            # A camera that froze in our hands is a fault, whoever has taken it since.
+            # A camera that froze while we streamed is faulty, even if another program has it now.
             if error.errno == errno.EBUSY and not self._streaming:
                 return busy
         return CameraError(f"{name} gives no picture that can be read. Plug it in again, or choose another.")

@@ -13,9 +13,9 @@ from bananalock.desktop.windows import registry
 assert sys.platform == "win32"
 
 BACKEND = 1400
-"""cv2.CAP_MSMF. A camera's number holds only for the backend that counted it."""
+"""cv2.CAP_MSMF. A camera's number is valid only for the backend that listed it."""
 CONSENT = rf"{registry.CURRENT_VERSION}\CapabilityAccessManager\ConsentStore\webcam"
-"""What the privacy settings show. Undocumented, so it only ever explains a camera that has failed."""
+"""What the privacy settings show. Undocumented, so it is used only to explain a failure."""
 DESKTOP_CONSENT = rf"{CONSENT}\NonPackaged"
 SOFTWARE_BUSES = ("swd", "root", "")
 FILETIME_PER_S = 10_000_000
@@ -23,7 +23,7 @@ FILETIME_AT_1970_S = 11_644_473_600
 
 
 def cameras() -> list[Device]:
-    # For three constants it would load OpenCV into the app's own process. It does without if there is none.
+    # Hide OpenCV, which this library would load for three constants. It works without it.
     opencv = sys.modules.setdefault("cv2", None)  # type: ignore[arg-type]
     try:
         from cv2_enumerate_cameras import enumerate_cameras
@@ -46,7 +46,7 @@ def _identity(link: str) -> str:
 
 
 def check_allowed() -> None:
-    """Raises CameraForbidden. Windows asks nobody on behalf of a desktop program."""
+    """Raises CameraForbidden. Windows shows no permission prompt for a desktop program."""
     switches = (
         registry.read(CONSENT, "Value", whole_machine=True),
         registry.read(CONSENT, "Value"),

@@ -37,7 +37,7 @@ def carphone() -> list[Pixels]:
 
 @cache
 def room() -> Pixels:
-    """A wall with a window, and a shelf."""
+    """The background: a wall with a window and a shelf."""
     picture = (
         np.linspace((188, 196, 200), (140, 150, 158), HEIGHT_PX)[:, None].repeat(WIDTH_PX, 1).astype(np.uint8)
     )

@@ -1,4 +1,4 @@
-"""Runs the scene through the real engine. It uses no stored face, no setting and no locker."""
+"""Runs the demo's footage through the real engine. It uses no stored face, no setting and no locker."""
 
 import tempfile
 import time

@@ -37,14 +37,14 @@ class Store:
         return self._open()[0]
 
     def check_ready(self) -> None:
-        """Raise what `update` would, before anyone sits through an enrolment. Changes nothing."""
+        """Raise the error that `update` would, so that an enrolment can fail early. Changes nothing."""
         _, key = self._open()
         if key is None and self._key_storage is KeyStorage.KEYRING:
             system_keyring.check_open()
         check_writable(self._home.data)
 
     def update(self, change: Callable[[tuple[Person, ...]], tuple[Person, ...]]) -> tuple[Person, ...]:
-        """Store what `change` makes of the people stored now. File and key go with the last person."""
+        """Apply `change` to the stored people. Removing the last person deletes the file and the key."""
         with exclusive(self._home.faces):
             before, key = self._open()
             people = change(before)
@@ -77,15 +77,15 @@ class Store:
     def _create(self, people: tuple[Person, ...]) -> None:
         if self._key_storage is KeyStorage.KEYRING:
             system_keyring.check_open()
-        left_over = self._keys.left_over(self._key_storage)
-        key = left_over or Key.random(self._key_storage)
+        orphaned = self._keys.orphaned(self._key_storage)
+        key = orphaned or Key.random(self._key_storage)
         content = self._sealed(people, key)
         try:
-            if not left_over:
-                self._keys.keep(key)
+            if not orphaned:
+                self._keys.save(key)
             write_private(self._home.faces, content)
         except BaseException:
-            if not left_over and not self.exists():
+            if not orphaned and not self.exists():
                 with suppress(UserError):  # the first failure is the one to report
                     self._keys.discard(key.name)
             raise

@@ -25,7 +25,7 @@ class KeyMissing(UserError):
 
 @dataclass(frozen=True)
 class KeyName:
-    """Says where a key is and which it is, and gives nothing of it away."""
+    """Identifies a key and its storage, without revealing the key."""
 
     storage: KeyStorage
     fingerprint: bytes
@@ -50,10 +50,10 @@ class Key:
 
 
 class Keys:
-    """Keeps and finds the key of one home.
+    """Stores and fetches the key of one home.
 
-    A keyring entry's name is noted in a file before the entry is made, so the entry can always be found
-    again: after a kill before the faces were written, and when their header is destroyed.
+    A keyring entry's name is written to a file before the entry is made. So the entry can still be found if
+    the process is killed before it writes the faces, or if their file's header is damaged.
     """
 
     def __init__(self, home: Home) -> None:
@@ -72,14 +72,14 @@ class Keys:
             )
         return key
 
-    def left_over(self, storage: KeyStorage) -> Key | None:
-        """A key that outlived its faces. Replacing it would make a backup of them unreadable."""
+    def orphaned(self, storage: KeyStorage) -> Key | None:
+        """A key whose face store is gone. It is reused, so that a backup of that store stays readable."""
         if storage is KeyStorage.FILE:
             return self._from_file()
-        noted = self._noted()
-        return self._from_keyring(noted) if noted else None
+        recorded = self._recorded_name()
+        return self._from_keyring(recorded) if recorded else None
 
-    def keep(self, key: Key) -> None:
+    def save(self, key: Key) -> None:
         if key.storage is KeyStorage.FILE:
             write_private(self._home.key, key.secret.hex().encode())
         else:
@@ -92,14 +92,14 @@ class Keys:
             remove(self._home.key)
         else:
             system_keyring.delete(name.entry)
-            if self._noted() in (name, None):
+            if self._recorded_name() in (name, None):
                 remove(self._home.key_name)
 
     def discard_all(self, known: KeyName | None) -> bool:
-        """Returns False if an entry stays in a keyring that is out of reach. A later call tries again."""
+        """Returns False if an entry stays in a locked or absent keyring. A later call tries again."""
         remove(self._home.key)
         try:
-            for name in {self._noted(), known}:
+            for name in {self._recorded_name(), known}:
                 if name and name.storage is KeyStorage.KEYRING:
                     system_keyring.delete(name.entry)
         except (NoKeyring, KeyringLocked):
@@ -113,7 +113,7 @@ class Keys:
     def _from_keyring(self, name: KeyName) -> Key | None:
         return _key(KeyStorage.KEYRING, (system_keyring.get(name.entry) or "").encode())
 
-    def _noted(self) -> KeyName | None:
+    def _recorded_name(self) -> KeyName | None:
         fingerprint = _unhex(read_bounded(self._home.key_name, MAX_FILE_BYTES), FINGERPRINT_BYTES)
         return KeyName(KeyStorage.KEYRING, fingerprint) if fingerprint else None
 

@@ -1,6 +1,6 @@
-"""The desktop's own keyring, asked in ways that neither prompt nor hang.
+"""Calls to the desktop's keyring that never hang, and prompt only in `ask_to_unlock_keyring`.
 
-The backend is named here rather than chosen by `keyring`, which may pick a plain-text one or one that keeps
+The backend is named here rather than chosen by `keyring`, which may pick a plain-text one or one that stores
 nothing.
 """
 
@@ -38,43 +38,43 @@ class KeyringLocked(UserError):
 
 
 def check_open() -> None:
-    _ask(lambda keyring: None)
+    _call(lambda keyring: None)
 
 
 def get(name: str) -> str | None:
-    return _ask(lambda keyring: keyring.get_password(APP_NAME, name))
+    return _call(lambda keyring: keyring.get_password(APP_NAME, name))
 
 
 def put(name: str, secret: str) -> None:
-    _ask(lambda keyring: keyring.set_password(APP_NAME, name, secret))
+    _call(lambda keyring: keyring.set_password(APP_NAME, name, secret))
 
 
 def delete(name: str) -> None:
     if get(name) is not None:
-        _ask(lambda keyring: keyring.delete_password(APP_NAME, name))
+        _call(lambda keyring: keyring.delete_password(APP_NAME, name))
 
 
 def ask_to_unlock_keyring() -> bool:
     """Have the desktop ask for the keyring's password, and wait. Returns whether the keyring is now open."""
     try:
-        _within(PROMPT_WAIT_S, _prompt)
+        _with_timeout(PROMPT_WAIT_S, _prompt)
         check_open()
     except (NoKeyring, KeyringLocked):
         return False
     return True
 
 
-def _ask(question: Callable[["KeyringBackend"], T]) -> T:
+def _call(operation: Callable[["KeyringBackend"], T]) -> T:
     def checked() -> T:
         if sys.platform == "linux":
             _check_secret_service()
-        return question(_backend())
+        return operation(_backend())
 
-    return _within(ANSWER_WAIT_S, checked)
+    return _with_timeout(ANSWER_WAIT_S, checked)
 
 
-def _within(seconds: float, work: Callable[[], T]) -> T:
-    """No keyring call takes a timeout, so each runs on a thread that can be left behind."""
+def _with_timeout(seconds: float, work: Callable[[], T]) -> T:
+    """No keyring call takes a timeout, so each runs on a thread that can be abandoned."""
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -136,5 +136,5 @@ if sys.platform == "linux":
 else:
 
     def _prompt() -> None:
-        """The system asks by itself when a look-up needs it to."""
+        """Windows and macOS prompt by themselves when a look-up needs it."""
         _backend().get_password(APP_NAME, APP_NAME)
