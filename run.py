@@ -23,6 +23,9 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 STAMP = VENV / "installed.txt"
+MODELS_STAMP = VENV / "models-offered"
+NO_DOWNLOAD = "BANANALOCK_NO_DOWNLOAD"
+GLOBAL_OPTIONS = ("--home", "--set", "--camera")
 PYPROJECT = ROOT / "pyproject.toml"
 APT_LOCK_TIMEOUT_S = 120
 
@@ -153,6 +156,20 @@ def prepare(programs: dict[str, str]) -> None:
     install_project(dev=bool(programs))
 
 
+def offer_models(arguments: list[str]) -> None:
+    """Once, before the app's first start or the first enrolment. Without them BananaLock still works."""
+    options, rest = [], list(arguments)
+    while rest and (name := rest[0].partition("=")[0]) in GLOBAL_OPTIONS:
+        count = 1 if "=" in rest[0] else 2
+        options, rest = options + (rest[:count] if name != "--camera" else []), rest[count:]
+    if rest[:1] in ([], ["enroll"]) and not (MODELS_STAMP.exists() or os.environ.get(NO_DOWNLOAD)):
+        say(f"Fetching the extra face models. Set {NO_DOWNLOAD}=1 to skip this.")
+        command = [SCRIPTS / "bananalock", *options, "models", "install"]
+        if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
+            say("Going on without them. `python3 run.py models install` tries again.")
+        MODELS_STAMP.touch()
+
+
 def check(commands: Iterable[list[str]]) -> int:
     """Runs them all, so that one run shows every failure."""
     failed = []
@@ -181,6 +198,7 @@ def main(arguments: list[str]) -> int:
         prepare(TEST_PROGRAMS | SLOW_TEST_PROGRAMS)
         return check([["pytest", "-n", "2", "-m", "slow", *arguments[1:]]])
     prepare({})
+    offer_models(arguments)
     app = str(SCRIPTS / "bananalock")
     if sys.platform == "win32":  # its exec returns to the shell at once
         return subprocess.call([app, *arguments])

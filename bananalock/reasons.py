@@ -29,6 +29,7 @@ class Reason(StrEnum):
     WRONG_GESTURE = "wrong-gesture"
     MISTIMED = "mistimed"
     UNCERTAIN = "uncertain"
+    FAKE = "fake"
     NOT_ALLOWED = "not-allowed"
     WRONG_CAMERA = "wrong-camera"
     TOO_FEW_FRAMES = "too-few-frames"
@@ -43,6 +44,7 @@ class Reason(StrEnum):
     LOCKED_TOO_LONG = "locked-too-long"
     PASSWORD_DUE = "password-due"
     STARTED_LOCKED = "started-locked"
+    MODELS_MISSING = "models-missing"
     UNLOCK_OFF = "unlock-off"
     CANNOT_PROMPT = "cannot-prompt"
 

@@ -1,6 +1,8 @@
 """Recognition, liveness and presence on real recordings, under default settings.
 
 python -m benchmarks.accuracy CORPUS [SECTION...]
+
+$BANANALOCK_BENCHMARK_MODELS names the extra models' folder. Without it, dlib's models run alone.
 """
 
 import csv
@@ -16,20 +18,34 @@ import numpy as np
 
 from bananalock.auth import portraits
 from bananalock.auth.evaluation import Trial, photos_by_person
-from bananalock.auth.matching import WEAK_DISTANCE, Gallery, Probe
-from bananalock.auth.media import best_of_tracks, embedded_tracks
+from bananalock.auth.matching import WEAK_DISTANCE, Gallery
+from bananalock.auth.media import best_of_tracks, embedded_tracks, identify
+from bananalock.camera.recording import Recording
 from bananalock.models.preload import load_all
 from bananalock.perception.measurements import MatchLevel
 from bananalock.perception.signs.blink_timing import BlinkTiming
+from bananalock.perception.steps import Step
+from bananalock.runtime.trace import trace
 from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS, UnlockMode
-from benchmarks import baselines
-from benchmarks.corpus import SlowCamera, enrolled, live_clips, play_scene, replayed, scenes
+from benchmarks import baselines, variations
+from benchmarks.corpus import (
+    MODELS,
+    SlowCamera,
+    enrolled,
+    live_clips,
+    performed,
+    play_scene,
+    replayed,
+    scenes,
+)
 
 HANDS_FREE = replace(DEFAULTS, unlock_mode=UnlockMode.HANDS_FREE)
 LOOSEST = {"match_threshold": 0.30}
 SLOW_FPS = (5, 7.5, 10)
 PHASES = 5
+ATTACKS = ("slideshow", "stranger-gesture", "accomplice", "relay", "wrong-order")
+STEP_SLACK_S = 0.5
 EYEBLINK_FPS = 30
 TAG_SLACK_FRAMES = 3
 
@@ -41,7 +57,9 @@ BLINK_AND_SPEECH = {
 
 
 def each(function, items):
-    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=load_all) as pool:
+    with ProcessPoolExecutor(
+        mp_context=get_context("spawn"), initializer=load_all, initargs=(MODELS,)
+    ) as pool:
         return list(pool.map(function, items))
 
 
@@ -66,6 +84,102 @@ def section_cases(corpus):
     _scenes(corpus, "cases")
 
 
+def _variation(name, check, items):
+    results = each(check, items)
+    print(f"{name}:", share(right for right, _ in results))
+    return [item for item, (right, _) in zip(items, results, strict=True) if not right]
+
+
+def section_conditions(corpus):
+    unlocks = partial(variations.unlocks_degraded, corpus)
+    missed = _variation(
+        "Gestures that unlock in poor conditions",
+        unlocks,
+        variations.degraded_scenes(corpus, "gesture", (0, 1, 2, 3, 18)),
+    )
+    print("  missed:", *(f"{scene['video'][:3]} {condition};" for scene, condition, _ in missed))
+    attacks = [item for kind in ATTACKS for item in variations.degraded_scenes(corpus, kind)]
+    results = each(unlocks, attacks)
+    print("Attacks that unlock in the same conditions:", share(opened for opened, _ in results))
+    print(
+        *(
+            f"  {scene['video']} {condition}"
+            for (scene, condition, _), (opened, _) in zip(attacks, results, strict=True)
+            if opened
+        )
+    )
+
+
+def section_variations(corpus):
+    _variation(
+        "Scenes still right with a portrait on the wall",
+        partial(variations.portrait_is_ignored, corpus),
+        variations.portrait_scenes(corpus),
+    )
+    masks = list(zip(live_clips(corpus), itertools.cycle(variations.MASK_COLOURS), strict=False))
+    _variation("Masked typing owners who stay unlocked", variations.masked_owner_stays, masks)
+    students = [min(folder.iterdir()) for folder in sorted((corpus / "nuaa" / "live").iterdir())]
+    _variation(
+        "Look-alikes locked out within 15 s of a swap",
+        variations.swap_is_caught,
+        list(itertools.permutations(students, 2)),
+    )
+
+
+def _steps_seen(clip):
+    person = enrolled(clip)
+    with Recording(clip) as recording:
+        return [
+            (event.t, event.reason)
+            for event in trace(recording, [person], DEFAULTS)
+            if event.reason in tuple(Step)
+        ]
+
+
+def section_steps(corpus):
+    clips = performed(corpus)
+    results = each(_steps_seen, [corpus / "performed" / clip["video"] for clip in clips])
+    labelled = [(step, seen) for clip, seen in zip(clips, results, strict=True) for step in clip["steps"]]
+    during = [
+        (name, [step for t, step in seen if start <= t <= end + STEP_SLACK_S])
+        for (name, start, end), seen in labelled
+    ]
+    print("Real people's steps seen:", share(name in seen for name, seen in during), end="; ")
+    print(
+        "shut eyes during a turn:",
+        sum(name != Step.EYES_SHUT and Step.EYES_SHUT in seen for name, seen in during),
+    )
+
+
+def _called_fake(item):
+    clip, source = item
+    found = identify(clip, Gallery([enrolled(source)] if source else [], DEFAULTS.match_threshold))
+    return any(each.live is False for each in found[:1]), all(each.live is False for each in found)
+
+
+def section_spoofs(corpus):
+    first_take = {folder.name: min(folder.iterdir()) for folder in (corpus / "nuaa" / "live").iterdir()}
+    real = [
+        (clip, clip)
+        for clip in (*live_clips(corpus), *corpus.glob("performed/*.mp4"), *corpus.glob("screens/*_live.mp4"))
+    ]
+    real += [(clip, first_take[clip.parent.name]) for clip in corpus.glob("nuaa/live/*/*")]
+    prints = [(clip, first_take[clip.parent.name]) for clip in corpus.glob("nuaa/prints/*/*")]
+    screens = [
+        (clip, clip.with_name(clip.name.replace("screen", "live")))
+        for clip in corpus.glob("screens/*_screen.mp4")
+    ]
+    for name, items, index in (("Prints", prints, 1), ("Screens", screens, 1), ("Real clips", real, 0)):
+        for who, chosen in (("the owner", items), ("nobody", [(clip, None) for clip, _ in items])):
+            print(
+                f"{name} called fake, {who} enrolled:",
+                share(result[index] for result in each(_called_fake, chosen)),
+            )
+    for settings in (DEFAULTS, HANDS_FREE):
+        opened = (replayed(clip, enrolled(source), settings, locked=True) for clip, source in screens)
+        print(f"Screens that unlock, {settings.unlock_mode}:", share(map(bool, opened)))
+
+
 def section_lfw(corpus):
     people = photos_by_person(corpus / "lfw")
     paths = [path for own in people.values() for path in own]
@@ -83,14 +197,12 @@ def section_lfw(corpus):
         )
         print(f"  {name:<38}{rates}{usual}")
 
-    ours = list(portraits.read_portraits(paths))
+    ours = list(portraits.read_portraits(paths, MODELS))
     classic = each(baselines.read, paths)
     print(f"LFW, {len(paths)} photos. Owners refused:")
     scores = portraits.score(trial(ours))
     row("BananaLock", scores, DEFAULTS.match_threshold)
     print(f"  ({len(scores.genuine)} owners' photos, {len(scores.impostor)} strangers' tries)")
-    unscaled = [p and replace(p, probe=Probe(p.probe.embedding)) for p in ours]
-    row("  without the photo's scatter", portraits.score(trial(unscaled)))
     descriptors = trial(reading.descriptor for reading in classic)
     row(
         "Usual recipe, nearest template",
@@ -114,11 +226,11 @@ def section_yale(corpus):
     people, used = zip(*each(_yale_person, sorted((corpus / "yale").iterdir())), strict=True)
     paths = sorted(set(corpus.glob("yale/*/*.jpg")) - set(itertools.chain(*used)))
     gallery = Gallery(people, DEFAULTS.match_threshold)
-    read = list(zip(paths, portraits.read_portraits(paths), each(baselines.read, paths), strict=True))
+    read = list(zip(paths, portraits.read_portraits(paths, MODELS), each(baselines.read, paths), strict=True))
     print("Yale, enrolled from normal, happy and sad:")
     for condition in sorted({path.stem for path in paths}):
         rows = [
-            (path.parent.name, p and gallery.match(p.probe), r)
+            (path.parent.name, p and gallery.match(p.embedding), r)
             for path, p, r in read
             if path.stem == condition
         ]
@@ -136,7 +248,8 @@ def section_yale(corpus):
 def _best_matches(people, clip):
     """Against each person alone, so that every pair of clips is a trial of its own."""
     faces = list(embedded_tracks(clip))
-    return [best_of_tracks(faces, Gallery([person], DEFAULTS.match_threshold)) for person in people]
+    galleries = (Gallery([person], DEFAULTS.match_threshold) for person in people)
+    return [[found.match for found in best_of_tracks(faces, gallery)] for gallery in galleries]
 
 
 def _pairs(name, clips):

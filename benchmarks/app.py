@@ -16,6 +16,7 @@ from pathlib import Path
 
 from bananalock.home import Home
 from bananalock.runtime.control.channel import NotRunning, request
+from benchmarks.corpus import use_models_in
 from benchmarks.speed import encode, howdy_ms, owner_video
 from tests import lab
 
@@ -59,6 +60,7 @@ def main(folder, source):
     video = encode(folder / "owner.mp4", source or owner_video(folder), seconds=200)
     howdy_share = howdy_ms(video) * 30 / 1000
     home = Home.at(folder / "home")
+    use_models_in(home)
     command = [sys.executable, "-m", "bananalock", "--home", str(home.data)]
     with ExitStack() as stack:
         env = stack.enter_context(lab.isolated(os.environ))

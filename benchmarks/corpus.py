@@ -3,26 +3,41 @@
 import csv
 import json
 import math
+import os
 from functools import cache
 from pathlib import Path
 
 from bananalock.auth.enrolment import templates_from
 from bananalock.auth.media import samples_in
-from bananalock.auth.people import Person, Template
+from bananalock.auth.people import Person
 from bananalock.camera.recording import Recording
+from bananalock.home import Home
 from bananalock.models.preload import load_all
 from bananalock.runtime.replay import Replay
 from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS
 
+MODELS = Path(folder) if (folder := os.environ.get("BANANALOCK_BENCHMARK_MODELS")) else None
+"""The extra models' folder. Without it, dlib's run alone."""
+
+
+def use_models_in(home: Home) -> None:
+    """Makes the app and the commands of that home run the same models."""
+    if MODELS:
+        home.settings.parent.mkdir(parents=True, exist_ok=True)
+        home.settings.write_text(f"models_dir = {json.dumps(str(MODELS.resolve()))}\n")
+
+
+def enrolled(*paths: Path, first_s: float = float("inf"), name: str = "owner") -> Person:
+    """Also puts the models in use."""
+    load_all(MODELS)
+    return _enrolled(paths, first_s, name, MODELS)
+
 
 @cache
-def enrolled(*paths: Path, first_s: float = float("inf"), name: str = "owner") -> Person:
-    load_all()
+def _enrolled(paths: tuple[Path, ...], first_s: float, name: str, _models: Path | None) -> Person:
     samples = [sample for path in paths for sample in samples_in(path) if sample.t <= first_s]
-    return Person(
-        name, tuple(Template("", embedding, 0.0) for embedding in templates_from(samples, str(paths[0])))
-    )
+    return Person(name, tuple(templates_from(samples, str(paths[0]))))
 
 
 class SlowCamera(Recording):
@@ -73,3 +88,8 @@ def live_clips(corpus: Path) -> dict[Path, str]:
     with (corpus / "live" / "clips.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["face_px"] != "0"]
     return {corpus / "live" / row["file"]: row["person"].split("+")[0] for row in rows}
+
+
+def performed(corpus: Path) -> list[dict]:
+    """Clips of people making steps, each with the steps' names and times."""
+    return json.loads((corpus / "performed" / "steps.json").read_text())

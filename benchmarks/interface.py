@@ -52,6 +52,7 @@ def linger(seconds: float = LINGER_S) -> Callable[[], bool]:
 def through_wizard(app: TrayApp) -> Script:
     yield "start-up, until the wizard is open", lambda: app.windows.open
     wizard = app.windows.open["wizard"]
+    wizard.page.download.setChecked(False)
     while "wizard" in app.windows.open:
         page = wizard.page
         name = f"wizard: {type(page).__name__}"

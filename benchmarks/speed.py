@@ -3,6 +3,7 @@
 python -m benchmarks.speed [VIDEO]
 
 VIDEO shows one person who blinks or talks; by default the demo's clip. Needs ffmpeg, to encode as H.264.
+$BANANALOCK_BENCHMARK_MODELS names the extra models' folder. Without it, dlib's models run alone.
 """
 
 import resource
@@ -17,12 +18,13 @@ import numpy as np
 
 from bananalock.camera.recording import Recording
 from bananalock.demo import footage
+from bananalock.home import Home
 from bananalock.perception.measurements import MatchLevel
 from bananalock.runtime.replay import Replay
 from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS
 from benchmarks import baselines
-from benchmarks.corpus import enrolled
+from benchmarks.corpus import enrolled, use_models_in
 
 SECONDS = 120
 HOWDY_FRAMES = 60
@@ -125,6 +127,7 @@ def main(folder, source):
     with Recording(owner) as recording:
         decoding = cpu_ms(lambda: recording.skip_to(np.inf), SECONDS * footage.FPS)
     print(f"Howdy's recipe: {baseline:.1f} ms, {baseline_empty:.1f} with no face. Decoding: {decoding:.2f}")
+    use_models_in(Home.at(folder))
     command_s(folder, "enroll", "--name", "owner", "--from", owner)
     for name, video, locked in (
         ("Locked, owner in view", owner, True),

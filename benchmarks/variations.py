@@ -14,6 +14,7 @@ from benchmarks.corpus import enrolled, replayed, scenes
 
 PORTRAIT_SCALES = (0.4, 0.55, 0.8)
 MASK_COLOURS = ((230, 205, 165), (235, 235, 235), (25, 25, 25))
+FAR_SCALE = 0.4
 MASK_AT_S = 2.5
 MASKED_FOR_S = 100.0
 
@@ -27,7 +28,7 @@ class Altered(Recording):
 
     def read(self, not_before=0.0):
         frame = super().read(not_before)
-        return frame and Frame(frame.t, self._alter(frame.t, frame.bgr))
+        return frame and Frame(frame.t, self._alter(frame.t, frame.bgr), frame.infrared)
 
 
 class Looped(Altered):
@@ -55,7 +56,7 @@ class Looped(Altered):
 
 
 def noisy(bgr, levels, t):
-    noise = np.random.default_rng(round(1000 * t)).normal(0, levels, bgr.shape[:2])[..., None]
+    noise = np.random.default_rng(round(1000 * t)).standard_normal(bgr.shape, np.float32) * levels
     return np.clip(bgr + noise, 0, 255).astype(np.uint8)
 
 
@@ -127,3 +128,51 @@ def swap_is_caught(item):
     camera = partial(Looped, alter=swapped, seconds=20)
     acts = replayed(owner, enrolled(owner), typing=[(2.0, 3.5), (7.0, 20.0)], camera=camera)
     return [act for _, act in acts] == [Act.LOCK], acts
+
+
+def _backlit(t, bgr):
+    bright = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)[..., None] > 200
+    return np.where(bright, 255, bgr * 0.35).astype(np.uint8)
+
+
+def _far(t, bgr):
+    height, width = bgr.shape[:2]
+    small = cv2.resize(bgr, None, fx=FAR_SCALE, fy=FAR_SCALE, interpolation=cv2.INTER_AREA)
+    rows, columns = (height - small.shape[0]) // 2, (width - small.shape[1]) // 2
+    return cv2.copyMakeBorder(small, rows, rows, columns, columns, cv2.BORDER_REPLICATE)
+
+
+CONDITIONS = {
+    # For each: which frames of 30 a second are kept, and what is done to them.
+    "7.5 fps": (lambda n: n % 4 == 0, lambda t, bgr: bgr),
+    "dim at 7.5 fps": (lambda n: n % 4 == 0, lambda t, bgr: noisy(bgr / 3, 7, t)),
+    "backlight": (lambda n: True, _backlit),
+    "noise at 15 fps": (lambda n: n % 2 == 0, lambda t, bgr: noisy(bgr, 20, t)),
+    "far": (lambda n: True, _far),
+    "dropped frames": (lambda n: n % 39 < 34, lambda t, bgr: bgr),
+}
+
+
+class Degraded(Altered):
+    def __init__(self, path: Path, condition: str, phase: int) -> None:
+        self._keeps, self._number = CONDITIONS[condition][0], phase - 1
+        super().__init__(path, CONDITIONS[condition][1])
+
+    def _grab(self) -> bool:
+        while super()._grab():
+            self._number += 1
+            if self._keeps(self._number):
+                return True
+        return False
+
+
+def degraded_scenes(corpus, kind, phases=(0,)):
+    chosen = [scene for scene in scenes(corpus) if scene["video"].endswith(f"_{kind}.mp4")]
+    return [(scene, condition, phase) for scene in chosen for condition in CONDITIONS for phase in phases]
+
+
+def unlocks_degraded(corpus, item):
+    scene, condition, phase = item
+    folder, camera = corpus / "scenes", partial(Degraded, condition=condition, phase=phase)
+    acts = replayed(folder / scene["video"], enrolled(folder / scene["enroll"]), locked=True, camera=camera)
+    return bool(acts), acts

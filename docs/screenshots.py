@@ -24,6 +24,7 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from bananalock import clock
+from bananalock.auth.enrolment import template_of
 from bananalock.auth.store.keys import KeyringLocked, NoKeyring
 from bananalock.camera.frames import CameraBusy, CameraForbidden, CameraMissing
 from bananalock.demo import footage
@@ -135,7 +136,8 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
             yield f"{name}-longest", wizard
     wizard.reject()
     assert view.sample
-    draft.template, draft.screen_templates = view.sample.embedding, {"Screen 1": view.sample.embedding}
+    draft.template = template_of([view.sample])
+    draft.screen_templates = {"Screen 1": draft.template}
     admin_for(app.link, app.window, KeyStorage.FILE).enrol(draft.person())
 
 

@@ -10,6 +10,7 @@ from unittest import mock
 
 import pytest
 
+from bananalock.models.active import use_extra
 from tests import lab
 
 pytest_plugins = ["tests.footage_fixtures"]
@@ -29,6 +30,13 @@ def env(tmp_path_factory):
     cache = {"XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache")}  # convert the models once
     with lab.isolated(os.environ) as private, mock.patch.dict(os.environ, private | cache, clear=True):
         yield private | cache
+
+
+@pytest.fixture(autouse=True)
+def built_in_models_only():
+    """Which models are in use is a setting of the whole process."""
+    yield
+    use_extra(None)
 
 
 @pytest.fixture

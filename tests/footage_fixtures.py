@@ -42,6 +42,7 @@ def stranger_sitting(seconds):
 
 @cache
 def owner_person():
+    """Enrolled with dlib's models alone."""
     load_all()
     return new_person("Alex", templates_from(samples_in(footage.carphone_path()), "carphone"), None)
 

@@ -60,7 +60,7 @@ def wait_until(condition, what="the condition", timeout=PATIENCE_S):
 
 @contextmanager
 def isolated(env):
-    """An empty home, with no way to the developer's display, buses or keyring."""
+    """An empty home, with no way to the developer's display, buses or keyring, nor to the models' hosts."""
     # Not pytest's tmp_path: the path of a socket must stay under 108 bytes.
     with tempfile.TemporaryDirectory(prefix="lab-", ignore_cleanup_errors=True) as folder:
         home, runtime = Path(folder, "home"), Path(folder, "run")
@@ -75,6 +75,7 @@ def isolated(env):
             "GSETTINGS_BACKEND": "memory",
             "GIO_USE_VFS": "local",
             "NO_AT_BRIDGE": "1",
+            "https_proxy": "http://",  # names no host, so a download fails before it connects
         }
 
 

@@ -83,7 +83,7 @@ def test_the_app_and_the_commands_stay_on_this_machine(sandbox, film, tmp_path):
         ("--camera", video, "verify"),
     ):
         assert (done := bananalock(*arguments)).returncode == 0, done.stderr
-    assert "ok    models" in bananalock("--camera", video, "doctor").stdout
+    assert "ok    camera" in bananalock("--camera", video, "doctor").stdout
 
     with lab.running(sandbox.command("-m", "bananalock", "--camera", video), sandbox.env) as app:
         lab.wait_until(lambda: "Guarding" in bananalock("status").stdout, "the app to guard")

@@ -12,7 +12,7 @@ from bananalock.reasons import Reason
 
 OLDEST_PICTURE_S = 0.5
 
-FAILURES = (Reason.STRANGER, Reason.WRONG_GESTURE, Reason.MISTIMED, Reason.NO_LIFE)
+FAILURES = (Reason.STRANGER, Reason.WRONG_GESTURE, Reason.MISTIMED, Reason.NO_LIFE, Reason.FAKE)
 """These refusals spend the small allowance, and `Reason.UNCERTAIN` the larger one."""
 
 
@@ -83,6 +83,8 @@ class Authenticator:
             return attempt.flaw
         if person is None:
             return Reason.STRANGER if attempt.face.match.level is MatchLevel.STRANGER else Reason.UNCERTAIN
+        if attempt.face.live is False:
+            return Reason.FAKE
         if attempt.flaw:
             return attempt.flaw
         if attempt.performer != person.name or not attempt.face.checked:
@@ -98,6 +100,6 @@ def restriction(attempt: Attempt, person: Person) -> Reason | None:
         return Reason.NOT_ALLOWED
     if (camera := attempt.seen.camera) is None:
         return None
-    if person.camera is None:  # enrolled from files, and not yet seen at an open desk
+    if not person.cameras:  # enrolled from files, and not yet seen at an open desk
         return Reason.WRONG_CAMERA if attempt.method in UNLOCK_REASONS else None
-    return None if same_camera(person.camera, camera) else Reason.WRONG_CAMERA
+    return None if any(same_camera(stored, camera) for stored in person.cameras) else Reason.WRONG_CAMERA

@@ -1,17 +1,20 @@
-"""Turns pictures of mostly one person into that person's looks."""
+"""Turns pictures of mostly one person into that person's templates."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from statistics import fmean, median
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.auth.evidence import CLEAR_QUALITY
-from bananalock.auth.matching import Embeddings, distances, mean_of
+from bananalock.auth.matching import Embeddings, mean_of
 from bananalock.auth.people import Person, Template
 from bananalock.errors import UserError
+from bananalock.models import fusion
 from bananalock.perception.measurements import Embedding
 
 SAME_PERSON = 0.36
@@ -29,6 +32,8 @@ MAX_TEMPLATES = 16
 MAX_PEOPLE = 50
 SOMEONE_ELSE = 0.45
 SAME_FACE = 0.12
+SMALLEST_FACE_PX = 50
+"""Gesture steps are missed on a smaller face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +45,22 @@ class FaceSample:
     source: Hashable
     t: float = 0.0
     track: int = 0
+    size_px: float = math.inf
+    live_score: float | None = None
+    light: float = math.inf
+    succeeds: int | None = None
+    """On a track's first sample, the track that had just ended in its place."""
+
+
+def distances(embeddings: Embeddings, to: Embedding) -> NDArray[np.float32]:
+    """By dlib's row alone, which spreads one person's poses and lights enough to group them."""
+    return fusion.distances(fusion.built_in(embeddings), to)
 
 
 def _around(embeddings: Embeddings, weights: NDArray[np.float64], reach: float) -> NDArray[np.bool_]:
     """The members of the densest cluster."""
     # One shot is a noisier centre than a mean, so this reaches further, by the square root of 2.
-    near = embeddings @ embeddings.T > 1 - reach**2
+    near = embeddings[:, 0] @ embeddings[:, 0].T > 1 - reach**2
     members = near[np.argmax(near @ weights)]
     for _ in range(3):
         apart = distances(embeddings, mean_of(embeddings[members], weights[members]))
@@ -54,7 +69,7 @@ def _around(embeddings: Embeddings, weights: NDArray[np.float64], reach: float) 
 
 
 def _arrays(samples: Sequence[FaceSample]) -> tuple[Embeddings, NDArray[np.float64]]:
-    """Embeddings and weights. Clear pictures count alike, since a spread of poses makes a better look."""
+    """Embeddings and weights. Clear pictures count alike, since a spread of poses makes a better template."""
     weights = np.minimum([sample.quality for sample in samples], CLEAR_QUALITY)
     return np.array([sample.embedding for sample in samples]), weights
 
@@ -84,41 +99,48 @@ def _without_look_alikes(samples: Sequence[FaceSample]) -> list[FaceSample]:
     ]
 
 
-def templates_from(samples: Sequence[FaceSample], where: str) -> list[Embedding]:
-    """The main person's overall look, then any that stand apart. Raises UserError, naming `where`."""
+def templates_from(samples: Sequence[FaceSample], where: str) -> list[Template]:
+    """The main person's overall template, then any that stand apart. Raises UserError, naming `where`."""
     if not samples:
-        raise UserError(f"No face was found in {where}. Use a well-lit face that looks towards the camera.")
+        raise UserError(
+            f"No face was found in {where}. Use a well-lit face, close to the camera and facing it."
+        )
     main, rest = _split(samples, SAME_PERSON)
     rival, _ = _split(rest, SAME_PERSON)
     if _pictures(main) < MAIN_SHARE * _pictures(samples) or _pictures(rival) >= RIVAL_SHARE * _pictures(main):
         raise UserError(f"There is no clear main person in {where}. Use pictures of one person alone.")
     main = _without_look_alikes(main)
-    templates = [mean_of(*_arrays(main))]
+    if (size_px := median(sample.size_px for sample in main)) < SMALLEST_FACE_PX:
+        raise UserError(
+            f"The face in {where} is {size_px:.0f} pixels wide, which is too small to unlock. "
+            f"Sit closer, or use larger pictures: it needs {SMALLEST_FACE_PX}."
+        )
+    templates = [template_of(main)]
+    nearest, furthest = EXTRA_TEMPLATE_DISTANCE
     while len(templates) <= MAX_EXTRA_TEMPLATES:
-        main = [
-            sample
-            for sample in main
-            if distances(np.array(templates), sample.embedding).min() > EXTRA_TEMPLATE_DISTANCE[0]
-        ]
-        group, main = _split(main, EXTRA_TEMPLATE_DISTANCE[0])
+        known = np.array([template.embedding for template in templates])
+        group, main = _split(
+            [sample for sample in main if distances(known, sample.embedding).min() > nearest], nearest
+        )
         if len(group) < EXTRA_TEMPLATE_PICTURES:
             break
-        if (
-            EXTRA_TEMPLATE_DISTANCE[0]
-            <= distances(template := mean_of(*_arrays(group)), templates[0])
-            <= EXTRA_TEMPLATE_DISTANCE[1]
-        ):
+        if nearest <= distances((template := template_of(group)).embedding, known[0]) <= furthest:
             templates.append(template)
     return templates
 
 
+def template_of(samples: Sequence[FaceSample]) -> Template:
+    scores = [sample.live_score for sample in samples if sample.live_score is not None]
+    return Template("", mean_of(*_arrays(samples)), 0.0, live_score=fmean(scores) if scores else None)
+
+
 def _apart(person: Person, templates: Sequence[Template]) -> float:
-    enrolled = np.array([template.embedding for template in person.templates if not template.learned])
-    return float(distances(enrolled, templates[0].embedding).min())
+    enrolled = (template for template in person.templates if not template.learned)
+    return min(float(distances(template.embedding, templates[0].embedding)) for template in enrolled)
 
 
 def with_person(people: Sequence[Person], new: Person) -> tuple[Person, ...]:
-    """`people` with `new` added, or with `new`'s looks added to the person of that name."""
+    """`people` with `new` added, or with `new`'s templates added to the person of that name."""
     for other in people:
         if other.name != new.name and _apart(other, new.templates) < SAME_FACE:
             raise UserError(f"This face is already enrolled as {other.name}. Use that name to add a look.")
@@ -133,10 +155,13 @@ def with_person(people: Sequence[Person], new: Person) -> tuple[Person, ...]:
         )
     if sum(not template.learned for template in known.templates) + len(new.templates) > MAX_TEMPLATES:
         raise UserError(f"{known.name} can have at most {MAX_TEMPLATES} looks. Delete one first.")
+    if known.needs_extra_models and not new.needs_extra_models:
+        raise UserError(
+            f"{known.name} is enrolled with the extra models. Run `bananalock models install` first."
+        )
     merged = replace(
         known,
         templates=(*known.templates, *new.templates),
-        camera=new.camera or known.camera,
         calibration=new.calibration or known.calibration,
     )
     return tuple(merged if person is known else person for person in people)

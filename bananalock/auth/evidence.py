@@ -3,11 +3,15 @@
 import math
 from collections import deque
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
-from bananalock.auth.matching import STRANGER_DISTANCE, WEAK_DISTANCE, Gallery, Probe, distances, mean_of
+from bananalock.auth.matching import STRANGER_DISTANCE, WEAK_DISTANCE, Gallery, distances_to, mean_of
 from bananalock.auth.people import Person
+from bananalock.auth.spoof import LiveScores, usual_score
+from bananalock.camera.device import Device
+from bananalock.models.fusion import distances
 from bananalock.perception.measurements import CHECKS_TO_JUDGE, Embedding, Match, MatchLevel
 from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Step
 
@@ -29,6 +33,7 @@ class Evidence:
         self.latest_distance = math.inf
         self.was_known = False
         self._gallery = gallery
+        self._live_scores = LiveScores()
         self._misses = 0
         """Clear pictures in a row that were near no known face."""
         self._kept: deque[tuple[Embedding, float]] = deque(maxlen=KEPT)
@@ -49,19 +54,36 @@ class Evidence:
     def calibration(self) -> Calibration | None:
         return person.calibration if (person := self._person) else None
 
-    def confirms(self, embedding: Embedding) -> bool:
-        apart = dict(
-            zip(self._gallery.people, self._gallery.distances(Probe(embedding)).tolist(), strict=True)
+    @property
+    def live_score(self) -> float | None:
+        return self._live_scores.mean
+
+    def live(self, camera: Device | None) -> bool | None:
+        usual = self._usual_score(camera)
+        return None if usual is None or self.live_score is None else self._live_scores.live(usual)
+
+    def wants_live_score(self, camera: Device | None) -> bool:
+        """Until the first, and while the answer is in doubt."""
+        usual = self._usual_score(camera) if self.match.person else 1.0
+        return self.promising and (
+            self.live_score is None or not (usual is None or self._live_scores.settled(usual))
         )
-        return bool(apart.get(self.match.person or "", math.inf) <= WEAK_DISTANCE)
+
+    def add_live_score(self, t: float, score: float, light: float) -> None:
+        self._live_scores.add(t, score, light)
+
+    def succeed(self, earlier: Self) -> None:
+        self._live_scores.inherit(earlier._live_scores)
+
+    def confirms(self, embedding: Embedding) -> bool:
+        return self._person is not None and bool(distances_to(self._person, embedding) <= WEAK_DISTANCE)
 
     def add(self, embedding: Embedding, quality: float, turned: bool = False) -> bool:
-        """A `turned` face that is short of a stranger's distance counts neither for nor against."""
-        gallery, probe = self._gallery, Probe(embedding)
-        apart = dict(zip(gallery.people, gallery.distances(probe).tolist(), strict=True))
-        from_person: float = apart.get(self.match.person or "", math.inf)
-        self.latest_distance = min([*apart.values(), gallery.login_distance(probe)])
-        if turned and from_person < STRANGER_DISTANCE:
+        """A `turned` face counts against the match only if it is clearly seen to be a stranger's."""
+        apart = self._gallery.distances(embedding)
+        from_person = apart.get(self.match.person or "", math.inf)
+        self.latest_distance = min([*apart.values(), self._gallery.login_distance(embedding)])
+        if turned and self._person and (from_person < STRANGER_DISTANCE or quality < CLEAR_QUALITY):
             return False
         near = self.latest_distance <= WEAK_DISTANCE
         if quality >= (USABLE_QUALITY if near else CLEAR_QUALITY):
@@ -75,6 +97,9 @@ class Evidence:
     @property
     def _person(self) -> Person | None:
         return self._gallery.people.get(self.match.person or "")
+
+    def _usual_score(self, camera: Device | None) -> float | None:
+        return usual_score(person, camera) if (person := self._person) else None
 
     def _keep(self, embedding: Embedding, quality: float, near: bool) -> None:
         if self.embedding is not None and distances(embedding, self.embedding) > STRANGER_DISTANCE:
@@ -92,7 +117,7 @@ class Evidence:
         )
         if self.embedding is None or not enough:
             return Match()
-        match = self._gallery.match(Probe(self.embedding))
+        match = self._gallery.match(self.embedding)
         # Good pictures a moment ago must not vouch for whoever is there now.
         if match.level is MatchLevel.STRONG_MATCH and latest[match.person or ""] > WEAK_DISTANCE:
             return replace(match, level=MatchLevel.WEAK_MATCH)

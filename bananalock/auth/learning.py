@@ -1,15 +1,13 @@
-"""Looks learned from a near miss that the password then vouched for.
+"""Templates learned from a near miss that the password then confirmed.
 
-Every limit is measured from the enrolled looks and never from learned ones, so no chain of small steps
+Every limit is measured from the enrolled templates and never from learned ones, so no chain of small steps
 leads to someone else.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from bananalock.auth.matching import LEARNED_REACH, distances
+from bananalock.auth.matching import LEARNED_REACH, distances_to
 from bananalock.auth.people import Person, Template
 from bananalock.perception.measurements import Embedding
 
@@ -19,18 +17,15 @@ LABEL = "learned"
 
 
 def with_learned(person: Person, embedding: Embedding, threshold: float, now: float) -> Person:
-    """`person` with that look in place of their oldest learned one; unchanged if it is too far from them."""
-    enrolled = [template for template in person.templates if not template.learned]
-    if (
-        distances(np.array([template.embedding for template in enrolled]), embedding).min()
-        > threshold + LEARNED_REACH
-    ):
+    """`person` with that template in place of their oldest learned one; unchanged if it is too far."""
+    enrolled = without_learned(person)
+    if distances_to(enrolled, embedding) > threshold + LEARNED_REACH:
         return person
     learned = [
-        *(template for template in person.templates if template.learned),
+        *(old for old in person.templates if old.learned),
         Template(LABEL, embedding, now, learned=True),
     ]
-    return replace(person, templates=(*enrolled, *learned[-MAX_LEARNED:]))
+    return replace(person, templates=(*enrolled.templates, *learned[-MAX_LEARNED:]))
 
 
 def without_learned(person: Person) -> Person:

@@ -1,14 +1,13 @@
-"""Whether a face is someone enrolled. Distances are between unit vectors: lower is more alike."""
+"""Whether a face is someone enrolled. Lower distances are more alike."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bananalock.auth.people import EMBEDDING_LENGTH, Person
+from bananalock.auth.people import Person
+from bananalock.models.fusion import distances, is_complete, normalised
 from bananalock.perception.measurements import Embedding, Match, MatchLevel
 
 Embeddings = NDArray[np.float32]
@@ -18,36 +17,25 @@ WEAK_DISTANCE = 0.33
 STRANGER_DISTANCE = 0.40
 RUNNER_UP_MARGIN = 0.02
 LEARNED_REACH = 0.06
-"""However near a learned look, a face must also be within this of matching an enrolled one."""
-
-USUAL_SCATTER = 0.01
-MAX_SCATTER = 0.015
-SCATTER_WEIGHT = 40.0
+"""However near a learned template, a face must also be within this of matching an enrolled one."""
+MISSING_MODEL_MARGIN = 0.08
+"""Added when a person's second embedder is missing, so that no look-alike gains by its absence."""
 
 
 def mean_of(
     embeddings: Embeddings, weights: Sequence[float] | NDArray[np.float64] | None = None
 ) -> Embedding:
-    mean = np.average(embeddings, axis=0, weights=weights)
-    return np.asarray(mean / np.linalg.norm(mean), np.float32)
+    return normalised(np.average(embeddings, axis=0, weights=weights))
 
 
-def distances(embeddings: Embeddings, to: Embedding) -> NDArray[np.float32]:
-    return np.asarray(np.linalg.norm(embeddings - to, axis=-1))
-
-
-@dataclass(frozen=True, eq=False)
-class Probe:
-    embedding: Embedding
-    scale: float = 1.0
-    """Distances from it are multiplied by this."""
-
-    @classmethod
-    def of_photo(cls, views: Embeddings) -> Self:
-        """Where the views of one photo agree, a distance is less likely to be noise and counts for more."""
-        embedding = mean_of(views)
-        scatter = min(float(np.mean(distances(views, embedding) ** 2)), MAX_SCATTER)
-        return cls(embedding, ((1 + SCATTER_WEIGHT * USUAL_SCATTER) / (1 + SCATTER_WEIGHT * scatter)) ** 0.5)
+def distances_to(person: Person, embeddings: Embeddings) -> NDArray[np.float32]:
+    """From one embedding or a stack of them. Unlocking and `evaluate` both measure with this."""
+    templates = person.matched_templates
+    apart = np.array([distances(embeddings, template.embedding) for template in templates])
+    enrolled = apart[[not template.learned for template in templates]]
+    nearest = np.maximum(apart.min(axis=0), enrolled.min(axis=0) - LEARNED_REACH)
+    margin = MISSING_MODEL_MARGIN if person.needs_extra_models and not is_complete(embeddings) else 0
+    return np.asarray(nearest + margin, np.float32)
 
 
 class Gallery:
@@ -58,37 +46,28 @@ class Gallery:
         self.threshold = threshold
         self.login_face: Embedding | None = None
         """Whoever logged in without being recognised. It is never stored."""
-        templates = [template for person in people for template in person.templates]
-        self._templates = np.array([template.embedding for template in templates], np.float32).reshape(
-            -1, EMBEDDING_LENGTH
-        )
-        self._learned = np.array([template.learned for template in templates], bool)
-        self._starts = np.cumsum([0, *(len(person.templates) for person in people)])[:-1]
+        self.needs_extra_models = any(person.needs_extra_models for person in people)
 
-    def distances(self, probe: Probe) -> NDArray[np.float32]:
-        """To each person, in order."""
-        if not self.people:
-            return np.empty(0, np.float32)
-        apart = distances(self._templates, probe.embedding) * probe.scale
-        nearest = np.minimum.reduceat(apart, self._starts)
-        enrolled = np.minimum.reduceat(np.where(self._learned, np.inf, apart), self._starts)
-        return np.asarray(np.maximum(nearest, enrolled - LEARNED_REACH), np.float32)
+    def distances(self, embedding: Embedding) -> dict[str, float]:
+        return {name: float(distances_to(person, embedding)) for name, person in self.people.items()}
 
-    def login_distance(self, probe: Probe) -> float:
-        return math.inf if self.login_face is None else float(distances(self.login_face, probe.embedding))
+    def login_distance(self, embedding: Embedding) -> float:
+        return math.inf if self.login_face is None else float(distances(embedding, self.login_face))
 
-    def match(self, probe: Probe) -> Match:
+    def match(self, embedding: Embedding) -> Match:
         if not self.people:
             return Match(MatchLevel.STRANGER)
-        apart = self.distances(probe)
-        (distance, name), *others = sorted(zip(apart.tolist(), self.people, strict=True))
+        (distance, name), *others = sorted((apart, name) for name, apart in self.distances(embedding).items())
         alone = not others or others[0][0] - distance >= RUNNER_UP_MARGIN
-        if distance <= self.threshold and alone:
-            return Match(MatchLevel.STRONG_MATCH, name, distance)
+        every_model = is_complete(embedding) or not self.needs_extra_models
+        from_login = self.login_distance(embedding)
+        logged_in = from_login <= WEAK_DISTANCE
+        if distance <= self.threshold and alone and every_model:
+            return Match(MatchLevel.STRONG_MATCH, name, distance, logged_in)
         if distance <= WEAK_DISTANCE:
-            return Match(MatchLevel.WEAK_MATCH, name, distance)
-        if (from_login := self.login_distance(probe)) <= WEAK_DISTANCE:
-            return Match(MatchLevel.LOGIN_FACE, None, from_login)
+            return Match(MatchLevel.WEAK_MATCH, name, distance, logged_in)
+        if logged_in:
+            return Match(MatchLevel.LOGIN_FACE, None, from_login, logged_in)
         distance = min(distance, from_login)
         return Match(
             MatchLevel.STRANGER if distance >= STRANGER_DISTANCE else MatchLevel.UNCERTAIN, None, distance

@@ -3,20 +3,23 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bananalock.auth.enrolment import FaceSample
 from bananalock.auth.evidence import USABLE_QUALITY, Evidence
-from bananalock.auth.matching import Gallery, Probe, mean_of
+from bananalock.auth.matching import Gallery
+from bananalock.auth.spoof import ANYONES_SCORE, LiveScores, usual_score
 from bananalock.camera.files import is_photo
-from bananalock.camera.frames import Frame
+from bananalock.camera.frames import Frame, is_monochrome
 from bananalock.camera.photos import read_photo
 from bananalock.camera.recording import Recording
-from bananalock.models.embedding import embeddings
+from bananalock.models.describer import describe_frame, describe_photo, live_score
 from bananalock.perception.finder import FaceFinder, faces_in_photo
 from bananalock.perception.measurements import Match, MatchLevel
 from bananalock.perception.picture import Picture
-from bananalock.perception.quality import quality_of
+from bananalock.perception.quality import faces_camera, quality_of
+from bananalock.perception.succession import Succession
 from bananalock.perception.tracking import Face
 
 FOREGROUND_SHARE = 0.75
@@ -39,10 +42,18 @@ def samples_of(
     """`view` is the one to take of a video frame. A photo, with None, is taken in all."""
     samples = []
     for face in foreground(faces):
-        if (quality := quality_of(face).overall) >= USABLE_QUALITY:
-            rows = embeddings(picture.bgr, face.shape, None if view is None else [view])
-            samples.append(FaceSample(mean_of(rows), quality, source, picture.t, face.track))
+        if quality_of(face).overall >= USABLE_QUALITY:
+            sample = _sample(picture, face, source, view)
+            samples.append(replace(sample, live_score=None) if is_monochrome(picture.bgr) else sample)
     return samples
+
+
+def _sample(picture: Picture, face: Face, source: Hashable, view: int | None) -> FaceSample:
+    bgr, shape = picture.bgr, face.shape
+    embedding = describe_photo(bgr, shape) if view is None else describe_frame(bgr, shape, view)
+    score = live_score(bgr, shape) if (view is None or faces_camera(face)) and not picture.infrared else None
+    quality = quality_of(face).overall
+    return FaceSample(embedding, quality, source, picture.t, face.track, shape.box.size, score, shape.light)
 
 
 def _sampled(path: Path, until_s: float = math.inf) -> Iterator[tuple[Picture, list[Face]]]:
@@ -68,36 +79,70 @@ def samples_in(path: Path) -> list[FaceSample]:
     return samples
 
 
-def identify(path: Path, gallery: Gallery) -> list[Match]:
+@dataclass(frozen=True)
+class Identified:
+    match: Match
+    live: bool | None
+    """None if the spoof model is absent or does not apply."""
+
+
+def identify(path: Path, gallery: Gallery) -> list[Identified]:
     """For each face in a photo; for each track in a video, the best that it ever matched."""
-    if is_photo(path):
-        picture, faces = faces_in_photo(read_photo(path))
-        return [
-            gallery.match(Probe.of_photo(embeddings(picture.bgr, face.shape)))
-            if quality_of(face).overall >= USABLE_QUALITY
-            else Match()
-            for face in faces
-        ]
-    return best_of_tracks(embedded_tracks(path), gallery)
+    if not is_photo(path):
+        return best_of_tracks(embedded_tracks(path), gallery)
+    picture, faces = faces_in_photo(read_photo(path))
+    found = []
+    for sample in (_sample(picture, face, path, None) for face in faces):
+        match = gallery.match(sample.embedding) if sample.quality >= USABLE_QUALITY else Match()
+        found.append(Identified(match, _live(_live_scores([sample]), match, gallery)))
+    return found
 
 
 def embedded_tracks(video: Path) -> Iterator[FaceSample]:
+    succession, begun = Succession[int](), set()
     for view, (picture, faces) in enumerate(_sampled(video)):
         for face in faces:
-            embedding = embeddings(picture.bgr, face.shape, [view])[0]
-            yield FaceSample(embedding, quality_of(face).overall, video, picture.t, face.track)
+            earlier = None if face.track in begun else succession.before(picture.t, face, faces)
+            begun.add(face.track)
+            succession.note(picture.t, face, face.track)
+            yield replace(_sample(picture, face, video, view), succeeds=earlier)
 
 
-def best_of_tracks(samples: Iterable[FaceSample], gallery: Gallery) -> list[Match]:
-    evidence: defaultdict[int, Evidence] = defaultdict(lambda: Evidence(gallery))
-    best: dict[int, Match] = {}
+def best_of_tracks(samples: Iterable[FaceSample], gallery: Gallery) -> list[Identified]:
+    tracks: defaultdict[int, list[FaceSample]] = defaultdict(list)
     for sample in samples:
-        evidence[sample.track].add(sample.embedding, sample.quality)
-        match = evidence[sample.track].match
-        best[sample.track] = min(match, best.get(sample.track, match), key=_rank)
-    judged = [match for match in best.values() if match.level is not MatchLevel.UNJUDGED]
-    return judged or list(best.values())[:1]
+        tracks[sample.track].append(sample)
+    found = []
+    scores: dict[int | None, LiveScores] = {}
+    for number, track in tracks.items():
+        best = _best_match(track, gallery)
+        scores[number] = _live_scores(track, scores.get(track[0].succeeds))
+        found.append(Identified(best, _live(scores[number], best, gallery)))
+    return [each for each in found if each.match.level is not MatchLevel.UNJUDGED] or found[:1]
 
 
-def _rank(match: Match) -> tuple[int, float]:
-    return list(MatchLevel).index(match.level), match.distance or 0.0
+def _best_match(track: Sequence[FaceSample], gallery: Gallery) -> Match:
+    evidence, best = Evidence(gallery), Match()
+    for sample in track:
+        evidence.add(sample.embedding, sample.quality)
+        best = min(
+            evidence.match, best, key=lambda match: (list(MatchLevel).index(match.level), match.distance or 0)
+        )
+    return best
+
+
+def _live_scores(track: Sequence[FaceSample], earlier: LiveScores | None = None) -> LiveScores:
+    """A recording is judged as a whole, so no score is forgotten."""
+    scores = LiveScores(None, math.inf)
+    if earlier:
+        scores.inherit(earlier)
+    for sample in track:
+        if sample.live_score is not None:
+            scores.add(sample.t, sample.live_score, sample.light)
+    return scores
+
+
+def _live(scores: LiveScores, match: Match, gallery: Gallery) -> bool | None:
+    person = gallery.people.get(match.person or "")
+    usual = usual_score(person, None) if person else ANYONES_SCORE
+    return scores.live(usual) if scores.mean is not None and usual else None

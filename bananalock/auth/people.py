@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
+from bananalock.models.fusion import is_complete
 from bananalock.perception.measurements import Embedding
 from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Step
-
-EMBEDDING_LENGTH = 128
 
 
 class Role(StrEnum):
@@ -18,14 +18,18 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    """One appearance of a person, such as with glasses or in evening light."""
+    """One appearance of a person, such as with glasses or in evening light. Users know it as a look."""
 
     label: str
     embedding: Embedding
     added: float
     """Unix time."""
     learned: bool = False
-    """Picked up from a near miss rather than enrolled. Learned looks expire."""
+    """Picked up from a near miss rather than enrolled. Learned templates expire."""
+    camera: str | None = None
+    """The `Device.id` of the camera that it belongs to. None for one from files, until a camera sees them."""
+    live_score: float | None = None
+    """The spoof model's mean score for them there. None if it was absent, or the pictures had no colour."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,5 +39,19 @@ class Person:
     role: Role = Role.UNLOCK
     gesture: tuple[Step, ...] = DEFAULT_GESTURE
     calibration: Calibration | None = None
-    camera: str | None = None
-    """The `Device.id` of the only camera that unlocks for them; None until one has recognised them."""
+
+    @cached_property
+    def cameras(self) -> tuple[str, ...]:
+        """Only these unlock for them. The one enrolled last comes first."""
+        enrolled = (template for template in reversed(self.templates) if not template.learned)
+        return tuple(dict.fromkeys(template.camera for template in enrolled if template.camera))
+
+    @cached_property
+    def needs_extra_models(self) -> bool:
+        return any(is_complete(template.embedding) and not template.learned for template in self.templates)
+
+    @cached_property
+    def matched_templates(self) -> tuple[Template, ...]:
+        """Once one has every model's row, those without would only be a weaker way in."""
+        wanted = self.needs_extra_models
+        return tuple(template for template in self.templates if is_complete(template.embedding) or not wanted)

@@ -4,17 +4,17 @@ import multiprocessing
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from bananalock.auth.enrolment import FaceSample, templates_from
+from bananalock.auth.enrolment import FaceSample, template_of, templates_from
 from bananalock.auth.evaluation import Distances, Scores, Trial
-from bananalock.auth.matching import Probe, mean_of
+from bananalock.auth.matching import distances_to
+from bananalock.auth.people import Person
 from bananalock.camera.photos import read_photo
 from bananalock.errors import UserError
-from bananalock.models.embedding import embeddings
+from bananalock.models.describer import describe_photo
 from bananalock.models.preload import load_all
 from bananalock.perception.finder import faces_in_photo
 from bananalock.perception.quality import quality_of
@@ -24,13 +24,7 @@ MAX_PROCESSES = 8
 LEAST_WEIGHT = 0.01
 
 
-@dataclass(frozen=True, eq=False)
-class Portrait:
-    probe: Probe
-    quality: float
-
-
-def read_portrait(path: Path) -> Portrait | None:
+def read_portrait(path: Path) -> FaceSample | None:
     """The face nearest the centre. None if there is none, or if the file is damaged."""
     try:
         bgr = read_photo(path)
@@ -41,33 +35,29 @@ def read_portrait(path: Path) -> Portrait | None:
         return None
     centre = complex(*picture.grey.shape[::-1]) / 2
     face = min(faces, key=lambda face: abs(face.shape.box.centre - centre))
-    return Portrait(Probe.of_photo(embeddings(picture.bgr, face.shape)), quality_of(face).overall)
+    return FaceSample(
+        describe_photo(picture.bgr, face.shape), max(quality_of(face).overall, LEAST_WEIGHT), path
+    )
 
 
-def read_portraits(paths: Sequence[Path]) -> Iterator[Portrait | None]:
+def read_portraits(paths: Sequence[Path], extra_folder: Path | None) -> Iterator[FaceSample | None]:
     """In order."""
     processes = min(os.cpu_count() or 1, MAX_PROCESSES, 1 + len(paths) // PHOTOS_PER_TASK)
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), load_all)
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), load_all, (extra_folder,))
     try:
         yield from pool.map(read_portrait, paths, chunksize=PHOTOS_PER_TASK)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def score(trial: Trial[Portrait]) -> Scores:
-    probes = np.array([portrait.probe.embedding for portrait in trial.found])
-    scales = np.array([portrait.probe.scale for portrait in trial.found], np.float32)
+def score(trial: Trial[FaceSample]) -> Scores:
+    probes = np.array([portrait.embedding for portrait in trial.found])
 
-    def distances_from(enrolled: list[Portrait]) -> Distances:
-        samples = [
-            FaceSample(p.probe.embedding, max(p.quality, LEAST_WEIGHT), n) for n, p in enumerate(enrolled)
-        ]
+    def distances_from(enrolled: list[FaceSample]) -> Distances:
         try:
-            templates = templates_from(samples, "")
+            templates = templates_from(enrolled, "")
         except UserError:  # leaving out someone who is hard to enrol would flatter the figures
-            templates = [mean_of(np.array([sample.embedding for sample in samples]))]
-        # Between unit vectors one product gives every distance, many times faster than subtracting.
-        nearest = (probes @ np.array(templates).T).max(axis=1)
-        return np.asarray(np.sqrt(np.maximum(2 - 2 * nearest, 0)) * scales)
+            templates = [template_of(enrolled)]
+        return distances_to(Person("", tuple(templates)), probes)
 
     return trial.scores(distances_from)

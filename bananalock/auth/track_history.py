@@ -49,6 +49,7 @@ class TrackHistory:
         self.signs_as_person = LifeSigns()
         """Only those shown since it became a strong match for `person`."""
         self.attempted_at = -math.inf
+        self._pending = False
         self._poses: dict[Step, _Pose] = {}
         self._holding: frozenset[Step] = frozenset()
 
@@ -62,13 +63,13 @@ class TrackHistory:
                 LifeSigns(),
                 -math.inf if self.person else self.attempted_at,
             )
-        if not self._holding and t - self.stepped_at > between_steps_s:
+        if not (self._holding or self._pending) and t - self.stepped_at > between_steps_s:
             self.steps.clear()
         for step in face.signs.holding:
             begun = _Pose(before if before == self.person else None)
             pose = self._poses[step] if step in self._holding else begun
             self._poses[step] = replace(pose, checked=pose.checked or face.checked)
-        self._holding = face.signs.holding
+        self._holding, self._pending = face.signs.holding, face.signs.pending
         self.signs.note(t, face)
         self.signs_as_person.note(t, face)
 

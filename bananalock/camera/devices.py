@@ -5,6 +5,8 @@ copy. `where` is the port, and is used only to choose between two identical came
 """
 
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,7 +19,7 @@ if sys.platform == "win32":
 elif sys.platform == "darwin":
     from bananalock.camera import macos_cameras as system
 
-__all__ = ["Device", "find_device", "list_devices"]
+__all__ = ["Device", "find_device", "find_first", "list_devices"]
 
 SYSFS = Path("/sys/class/video4linux")
 DEV = Path("/dev")
@@ -47,6 +49,14 @@ def find_device(wanted: str) -> Device:
         connected = ", ".join(f"{device.name} ({device.path})" for device in devices)
         raise CameraMissing(f"The camera {wanted} is not connected. Plug it in, or choose from: {connected}.")
     return next((device for device in matches if device.id == wanted), matches[0])
+
+
+def find_first(wanted: Sequence[str]) -> Device:
+    """The first of those cameras that is connected. Raises CameraMissing, about the first."""
+    for other in wanted:
+        with suppress(CameraMissing):
+            return find_device(other)
+    return find_device(wanted[0])
 
 
 def _is_at(place: str, device: Device) -> bool:

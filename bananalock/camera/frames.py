@@ -10,6 +10,15 @@ from bananalock.errors import UserError
 
 Pixels = NDArray[np.uint8]
 
+MONOCHROME_LEVELS = 3
+"""Compression leaves this much colour in a grey picture."""
+MONOCHROME_STRIDE_PX = 16
+
+
+def is_monochrome(bgr: Pixels) -> bool:
+    sample = bgr[::MONOCHROME_STRIDE_PX, ::MONOCHROME_STRIDE_PX]
+    return bool(np.ptp(sample, axis=2).mean() <= MONOCHROME_LEVELS)
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -17,6 +26,8 @@ class Frame:
     """Seconds: `clock.now()` at capture for a live source, the position for a recording."""
     bgr: Pixels
     """Upright, 8 bits, height x width x 3, whatever the source's own format."""
+    infrared: bool = False
+    """The source is an infrared camera."""
 
 
 class Source(Protocol):

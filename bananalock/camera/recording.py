@@ -2,6 +2,7 @@
 
 import math
 import time
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Self, cast
 
@@ -10,7 +11,7 @@ import cv2
 from bananalock import clock
 from bananalock.camera import opencv
 from bananalock.camera.files import is_photo, open_media
-from bananalock.camera.frames import Frame, Pixels
+from bananalock.camera.frames import Frame, Pixels, is_monochrome
 from bananalock.errors import UserError
 
 MAX_FRAME_MEGAPIXELS = 36
@@ -21,6 +22,8 @@ MAX_FPS = 500.0
 SMALLEST_STEP_S = 0.001
 RESTART_S = 0.5
 """Timestamps that fall back by more than this have restarted, as in concatenated files."""
+STROBE_FRAMES = 6
+UNLIT_SHARE = 0.4
 LATE_S = 0.05
 """During playback, a frame older than this is dropped."""
 
@@ -55,6 +58,7 @@ class Recording:
         # Given a name, FFmpeg would look in it for a protocol or a pattern, and play a .txt as a video.
         self._file = open_media(path)
         self._capture = cv2.VideoCapture()
+        self._infrared: bool | None = None
         try:
             self._open()
         except BaseException:
@@ -91,7 +95,9 @@ class Recording:
             self._unread = False
             converted, bgr = self._capture.retrieve()
             if converted:
-                return Frame(t, cast(Pixels, bgr))
+                if self._infrared is None:
+                    self._infrared = is_monochrome(cast(Pixels, bgr)) and _strobes(self.path)
+                return Frame(t, cast(Pixels, bgr), self._infrared)
         return None
 
     def close(self) -> None:
@@ -112,6 +118,16 @@ class Recording:
         return True
 
 
+def _strobes(path: Path) -> bool:
+    """Whether every other frame is unlit, as under an infrared emitter. A file has no other way to say so."""
+    with Recording(path) as recording:
+        recording._infrared = False
+        levels = [frame.bgr.mean() for frame in islice(iter(recording.read, None), STROBE_FRAMES)]
+    return len(levels) == STROBE_FRAMES and all(
+        min(pair) < UNLIT_SHARE * max(pair) for pair in pairwise(levels)
+    )
+
+
 class Playback:
     """A video file played in real time. Like a camera, it advances whether or not it is read."""
 
@@ -129,7 +145,7 @@ class Playback:
             return None
         due = self.started + frame.t
         time.sleep(max(0.0, due - clock.now()))
-        return Frame(due, frame.bgr)
+        return Frame(due, frame.bgr, frame.infrared)
 
     def close(self) -> None:
         self._recording.close()

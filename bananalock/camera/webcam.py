@@ -112,7 +112,7 @@ class Webcam:
             if t >= not_before and t > self._last_t and (bgr := self._decoder.retrieve()) is not None:
                 self._last_t = t
                 self._streaming = True
-                return Frame(t, bgr)
+                return Frame(t, bgr, self.device.infrared)
         raise self._failure()
 
     def _grab_fresh(self, deadline: float) -> float:

@@ -129,6 +129,9 @@ def parser() -> argparse.ArgumentParser:
     replay.add_argument("videos", nargs="+", type=Path, metavar="VIDEO")
     replay.add_argument("--locked", action="store_true", help="start just after locking on an empty desk")
     replay.add_argument(
+        "--trace", action="store_true", help="also report each step seen, and what did not count"
+    )
+    replay.add_argument(
         "--typing",
         action="append",
         default=[],

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 
 from bananalock.auth.store import system_keyring
@@ -14,6 +14,7 @@ from bananalock.desktop.detect import find_idleness, find_locker, has_tray
 from bananalock.desktop.protocols import LockState
 from bananalock.errors import UserError
 from bananalock.home import check_writable
+from bananalock.models.extra import files
 from bananalock.runtime.control.channel import Message
 from bananalock.runtime.options import Options
 from bananalock.settings import file
@@ -60,10 +61,19 @@ class Checks:
         try:
             from bananalock.models.preload import load_all
 
-            load_all()
+            problem = load_all(files.folder(self._settings.models_dir))
         except (ImportError, RuntimeError) as error:
             raise UserError(f"They do not load ({error}). Reinstall BananaLock.") from error
-        return "All load."
+        if problem is None:
+            return "All load."
+        states = files.states(files.folder(self._settings.models_dir)).items()
+        faults = ", ".join(
+            f"{file.model} is {state}" for file, state in states if state is not files.FileState.INSTALLED
+        )
+        cause = f"{faults}. Run `bananalock models install`." if faults else problem
+        if self._needs_extra_models():
+            raise UserError(f"{cause} Until then only the password unlocks.")
+        raise Remark(f"{cause} Until then faces are matched less well, and screens are not noticed.")
 
     def libraries(self) -> str:
         check_qt()
@@ -132,6 +142,12 @@ class Checks:
         if self._result["advice"]:
             raise UserError(self._result["advice"])
         return "A face is found, and is well lit."
+
+    def _needs_extra_models(self) -> bool:
+        with suppress(UserError):  # the store has a check of its own
+            people = Store(self._options.home, self._settings.key_storage).load()
+            return any(person.needs_extra_models for person in people)
+        return False
 
     @cached_property
     def _settings(self) -> Settings:

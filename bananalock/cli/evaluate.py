@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from bananalock.auth.evaluation import Scores, Trial, photos_by_person
 from bananalock.auth.portraits import read_portraits, score
+from bananalock.cli.models import models_folder
 from bananalock.cli.output import say
 from bananalock.errors import UserError
 from bananalock.home import check_writable, write_private
@@ -49,7 +50,15 @@ def evaluate(options: Options, given: Namespace) -> None:
         check_writable(given.plot.resolve().parent)
     paths = [path for own in people.values() for path in own]
     portraits = iter(
-        list(tqdm(read_portraits(paths), total=len(paths), unit="photo", disable=None, leave=False))
+        list(
+            tqdm(
+                read_portraits(paths, models_folder(options)),
+                total=len(paths),
+                unit="photo",
+                disable=None,
+                leave=False,
+            )
+        )
     )
     trial = Trial({name: list(islice(portraits, len(own))) for name, own in people.items()})
     scores = score(trial)

@@ -14,7 +14,7 @@ from bananalock.runtime.options import Options
 from bananalock.settings.file import load
 
 
-def _folder(options: Options) -> Path:
+def models_folder(options: Options) -> Path:
     return files.folder(load(options.home, options.overrides).models_dir)
 
 
@@ -23,7 +23,7 @@ def _megabytes(size_bytes: int) -> str:
 
 
 def listing(options: Options, given: Namespace) -> None:
-    folder = _folder(options)
+    folder = models_folder(options)
     if not given.json:
         say(given, f"In {folder}:", {})
     for file, state in files.states(folder).items():
@@ -44,7 +44,7 @@ def listing(options: Options, given: Namespace) -> None:
 
 
 def fetch(options: Options, given: Namespace) -> None:
-    folder = _folder(options)
+    folder = models_folder(options)
     source: Path | None = given.source
     if wanted := needed(folder):
         if source is not None and not os.path.isdir(source):  # noqa: PTH112, as Path's can raise
@@ -60,6 +60,9 @@ def fetch(options: Options, given: Namespace) -> None:
                 bar.update(done - bar.n)
 
             install(folder, source, show)
+        from bananalock.models.extra.loading import load as convert  # slow to import
+
+        convert(folder)  # now, so that a running app does not have to
     if given.json:
         listing(options, given)
     else:

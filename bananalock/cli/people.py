@@ -5,16 +5,15 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from bananalock.auth.enrolment import templates_from
-from bananalock.auth.people import Role
+from bananalock.auth.people import Role, Template
 from bananalock.auth.store.file import checked_name
+from bananalock.auth.store.format import template_from
 from bananalock.camera.files import media_in
 from bananalock.cli.app_client import RunningApp, with_camera
+from bananalock.cli.models import models_folder
 from bananalock.cli.output import each_readable, say
 from bananalock.errors import UserError
-from bananalock.perception.measurements import Embedding
 from bananalock.perception.steps import DEFAULT_GESTURE
 from bananalock.runtime.admin import Admin, new_person
 from bananalock.runtime.options import Options
@@ -26,14 +25,14 @@ def admin_for(options: Options) -> Admin:
     return Admin(options, RunningApp(options))
 
 
-def _templates_in_files(paths: Sequence[Path]) -> list[Embedding]:
+def _templates_in_files(options: Options, paths: Sequence[Path]) -> list[Template]:
     files = media_in(paths)
     if len(files) > MAX_FILES:
         raise UserError(f"That is {len(files)} files. Enrol from at most {MAX_FILES}; a dozen is plenty.")
     from bananalock.auth.media import samples_in
     from bananalock.models.preload import load_all
 
-    load_all()
+    load_all(models_folder(options))
     shots = [shot for _, found in each_readable(files, paths, samples_in) for shot in found]
     return templates_from(shots, str(paths[0]) if len(paths) == 1 else "these files")
 
@@ -43,13 +42,13 @@ def enroll(options: Options, given: Namespace) -> None:
     admin = admin_for(options)
     admin.store.check_ready()
     if given.paths:
-        looks, camera = _templates_in_files(given.paths), None
+        looks, camera = _templates_in_files(options, given.paths), None
     else:
         admin.authorise(enrolling=True)
         if sys.stderr.isatty():
             print("Look at the camera, and move your head a little.", file=sys.stderr)
         reply = with_camera(options, {"command": "capture"})
-        looks, camera = [np.array(look, np.float32) for look in reply["embeddings"]], reply["camera"]
+        looks, camera = list(map(template_from, reply["templates"])), reply["camera"]
     admin.enrol(new_person(name, looks, camera, label))
     say(given, f"Enrolled {name}.", {"person": name, "looks": len(looks)})
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bananalock.auth.enrolment import templates_from
 from bananalock.auth.media import samples_in
-from bananalock.auth.people import Person, Template
+from bananalock.auth.people import Person
 from bananalock.camera.frames import Pixels
 from bananalock.camera.recording import Recording
 from bananalock.demo import footage
@@ -35,7 +35,7 @@ def play(show: Callable[[SceneState], None], *, real_time: bool) -> None:
     """Blocks. In real time `show` gets every frame, otherwise only the guard's steps. It may raise."""
     load_all()
     templates = templates_from(samples_in(footage.carphone_path()), "the demo's clip")
-    person = Person(NAME, tuple(Template("", template, 0.0) for template in templates))
+    person = Person(NAME, tuple(templates))
     with tempfile.TemporaryDirectory(prefix="bananalock-demo-") as folder:
         path = footage.write(Path(folder) / "scene.mp4", footage.leave_and_return())
         with closing(Recording(path)) as recording, closing(Recording(path)) as for_display:

@@ -1,4 +1,4 @@
-"""Finding faces: dlib's HOG detector first, and its MMOD network for what HOG misses."""
+"""Finding faces: dlib's HOG detector first, and for what HOG misses YuNet, or without it dlib's MMOD."""
 
 import tempfile
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from bananalock.camera.frames import Pixels
+from bananalock.models.active import extra
 from bananalock.models.box import Box
 from bananalock.models.cache import cached
 from bananalock.models.checked_dlib import dlib
@@ -35,12 +36,21 @@ MMOD_NEAR_SCORE = -0.2
 MMOD_ABOVE_HOG_WIDTHS = 0.1
 """MMOD's boxes take in the forehead."""
 
+YUNET_SIDE_PX = 240
+YUNET_SMALLER = 0.45
+YUNET_SCORE = 0.75
+YUNET_NEAR_FACE_PX = 52
+YUNET_NEAR_SIDE_PX = 128
+YUNET_NEAR_SCORE = 0.55
+
 
 @dataclass(frozen=True)
 class Detection:
     box: Box
     frontal: bool
-    """HOG found it. Faces that only MMOD finds are often profiles, on which landmarks are guesses."""
+    """HOG found it. The other detectors' faces are often profiles, on which landmarks are guesses."""
+    yaw: float | None = None
+    """On the scale of `Shape.yaw`, from a detector that can tell. It holds through full profile."""
 
 
 @cache
@@ -106,7 +116,14 @@ def scan_frontal(grey: Pixels, smallest_px: float) -> list[Detection]:
 
 
 def scan_any_pose(bgr: Pixels, smallest_px: float) -> list[Detection]:
-    """Every face, turned or badly lit too, at about three times the cost of `scan_frontal`."""
+    """Every face, turned or badly lit too. YuNet also finds faces well under `smallest_px`."""
+    if models := extra():
+        scale = min(1.0, YUNET_SIDE_PX / min(bgr.shape[:2]))
+        faces = (face for face in models.detect(_scaled(bgr, scale), YUNET_SCORE))
+        boxes = (
+            (Box(face.box.centre / scale, face.box.size / scale, face.box.roll), face.yaw) for face in faces
+        )
+        return [Detection(box, False, yaw) for box, yaw in boxes if box.size >= YUNET_SMALLER * smallest_px]
     found: list[tuple[float, Box]] = []
     scale = MMOD_FACE_PX / (smallest_px * MMOD_SCALE_STEP**0.5)
     while min(bgr.shape[:2]) * scale >= MMOD_FACE_PX:
@@ -116,6 +133,11 @@ def scan_any_pose(bgr: Pixels, smallest_px: float) -> list[Detection]:
     return distinct(Detection(box, False) for _, box in sorted(found, key=lambda hit: -hit[0]))
 
 
+def any_pose_is_cheap() -> bool:
+    """YuNet costs less than HOG, and MMOD three times more."""
+    return extra() is not None
+
+
 def frontal_near(grey: Pixels, near: Box) -> Box | None:
     if not (boxes := _hog(near.cut(grey, HOG_NEAR_FACE_PX, HOG_NEAR_SIDE_PX), HOG_NEAR_SCORE)):
         return None
@@ -123,10 +145,24 @@ def frontal_near(grey: Pixels, near: Box) -> Box | None:
     return Box(complex(centre), near.size * boxes[0].size / HOG_NEAR_FACE_PX, near.roll)
 
 
+def pose_near(bgr: Pixels, near: Box) -> Detection | None:
+    """The face there with its yaw, in 0.5 ms. None too if no detector in use can tell a yaw."""
+    if (models := extra()) is None:
+        return None
+    level, middle = Box(near.centre, near.size), YUNET_NEAR_SIDE_PX / 2 * (1 + 1j)
+    faces = models.detect(level.cut(bgr, YUNET_NEAR_FACE_PX, YUNET_NEAR_SIDE_PX), YUNET_NEAR_SCORE)
+    if (face := min(faces, key=lambda face: abs(face.box.centre - middle), default=None)) is None:
+        return None
+    centre = level.uncut(np.array(face.box.centre), YUNET_NEAR_FACE_PX, YUNET_NEAR_SIDE_PX)
+    return Detection(Box(complex(centre), near.size * face.box.size / YUNET_NEAR_FACE_PX), False, face.yaw)
+
+
 def find_near(grey: Pixels, bgr: Pixels, near: Box) -> Detection | None:
     """The face that was at `near` a moment ago: 0.5 ms if HOG finds it, 2 ms if not."""
     if box := frontal_near(grey, near):
         return Detection(box, True)
+    if extra():
+        return pose_near(bgr, near)
     level = Box(near.centre, near.size)
     if hits := _mmod(level.cut(bgr, MMOD_FACE_PX, MMOD_NEAR_SIDE_PX), MMOD_NEAR_SCORE):
         _, best = max(hits, key=lambda hit: hit[0])

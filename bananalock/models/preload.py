@@ -1,14 +1,19 @@
 """Loads every model up front, so that the first face does not wait for them."""
 
+from pathlib import Path
+
 import cv2
 
+from bananalock.models.active import extra, use_extra
 from bananalock.models.detection import hog, mmod
 from bananalock.models.embedding import resnet
 from bananalock.models.landmarks import shape_predictor
 
 
-def load_all() -> None:
-    """Also keeps OpenCV to one thread."""
+def load_all(extra_folder: Path | None = None) -> str | None:
+    """Returns why the extra models cannot be used, if they cannot. Also keeps OpenCV to one thread."""
     cv2.setNumThreads(1)
     # In this order, the predictor fills the memory that ONNX Runtime frees after loading.
-    resnet(), mmod(), hog(), shape_predictor()
+    problem = use_extra(extra_folder)
+    resnet(), extra() or mmod(), hog(), shape_predictor()
+    return problem

@@ -13,6 +13,7 @@ from bananalock.perception.pacing import SEARCH_FRAME_S, desk_frame_s
 from bananalock.perception.picture import Picture
 from bananalock.perception.places import COPY_SIZE_RATIO, Places
 from bananalock.perception.seating import Seating
+from bananalock.perception.succession import Succession
 from bananalock.perception.track_state import TrackState
 from bananalock.perception.tracking import Face
 from bananalock.settings.schema import Settings
@@ -35,6 +36,7 @@ class FrameAnalyser:
         self._places = Places()
         self._seating = Seating()
         self._tracks: dict[int, TrackState] = {}
+        self._succession = Succession[TrackIdentity]()
         self._attention = Attention.OFF
         self._t = -math.inf
         self._searching = True
@@ -51,7 +53,7 @@ class FrameAnalyser:
         if self._finder.unlit(picture):
             return None
         self._catch_up(picture.t, attention)
-        tracks = self._analyse(picture, attention, every_face)
+        tracks = self._analyse(picture, attention, camera, every_face)
         self._note_copies(tracks)
         self._note_size(picture.t, attention, tracks)
         at_desk = [track for track in tracks if track.latest.at_desk]
@@ -76,7 +78,9 @@ class FrameAnalyser:
             self._searching = True
             self._seating.resume(t, gap)
 
-    def _analyse(self, picture: Picture, attention: Attention, every_face: bool) -> list[TrackState]:
+    def _analyse(
+        self, picture: Picture, attention: Attention, camera: Device | None, every_face: bool
+    ) -> list[TrackState]:
         t, known = picture.t, self._tracks.items()
         rough = attention is Attention.PRESENCE and all(t < track.pace.check_at for _, track in known)
         may_skip = attention is Attention.UNLOCK and not every_face
@@ -89,12 +93,19 @@ class FrameAnalyser:
         self._tracks = {number: track for number, track in known if number in self._finder.tracks}
         for face in self.faces:
             if face.track not in self._tracks:
-                self._tracks[face.track] = TrackState(t, face, self._new_identity(), self._settings)
+                self._tracks[face.track] = self._begin_track(t, face)
+            self._succession.note(t, face, self._tracks[face.track].identity)
             if face.track in skipped:
                 self._tracks[face.track].skip()
             else:
-                self._tracks[face.track].analyse(picture, face, attention, self._places)
+                self._tracks[face.track].analyse(picture, face, attention, self._places, camera)
         return [self._tracks[face.track] for face in self.faces]
+
+    def _begin_track(self, t: float, face: Face) -> TrackState:
+        identity = self._new_identity()
+        if earlier := self._succession.before(t, face, self.faces):
+            identity.succeed(earlier)
+        return TrackState(t, face, identity, self._settings)
 
     @staticmethod
     def _note_copies(tracks: Sequence[TrackState]) -> None:

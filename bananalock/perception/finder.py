@@ -6,7 +6,14 @@ from dataclasses import dataclass
 
 from bananalock.camera.frames import Frame, Pixels
 from bananalock.models.box import Box
-from bananalock.models.detection import SAME_FACE_WIDTHS, Detection, distinct, scan_any_pose, scan_frontal
+from bananalock.models.detection import (
+    SAME_FACE_WIDTHS,
+    Detection,
+    any_pose_is_cheap,
+    distinct,
+    scan_any_pose,
+    scan_frontal,
+)
 from bananalock.perception.picture import Picture
 from bananalock.perception.tracking import Face, Tracker
 
@@ -118,17 +125,18 @@ class FaceFinder:
         if picture.t - self._quick.at > ARRIVAL_S:
             self._arrival_until = picture.t + ARRIVAL_S
         arriving = picture.t < self._arrival_until and not self._in_view
-        found = []
+        smallest, found = _smallest(picture, SEATED_SHARE), []
         if self._quick.take(picture, ARRIVAL_SCAN_EVERY_S if arriving else SCAN_EVERY_S):
-            found = scan_frontal(picture.grey, _smallest(picture, SEATED_SHARE))
+            cheap = any_pose_is_cheap()
+            found = scan_any_pose(picture.bgr, smallest) if cheap else scan_frontal(picture.grey, smallest)
         others = self._tracker.boxes(ignored)
-        found = [new for new in found if all(new.box.apart(box) > SAME_FACE_WIDTHS for box in others)]
-        if not found and self._deep.take(
-            picture, ARRIVAL_DEEP_SCAN_EVERY_S if arriving else DEEP_SCAN_EVERY_S
-        ):
-            found = scan_any_pose(picture.bgr, _smallest(picture, SEATED_SHARE))
-            found += self._scan_distant(picture, DEEP_SCAN_EVERY_S)
-        return found
+        if any(all(new.box.apart(box) > SAME_FACE_WIDTHS for box in others) for new in found):
+            return found
+        if not self._deep.take(picture, ARRIVAL_DEEP_SCAN_EVERY_S if arriving else DEEP_SCAN_EVERY_S):
+            return []
+        if any_pose_is_cheap():
+            return scan_frontal(picture.grey, smallest)
+        return scan_any_pose(picture.bgr, smallest) + self._scan_distant(picture, DEEP_SCAN_EVERY_S)
 
     def _scan_for_others(self, picture: Picture) -> list[Detection]:
         return self._scan_distant(picture, SCAN_FOR_OTHERS_EVERY_S, self._tracker.boxes(self.tracks))
@@ -136,6 +144,8 @@ class FaceFinder:
     def _scan_distant(self, picture: Picture, every_s: float, known: Sequence[Box] = ()) -> list[Detection]:
         if not self._distant.take(picture, every_s, known):
             return []
+        if any_pose_is_cheap():
+            return scan_any_pose(picture.bgr, _smallest(picture, SEATED_SHARE))
         return scan_frontal(picture.grey, _smallest(picture, DISTANT_SHARE))
 
 

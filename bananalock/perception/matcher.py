@@ -1,7 +1,8 @@
 """What perception needs to know about identity, in order to spend its time on the right faces."""
 
-from typing import Protocol
+from typing import Protocol, Self
 
+from bananalock.camera.device import Device
 from bananalock.perception.measurements import Embedding, Match
 from bananalock.perception.steps import Calibration, Step
 
@@ -30,6 +31,19 @@ class TrackIdentity(Protocol):
 
     @property
     def calibration(self) -> Calibration | None: ...
+
+    def live(self, camera: Device | None) -> bool | None:
+        """None where the spoof check does not apply to this person on that camera."""
+
+    def wants_live_score(self, camera: Device | None) -> bool: ...
+
+    def add_live_score(self, t: float, score: float, light: float) -> None: ...
+
+    @property
+    def live_score(self) -> float | None: ...
+
+    def succeed(self, earlier: Self) -> None:
+        """For a track that begins where `earlier` has just ended. A fake stays a fake."""
 
     def confirms(self, embedding: Embedding) -> bool:
         """Whether this one picture is, by itself, at least a weak match for the person matched so far."""

@@ -10,7 +10,7 @@ from bananalock.camera.device import Device
 from bananalock.perception.steps import Signs
 
 Embedding = NDArray[np.float32]
-"""A unit vector. The nearer two are, the more alike the faces."""
+"""Describes a face. Only `models.fusion` knows its layout, and how to compare two."""
 
 CHECKS_TO_JUDGE = 3
 """A track is given a match level once this many of its pictures have been compared."""
@@ -55,6 +55,8 @@ class Match:
     person: str | None = None
     """Named only when the level is `enrolled`."""
     distance: float | None = None
+    logged_in: bool = False
+    """It also matches the login face, whatever its level."""
 
 
 class Place(Enum):
@@ -80,7 +82,11 @@ class Sighting:
     """It has moved by a good part of its width since its track began."""
     signs: Signs = field(default_factory=Signs)
     embedding: Embedding | None = field(default=None, compare=False, repr=False)
-    """The track's average, once it is judged and unless it is a strong match."""
+    """The track's average, once it is judged."""
+    live: bool | None = None
+    """False for a print or a screen. None if the spoof model is absent or does not apply."""
+    live_score: float | None = None
+    """The spoof model's mean score on this track, if the pictures have colour."""
 
     @property
     def at_desk(self) -> bool:
@@ -89,7 +95,7 @@ class Sighting:
     @property
     def is_user(self) -> bool:
         """The one test of whether a face keeps the desk open."""
-        return self.at_desk and self.match.level.known
+        return self.at_desk and self.match.level.known and (self.live is not False or self.match.logged_in)
 
 
 class SeatState(Enum):

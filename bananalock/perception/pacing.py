@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from bananalock.perception.matcher import TrackIdentity
+from bananalock.models.landmarks import Shape
 from bananalock.perception.measurements import CHECKS_TO_JUDGE, Attention, MatchLevel
 from bananalock.perception.steps import BETWEEN_STEPS_S, Signs, Step
+from bananalock.perception.tracking import likeness
 from bananalock.settings.schema import UnlockMode
 
 # Seconds between frames. Each is a little under a multiple of 1/30, so that none is missed by jitter.
@@ -19,8 +20,16 @@ USER_FRAME_S = 0.48
 # Seconds between embeddings of one track.
 UNLOCK_CHECK_S = 0.25
 UNLOCK_SURE_CHECK_S = 0.4
+LINGERING_CHECK_S = 1.5
 DOUBT_CHECK_S = 0.45
 SURE_CHECK_S = 2.0
+UNCHANGED_CHECK_S = 4.0
+UNCHANGED_LIKENESS = 0.8
+"""To the face as it was last checked. Another person scores about 0.6."""
+
+# Seconds between checks by every model.
+THOROUGH_EVERY_S = 15.0
+THOROUGH_AT_SIGN_S = 4.0
 
 SYLLABLE_S = 0.2
 LINGERING_S = 15.0
@@ -30,37 +39,59 @@ LINGERING_S = 15.0
 class Pace:
     """One track's. Each keeps its own, so that one face's gesture does not multiply the others' cost."""
 
-    def __init__(self, t: float) -> None:
+    def __init__(self, t: float, mode: UnlockMode) -> None:
         self.checks = 0
         self.check_at = -math.inf
         self.analyse_at = -math.inf
         """When it is next analysed, under `Attention.UNLOCK`."""
+        self.thorough_at = -math.inf
+        self._mode = mode
         self._began = t
         self._mouth_shut_at = math.inf
         self._gesturing_until = -math.inf
+        self._checked_poses: frozenset[Step] = frozenset()
+        self._settled: tuple[float, Shape] | None = None
+        """The latest check at an open desk, if it left no doubt."""
 
     @property
     def judged(self) -> bool:
         return self.checks >= CHECKS_TO_JUDGE
 
-    def checked(
-        self, t: float, attention: Attention, identity: TrackIdentity, signs: Signs, at_desk: bool
-    ) -> None:
-        self.checks += 1
-        level = identity.match.level
-        if not self.judged:
-            wait_s = 0.0
-        elif attention is Attention.UNLOCK and (at_desk or level.enrolled):
-            sure = level in (MatchLevel.STRONG_MATCH, MatchLevel.STRANGER) and not signs.holding
-            wait_s = UNLOCK_SURE_CHECK_S if sure else UNLOCK_CHECK_S
-        else:
-            settled = (level.known and identity.promising) or not at_desk
-            wait_s = SURE_CHECK_S if settled else DOUBT_CHECK_S
-        self.check_at = t + wait_s
+    def check_due(self, t: float, attention: Attention, shape: Shape, signs: Signs) -> bool:
+        """Identity is also checked at a sign of life, and for unlocking during and after each pose."""
+        self._checked_poses &= signs.holding
+        if attention is not Attention.UNLOCK:
+            self._note_change(shape)
+            return t >= self.check_at or signs.alive
+        poses = signs.holding - self._checked_poses
+        if not self._lingering(t):
+            return bool(t >= self.check_at or signs.step or poses or signs.blinked or signs.lips_moved)
+        if t - self._mouth_shut_at <= SYLLABLE_S and t >= self._gesturing_until:
+            poses -= {Step.MOUTH_OPEN}
+        return bool(t >= self.check_at or signs.step or poses)
 
-    def analysed(
-        self, t: float, mode: UnlockMode, gesture: Sequence[Step], signs: Signs, at_desk: bool
-    ) -> None:
+    def wants_thorough_check(self, t: float, attention: Attention, signs: Signs) -> bool:
+        """The costly models run at the start, now and then, and on the pictures that may unlock."""
+        if attention is not Attention.UNLOCK:
+            return t - self.thorough_at >= THOROUGH_EVERY_S
+        if not self.judged or signs.step:
+            return True
+        return t - self.thorough_at >= (THOROUGH_AT_SIGN_S if signs.alive else THOROUGH_EVERY_S)
+
+    def checked_for_unlock(self, t: float, level: MatchLevel, signs: Signs, at_desk: bool) -> None:
+        self._checked_poses = signs.holding
+        if not (at_desk or level.enrolled):
+            self._wait(t, SURE_CHECK_S)
+        elif level not in (MatchLevel.STRONG_MATCH, MatchLevel.STRANGER) or signs.holding:
+            self._wait(t, UNLOCK_CHECK_S)
+        else:
+            self._wait(t, LINGERING_CHECK_S if self._lingering(t) else UNLOCK_SURE_CHECK_S)
+
+    def checked_at_open_desk(self, t: float, shape: Shape, *, settled: bool) -> None:
+        self._wait(t, UNCHANGED_CHECK_S if settled else DOUBT_CHECK_S)
+        self._settled = (t, shape) if settled and self.judged else None
+
+    def analysed(self, t: float, gesture: Sequence[Step], signs: Signs, at_desk: bool) -> None:
         if Step.MOUTH_OPEN not in signs.holding:
             self._mouth_shut_at = t
         if signs.step in gesture[:-1]:
@@ -68,12 +99,23 @@ class Pace:
         elif t - self._mouth_shut_at > SYLLABLE_S:
             self._gesturing_until = max(self._gesturing_until, t + SYLLABLE_S)
         # A held pose shows at half the frame rate. A blink or a moving mouth needs every frame.
-        if t < self._gesturing_until or mode is UnlockMode.HANDS_FREE or (at_desk and not self.judged):
+        if t < self._gesturing_until or self._mode is UnlockMode.HANDS_FREE or (at_desk and not self.judged):
             self.analyse_at = t + EVERY_FRAME_S
-        elif mode is UnlockMode.GESTURE and t - self._began > LINGERING_S and not signs.holding:
+        elif self._lingering(t) and not signs.holding:
             self.analyse_at = t + LINGERING_FRAME_S
         else:
             self.analyse_at = t + LIFE_FRAME_S
+
+    def _wait(self, t: float, wait_s: float) -> None:
+        self.checks += 1
+        self.check_at = t + wait_s if self.judged else t
+
+    def _lingering(self, t: float) -> bool:
+        return self._mode is UnlockMode.GESTURE and t - self._began > LINGERING_S
+
+    def _note_change(self, shape: Shape) -> None:
+        if self._settled and likeness(self._settled[1], shape) < UNCHANGED_LIKENESS:
+            self.check_at, self._settled = min(self.check_at, self._settled[0] + SURE_CHECK_S), None
 
 
 def desk_frame_s(attention: Attention, *, user: bool, arriving: bool, seated: bool) -> float:

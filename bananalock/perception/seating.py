@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bananalock.perception.covered_face import BareFace
 from bananalock.perception.measurements import MatchLevel, SeatState
 from bananalock.perception.picture import Picture
-from bananalock.perception.quality import YAW
+from bananalock.perception.quality import faces_camera
 from bananalock.perception.seat import Seat
 from bananalock.perception.track_state import TrackState
 from bananalock.perception.tracking import Face
@@ -53,9 +53,13 @@ class Seating:
             face, identity = track.face, track.identity
             if not identity.was_known and face.shape.box.apart(seat.box) >= IN_SEAT_WIDTHS:
                 continue
+            if track.latest.live is False:
+                self._seat = None
+                return SeatState.EMPTY
             still_theirs = identity.was_known and not identity.differs
             due = track.latest.checked or not track.covered.compared
-            if due and not still_theirs and self._bare_face:
+            arriving = identity.promising and not track.pace.judged  # its own face will tell, in two frames
+            if due and not (still_theirs or arriving) and self._bare_face:
                 track.covered.add(picture, face.shape, self._bare_face)
             if track.covered.matches or (still_theirs and face.frontal):
                 self._take_seat(picture, face)
@@ -65,7 +69,7 @@ class Seating:
             if track.latest.match.level is not MatchLevel.UNJUDGED:  # seen clearly, so it is no turned head
                 self._seat = None
                 return SeatState.EMPTY
-            if self._after_gap and face.frontal and abs(face.shape.yaw) < YAW[1]:  # nor is a blurred face
+            if self._after_gap and faces_camera(face):  # nor is a blurred face
                 seat.resume(picture.t)
                 return SeatState.EMPTY
         state = seat.state(picture)

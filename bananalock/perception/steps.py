@@ -15,6 +15,17 @@ class Step(StrEnum):
     TURN_RIGHT = "turn-right"
 
 
+class Miss(StrEnum):
+    """Why a pose that was taken up is no step."""
+
+    TOO_SHORT = "too-short"
+    TOO_LONG = "too-long"
+    TOO_SLIGHT = "too-slight"
+    NOT_IN_PIXELS = "not-in-pixels"
+    """The landmarks moved, but the picture did not change as it should."""
+    WITH_ANOTHER = "with-another-step"
+
+
 DEFAULT_GESTURE = (Step.EYES_SHUT, Step.MOUTH_OPEN)
 MIN_STEPS = 2
 MAX_STEPS = 4
@@ -38,11 +49,14 @@ class Signs:
     blinked: bool = False
     lips_moved: bool = False
     holding: frozenset[Step] = frozenset()
+    pending: bool = False
+    """A pose has been let go, and may yet be reported as a step."""
     step: Step | None = None
     """The step that has just been let go."""
     step_reach: float = 0.0
     too_few_frames: bool = False
     """The pictures of that step were too far apart to tell it from a glance or a word."""
+    missed: tuple[tuple[Step, Miss], ...] = ()
     meters: Mapping[Step, float] = field(default_factory=dict)
     """How far each pose is taken: 0 at rest, 1 where it counts."""
 

@@ -3,14 +3,16 @@
 import math
 from dataclasses import replace
 
-from bananalock.models.embedding import embeddings
+from bananalock.camera.device import Device
+from bananalock.camera.frames import is_monochrome
+from bananalock.models.describer import TrackDescriber, live_score
 from bananalock.perception.covered_face import BareFace, CoveredFace
 from bananalock.perception.matcher import TrackIdentity
 from bananalock.perception.measurements import Attention, Match, MatchLevel, Place, Sighting
 from bananalock.perception.pacing import Pace
 from bananalock.perception.picture import Picture
 from bananalock.perception.places import FIXED_AFTER_S, SAME_SPOT_WIDTHS, Places, Spot
-from bananalock.perception.quality import quality_of
+from bananalock.perception.quality import faces_camera, quality_of
 from bananalock.perception.signs.detector import SignDetector
 from bananalock.perception.signs.signals import Sample
 from bananalock.perception.steps import Signs, Step
@@ -27,16 +29,17 @@ class TrackState:
     def __init__(self, t: float, face: Face, identity: TrackIdentity, settings: Settings) -> None:
         self.face = face
         self.identity = identity
-        self.pace = Pace(t)
+        self.pace = Pace(t, settings.unlock_mode)
         self.covered = CoveredFace()
         self.latest = Sighting(face.track, Match(), animate=False)
         self.spot: Spot | None = None
         """None once the track has shown life, since it is then no picture."""
         self.alive = False
         self._at_rest: BareFace | None = None
+        self._describer = TrackDescriber()
+        self._monochrome = False
         self._began_at = t
         self._start = face.shape.box
-        self._mode = settings.unlock_mode
         self._signs = SignDetector(settings.blink_sensitivity, settings.lip_sensitivity)
         self._spot_due = -math.inf
 
@@ -45,35 +48,42 @@ class TrackState:
         signs = Signs(unbroken=True, holding=self.latest.signs.holding)
         self.latest = replace(self.latest, checked=False, signs=signs)
 
-    def analyse(self, picture: Picture, face: Face, attention: Attention, places: Places) -> None:
+    def analyse(
+        self, picture: Picture, face: Face, attention: Attention, places: Places, camera: Device | None
+    ) -> None:
         self.face, box, earlier = face, face.shape.box, self.latest
         signs = self._read_signs(picture, attention)
         self.alive |= signs.alive
         moved = self._compare_with_spot(picture, places)
         animate = earlier.animate or self.alive or moved
 
-        turning_point = (
-            signs.step or signs.blinked or signs.lips_moved or signs.holding - earlier.signs.holding
-        )
-        due = picture.t >= self.pace.check_at or bool(attention is Attention.UNLOCK and turning_point)
-        checked = due and self._check_identity(picture, signs)
-        match = self.identity.match
+        due = self.pace.check_due(picture.t, attention, face.shape, signs)
+        checked = due and self._check_identity(picture, attention, signs, camera)
+        match, live = self.identity.match, self.identity.live(camera)
 
         if self.spot and self.spot.is_picture:
             place, animate = Place.SCENERY, False
         else:
             place = places.by_size(picture, box, known_and_animate=match.level.known and animate)
-        if due:
-            self.pace.checked(picture.t, attention, self.identity, signs, place is Place.DESK)
-        self.pace.analysed(picture.t, self._mode, self.identity.gesture, signs, place is Place.DESK)
+        at_desk = place is Place.DESK
+        if due and attention is Attention.UNLOCK:
+            self.pace.checked_for_unlock(picture.t, match.level, signs, at_desk)
+        elif due:
+            sure = match.level.known and self.identity.promising and live is not False
+            self.pace.checked_at_open_desk(picture.t, face.shape, settled=sure or not at_desk)
+        self.pace.analysed(picture.t, self.identity.gesture, signs, at_desk)
         travelled = earlier.travelled or box.apart(self._start) > TRAVELLED_WIDTHS
-        wanted = match.level not in (MatchLevel.STRONG_MATCH, MatchLevel.UNJUDGED)
-        embedding = self.identity.embedding if wanted else None
-        self.latest = Sighting(face.track, match, checked, place, animate, travelled, signs, embedding)
+        embedding = None if match.level is MatchLevel.UNJUDGED else self.identity.embedding
+        score = None if self._monochrome else self.identity.live_score
+        self.latest = Sighting(
+            face.track, match, checked, place, animate, travelled, signs, embedding, live, score
+        )
 
     def _read_signs(self, picture: Picture, attention: Attention) -> Signs:
         if attention is Attention.UNLOCK or (attention is Attention.LIFE and self.identity.was_known):
-            return self._signs.feed(Sample.of(picture.t, self.face.shape), self.identity.calibration)
+            return self._signs.feed(
+                Sample.of(picture.t, self.face.shape, self.face.yaw), self.identity.calibration
+            )
         return Signs()
 
     def _compare_with_spot(self, picture: Picture, places: Places) -> bool:
@@ -88,22 +98,40 @@ class TrackState:
         self._spot_due = picture.t + (ANIMATE_SPOT_EVERY_S if settled else SPOT_EVERY_S)
         return self.spot.moved or bool(earlier and earlier.snapshot.box.apart(box) >= SAME_SPOT_WIDTHS)
 
-    def _check_identity(self, picture: Picture, signs: Signs) -> bool:
+    def _check_identity(
+        self, picture: Picture, attention: Attention, signs: Signs, camera: Device | None
+    ) -> bool:
         """Returns whether the picture counted, for or against the match."""
-        shape, identity = self.face.shape, self.identity
-        mouth_open, turned = (
-            Step.MOUTH_OPEN in signs.holding,
-            bool(signs.holding) and abs(shape.yaw) > TURNED_YAW,
-        )
-        embedding = embeddings(picture.bgr, shape, [self.pace.checks])[0]
+        shape, identity, quality = self.face.shape, self.identity, quality_of(self.face).overall
+        mouth_open = Step.MOUTH_OPEN in signs.holding
+        turned = bool(signs.holding) and (abs(self.face.yaw) > TURNED_YAW or not self.face.frontal)
+        if turned and not quality:  # landmarks on a profile are guesses, so there is nothing to compare
+            return False
+        thorough = self.pace.wants_thorough_check(picture.t, attention, signs)
+        embedding = self._describer.describe(picture.bgr, shape, self.pace.checks, thorough=thorough)
+        if self._describer.was_thorough:
+            self.pace.thorough_at = picture.t
         if (mouth_open or turned) and identity.confirms(embedding):
             return True  # and is not averaged in, which would only blur the match
         if mouth_open and self._at_rest and self._at_rest.has_upper_face_of(picture, shape):
             return False  # a mouth opened wide can alone put the owner at a stranger's distance
-        counted = identity.add(embedding, quality_of(self.face).overall, turned)
+        counted = identity.add(embedding, quality, turned)
         if not signs.holding:
             strong = identity.match.level is MatchLevel.STRONG_MATCH
             self._at_rest = (
                 BareFace(picture, shape, identity.match.person, identity.latest_distance) if strong else None
             )
+        if identity.wants_live_score(camera) or (thorough and identity.promising):
+            self._score_liveness(picture)
         return counted
+
+    def _score_liveness(self, picture: Picture) -> None:
+        # The spoof model misjudges turned faces, but one that is never frontal must not escape it.
+        usable = faces_camera(self.face) or self.identity.live_score is None
+        if (
+            usable
+            and not picture.infrared
+            and (score := live_score(picture.bgr, self.face.shape)) is not None
+        ):
+            self.identity.add_live_score(picture.t, score, self.face.shape.light)
+            self._monochrome = is_monochrome(picture.bgr)

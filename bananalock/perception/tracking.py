@@ -1,6 +1,7 @@
 """Follows several faces from picture to picture."""
 
 import itertools
+import math
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,14 @@ import numpy as np
 from bananalock.camera.frames import Pixels
 from bananalock.models.assignment import best_assignment
 from bananalock.models.box import Box
-from bananalock.models.detection import SAME_FACE_WIDTHS, Detection, distinct, find_near, frontal_near
+from bananalock.models.detection import (
+    SAME_FACE_WIDTHS,
+    Detection,
+    distinct,
+    find_near,
+    frontal_near,
+    pose_near,
+)
 from bananalock.models.landmarks import Shape, fit_shape, settle_shape
 
 MAX_TRACKS = 8
@@ -25,6 +33,11 @@ AGREED_SHIFT_WIDTHS = 0.2
 AGREED_SIZE_RATIO = 1.33
 REFIT_SHIFT_WIDTHS = 0.06
 """Landmarks fitted from a start this far off are fitted again."""
+
+TURNING_YAW = 0.3
+PROFILE_YAW = 0.45
+TURN_LASTS_S = 0.25
+AGREED_YAW = 0.35
 
 POSITION_NOISE_WIDTHS = 0.02
 ACCELERATION_WIDTHS_S2 = 4.0
@@ -42,6 +55,12 @@ class Face:
     """See `Detection.frontal`."""
     speed: float = 0.0
     """Face widths a second, since the previous picture."""
+    detected_yaw: float | None = None
+    """Set once the head is well turned. Unless it is still `frontal`, its landmarks then mean nothing."""
+
+    @property
+    def yaw(self) -> float:
+        return self.shape.yaw if self.detected_yaw is None else self.detected_yaw
 
 
 class _Motion:
@@ -71,6 +90,7 @@ class _Track:
     face: Face
     motion: _Motion
     detected_at: float
+    turned_at: float = -math.inf
 
     def expected(self, t: float) -> Box:
         return replace(self.face.shape.box, centre=self.motion.predict(t))
@@ -132,6 +152,8 @@ class Tracker:
             known, face = track.face.shape, None
             if rough and likeness(known, replace(known, grey=grey)) >= FOLLOWED_LIKENESS:
                 face = track.face
+            elif abs(track.face.yaw) > TURNING_YAW and (pose := pose_near(bgr, track.expected(t))):
+                face = self._follow_turn(track, t, grey, pose)
             elif t - track.detected_at < DETECT_EVERY_S:
                 face = self._follow(track, t, grey)
             if face and not _among(face.shape.box, faces):
@@ -149,18 +171,33 @@ class Tracker:
             shape = _refind(grey, detection, expected[partners[index]] if index in partners else None)
             # HOG also misses a frontal face that has moved out of the window searched, or that leans.
             frontal = detection.frontal or frontal_near(grey, shape.box) is not None
-            if index in partners:
-                track = missing[partners[index]]
-                cut = likeness(track.face.shape, shape) < CUT_LIKENESS
-                face = Face(next(self._numbers) if cut else track.face.track, shape, frontal)
-                track.detected_at = t
-                faces.append(self._continue(track, t, face))
+            partner = missing[partners[index]] if index in partners else None
+            face = Face(0, shape, frontal)
+            changed = partner is not None and likeness(partner.face.shape, shape) < FOLLOWED_LIKENESS
+            if changed or not frontal:  # it may have turned further than landmarks can follow
+                face = _with_pose(face, detection if detection.yaw is not None else pose_near(bgr, shape.box))
+            if partner:
+                partner.detected_at = t
+                faces.append(self._continue(partner, t, self._numbered(face, partner, t)))
             elif len(self._tracks) < MAX_TRACKS:
-                face = Face(next(self._numbers), shape, frontal)
+                face = replace(face, track=next(self._numbers))
                 self._tracks.append(_Track(face, _Motion(t, face.shape.box.centre), t))
                 faces.append(face)
         self._tracks = [track for track in self._tracks if t - track.motion.t <= LOST_AFTER_S]
         return faces
+
+    def _follow_turn(self, track: _Track, t: float, grey: Pixels, pose: Detection) -> Face:
+        shape = _refind(grey, pose, track.expected(t))
+        track.detected_at = t
+        face = _with_pose(Face(0, shape, frontal_near(grey, shape.box) is not None), pose)
+        return self._numbered(face, track, t)
+
+    def _numbered(self, face: Face, track: _Track, t: float) -> Face:
+        """A cut to another picture begins a new track. A turn changes the picture too, and does not."""
+        earlier = track.face
+        turning = face.detected_yaw is not None or t - track.turned_at <= TURN_LASTS_S
+        cut = not turning and likeness(earlier.shape, face.shape) < CUT_LIKENESS
+        return replace(face, track=next(self._numbers) if cut else earlier.track)
 
     @staticmethod
     def _follow(track: _Track, t: float, grey: Pixels) -> Face | None:
@@ -172,8 +209,19 @@ class Tracker:
     def _continue(track: _Track, t: float, face: Face) -> Face:
         moved = face.shape.box.apart(track.face.shape.box)
         track.face = replace(face, speed=float(moved) / max(t - track.motion.t, SHORTEST_STEP_S))
+        if abs(face.yaw) >= PROFILE_YAW:
+            track.turned_at = t
         track.motion.correct(t, face.shape.box.centre)
         return track.face
+
+
+def _with_pose(face: Face, pose: Detection | None) -> Face:
+    """On a profile the landmarks slide onto the cheek, and say that the head faces the camera."""
+    if pose is None or pose.yaw is None or abs(pose.yaw) < PROFILE_YAW:
+        return face
+    if face.frontal and abs(pose.yaw - face.shape.yaw) < AGREED_YAW:
+        return replace(face, detected_yaw=pose.yaw)
+    return Face(face.track, replace(face.shape, box=pose.box), False, detected_yaw=pose.yaw)
 
 
 def _among(box: Box, faces: Sequence[Face]) -> bool:

@@ -16,7 +16,6 @@ from bananalock.auth.store.file import Store, checked_name
 from bananalock.desktop.detect import notify
 from bananalock.errors import UserError
 from bananalock.home import exclusive, remove
-from bananalock.perception.measurements import Embedding
 from bananalock.perception.steps import Calibration, Step, checked_gesture
 from bananalock.runtime.access_log import AccessLog, Change, Detail
 from bananalock.runtime.options import Options
@@ -37,12 +36,9 @@ class App(Protocol):
     def reload(self) -> None: ...
 
 
-def new_person(name: str, templates: Sequence[Embedding], camera: str | None, label: str = "") -> Person:
-    return Person(
-        checked_name(name),
-        tuple(Template(label, template, time.time()) for template in templates),
-        camera=camera,
-    )
+def new_person(name: str, templates: Sequence[Template], camera: str | None, label: str = "") -> Person:
+    named = (replace(template, label=label, added=time.time(), camera=camera) for template in templates)
+    return Person(checked_name(name), tuple(named))
 
 
 class Admin:

@@ -10,17 +10,21 @@ from typing import BinaryIO
 
 from bananalock import clock
 from bananalock.camera.contention import OpenWatcher
-from bananalock.camera.devices import Device, find_device
+from bananalock.camera.devices import Device, find_first
 from bananalock.camera.frames import CameraError, Source
 from bananalock.camera.recording import Playback
 from bananalock.camera.webcam import Webcam
 from bananalock.errors import UserError
+from bananalock.models.active import use_extra
+from bananalock.models.extra import files
+from bananalock.models.extra.loading import load
 from bananalock.models.preload import load_all
 from bananalock.perception.measurements import Attention
 from bananalock.runtime.messages import (
     CameraProblem,
     CameraRequest,
     Configuration,
+    Configured,
     Opened,
     OpenedByOther,
     Released,
@@ -64,7 +68,11 @@ class CameraProcess:
     def _listen(self) -> None:
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
-                self._inbox.put(pickle.load(self._from_app))
+                message = pickle.load(self._from_app)
+                if isinstance(message, Configuration):
+                    with suppress(UserError):  # here, so that watching goes on while they are first converted
+                        load(files.folder(message.settings.models_dir))
+                self._inbox.put(message)
         os._exit(0)  # the app has gone, and the main thread may be stuck in the camera's driver
 
     def _send(self, report: Report) -> None:
@@ -74,6 +82,7 @@ class CameraProcess:
 
     def _apply(self, message: CameraRequest | Configuration) -> None:
         if isinstance(message, Configuration):
+            self._send(Configured(use_extra(files.folder(message.settings.models_dir))))
             self._analyser = Recogniser(message.people, message.settings)
             return
         earlier, self._request, self._due = self._request, message, 0.0
@@ -93,7 +102,7 @@ class CameraProcess:
             playback = self._held.enter_context(Playback(camera, self._request.playback_started))
             self._send(Opened(playback.started))
             return playback
-        self._device = find_device(camera)
+        self._device = find_first([camera, *self._request.other_cameras])
         self._held.callback(OpenWatcher(self._device.path, lambda: self._send(OpenedByOther())).close)
         webcam = self._held.enter_context(Webcam(self._device))
         self._send(Opened(None))

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 
 from bananalock import clock
 from bananalock.auth.enrolment import FaceSample, templates_from
+from bananalock.auth.people import Template
 from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
-from bananalock.perception.measurements import Embedding
 from bananalock.runtime.messages import Advice, CameraProblem, View
 from bananalock.runtime.service import Service
 from bananalock.session.status import LOCKED_STATES
@@ -58,8 +58,8 @@ def views(service: Service) -> Iterator[Iterator[View]]:
         stop()
 
 
-def capture(service: Service) -> tuple[list[Embedding], str | None]:
-    """Blocks. The embeddings of whoever is at the camera, and that camera's id. Raises UserError."""
+def capture(service: Service) -> tuple[list[Template], str | None]:
+    """Blocks. The templates of whoever is at the camera, and that camera's id. Raises UserError."""
     samples: list[FaceSample] = []
     camera_id, advice, problem = None, "", ""
     try:

@@ -20,6 +20,7 @@ from bananalock.runtime.messages import (
     CameraProblem,
     CameraRequest,
     Configuration,
+    Configured,
     OpenedByOther,
     Report,
     View,
@@ -73,6 +74,7 @@ class Engine:
         self._latest: Event = None
         self._showing: Preview | None = None
         self._awaiting_input = False
+        self._models_problem: str | None = None
         self._lock_screen = LockScreenState()
 
     def post(self, event: Event | Job) -> None:
@@ -86,6 +88,7 @@ class Engine:
         stored.read()
         self._saved_counters = self.records.load_counters()
         self._configuration = Configuration(stored.people, stored.settings)
+        self._model_stamps = stored.model_stamps
         self.vision.configure(self._configuration)
         self.desktop = DesktopController(stored.settings, self.post) if self._guards_desktop else None
         self._guard = Guard(clock.now(), stored.settings, stored.people, self._saved_counters)
@@ -164,10 +167,13 @@ class Engine:
         guard, named = self._guard, self._options.camera
         preview = self._showing = self.previews[-1] if self.previews and guard.may_preview else None
         builtin = self.desktop.lockers.builtin if self.desktop else None
+        chosen = named or (preview and preview.camera) or self._configuration.settings.camera
+        first, *others = self._enrolled_cameras() or [""]
         self.vision.ask(
             CameraRequest(
                 guard.attention,
-                named or (preview and preview.camera) or self._usual_camera(),
+                chosen or first,
+                other_cameras=() if chosen else tuple(others),
                 any_camera=bool(named),
                 login_face=guard.login_face,
                 preview=preview is not None,
@@ -175,9 +181,11 @@ class Engine:
             )
         )
 
-    def _usual_camera(self) -> str:
-        tied = (person.camera for person in self._configuration.people if person.camera)
-        return self._configuration.settings.camera or next(tied, "")
+    def _enrolled_cameras(self) -> list[str]:
+        return [camera for person in self._configuration.people for camera in person.cameras]
+
+    def _note_models(self, problem: str | None) -> None:
+        self._models_problem, self._guard.has_extra_models = problem, problem is None
 
     def _note_locker(self) -> None:
         if self.desktop:
@@ -190,11 +198,18 @@ class Engine:
             self.stored.store_error,
             self.desktop and self.desktop.problem,
             self.vision.problem,
+            self._guard.models_missing and f"{self._models_problem} Until then only the password unlocks.",
             self.stored.settings_error,
             self.records.problem,
+            self._watchdog and self._watchdog.problem,
         )
         problem = next((str(problem) for problem in problems if problem), None)
-        return replace(self._guard.status, problem=problem, camera_on=self.vision.on)
+        return replace(
+            self._guard.status,
+            problem=problem,
+            camera_on=self.vision.on,
+            no_extra_models=not self._guard.has_extra_models,
+        )
 
     def _upkeep(self) -> None:
         if clock.now() - self._upkeep_at < HEARTBEAT_EVERY_S:
@@ -219,6 +234,8 @@ class Engine:
         match report:
             case Observation():
                 self.post(report)
+            case Configured(problem):
+                self.post(lambda: self._note_models(problem))
             case OpenedByOther():
                 self.post(CameraEvent.OPENED_BY_OTHER)
             case CameraProblem(error):
@@ -242,12 +259,18 @@ class Engine:
         if not same_people or self.stored.faces_unreadable != self._faces_unreadable:
             self._faces_unreadable = self.stored.faces_unreadable
             guard.set_people(now.people, unreadable=self._faces_unreadable)
-        if not same_people or earlier.settings != now.settings:
+        same_models, self._model_stamps = (
+            self._model_stamps == self.stored.model_stamps,
+            self.stored.model_stamps,
+        )
+        if not (same_people and same_models) or earlier.settings != now.settings:
             self._configuration, guard.settings = now, now.settings
             self.vision.configure(now)
             self._upkeep_at = -math.inf
 
 
 def _fingerprint(person: Person) -> object:
-    templates = [(template.label, template.embedding.tobytes()) for template in person.templates]
-    return person.name, person.role, person.gesture, person.calibration, person.camera, templates
+    templates = [
+        (each.label, each.embedding.tobytes(), each.camera, each.live_score) for each in person.templates
+    ]
+    return person.name, person.role, person.gesture, person.calibration, templates

@@ -20,6 +20,8 @@ class CameraRequest:
     attention: Attention = Attention.OFF
     camera: str | Path = ""
     """What `find_device` takes, or a recording."""
+    other_cameras: tuple[str, ...] = ()
+    """Tried in turn if that one is not connected."""
     any_camera: bool = False
     """It was named with `--camera`, so it need not be the enrolled one."""
     login_face: LoginFace | None = None
@@ -88,6 +90,12 @@ class OpenedByOther:
 
 
 @dataclass(frozen=True)
+class Configured:
+    models_problem: str | None
+    """Why the extra models cannot be used, if they cannot."""
+
+
+@dataclass(frozen=True)
 class Opened:
     playback_started: float | None
 
@@ -98,4 +106,4 @@ class Released:
     """Of the request that it answers."""
 
 
-Report = Observation | View | Thumbnail | CameraProblem | OpenedByOther | Opened | Released
+Report = Observation | View | Thumbnail | CameraProblem | OpenedByOther | Configured | Opened | Released

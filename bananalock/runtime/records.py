@@ -4,9 +4,9 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import replace
 
 from bananalock.auth import counters
+from bananalock.auth.completion import completed, tied_to
 from bananalock.auth.counters import Counters
 from bananalock.auth.learning import with_learned
 from bananalock.auth.people import Person
@@ -66,7 +66,7 @@ class Records:
     def note(self, decision: Decision) -> None:
         if decision.act not in UNLOGGED:
             self.log(decision.act, decision.reason, decision.person)
-        if decision.act in (Act.LEARN, Act.TIE_CAMERA):
+        if decision.act in (Act.LEARN, Act.UPGRADE, Act.TIE_CAMERA):
             self._thread.submit(self._guarded, lambda: self._amend(decision))
 
     def close(self) -> None:
@@ -85,11 +85,11 @@ class Records:
         def amended(person: Person) -> Person:
             if person.name != decision.person:
                 return person
-            if decision.embedding is None:
-                return replace(person, camera=person.camera or decision.camera)
-            return with_learned(
-                person, decision.embedding, self._stored.settings.match_threshold, time.time()
-            )
+            if (seen := decision.appearance) is None:
+                return tied_to(person, decision.camera or "")
+            if decision.act is Act.UPGRADE:
+                return completed(person, seen)
+            return with_learned(person, seen.embedding, self._stored.settings.match_threshold, time.time())
 
         self._stored.store.update(lambda people: tuple(map(amended, people)))
         self._read()

@@ -8,6 +8,8 @@ SENTENCES = {
     Reason.STRANGER: "The face at the camera is not enrolled.",
     Reason.UNCERTAIN: "The face was not a close enough match.",
     Reason.NO_LIFE: "The face did not move, blink or speak.",
+    Reason.FAKE: "The face looks like a print or a screen.",
+    Reason.MODELS_MISSING: "A model is missing or damaged. Run `bananalock models install`.",
     Reason.NOT_ALLOWED: "This person may only keep the desk open.",
     Reason.WRONG_CAMERA: "This is not the enrolled camera.",
     Reason.CAMERA_BUSY: "Another program is using the camera.",

@@ -7,6 +7,7 @@ from bananalock.auth.counters import Counters
 from bananalock.auth.people import Person
 from bananalock.camera.recording import Recording
 from bananalock.desktop.protocols import LockerReport
+from bananalock.models.active import extra
 from bananalock.perception.measurements import Attention
 from bananalock.reasons import Reason
 from bananalock.runtime import loop
@@ -29,6 +30,7 @@ class Replay:
         typing: Sequence[Span] = (),
     ) -> None:
         self.guard = Guard(0.0, settings, people, Counters(password_at=0.0))
+        self.guard.has_extra_models = extra() is not None
         if locked:
             self.guard.start_locked(Reason.ABSENT)
         self.analyser = Recogniser(people, settings)
@@ -52,6 +54,9 @@ class Replay:
     def carry_out(self, t: float, decisions: list[Decision]) -> None:
         # The camera is on from the start, which is not news.
         decisions = [decision for decision in decisions if t > 0 or decision.act is not Act.CAMERA_ON]
+        decisions = [
+            decision for decision in decisions if decision.act is not Act.UPGRADE
+        ]  # nothing is stored
         for decision in decisions:
             self.decisions.append((t, decision))
             if decision.act in (Act.LOCK, Act.UNLOCK):

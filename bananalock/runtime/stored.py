@@ -9,6 +9,7 @@ from bananalock.auth.people import Person
 from bananalock.auth.store.file import Store
 from bananalock.errors import UserError
 from bananalock.home import Home
+from bananalock.models.extra import files
 from bananalock.settings import file
 from bananalock.settings.schema import changed, strictest
 
@@ -35,6 +36,8 @@ class Stored:
         self._home = home
         self._overrides = overrides
         self._stamps: tuple[Stamp, Stamp] | None = None
+        self.model_stamps: tuple[Stamp, ...] = ()
+        """They change when one of the extra models' files does."""
 
     @property
     def faces_unreadable(self) -> bool:
@@ -45,7 +48,8 @@ class Stored:
         people = self.people  # another thread may replace them
         current = without_expired(people, time.time())
         expired = any(len(a.templates) != len(b.templates) for a, b in zip(people, current, strict=True))
-        return self._stamps != self._stamped() or self.store_error is not None or expired
+        changed_files = self._stamps != self._stamped() or self.model_stamps != self._stamped_models()
+        return changed_files or self.store_error is not None or expired
 
     def read(self) -> None:
         """May wait for the keyring."""
@@ -57,10 +61,15 @@ class Stored:
                 self.store = Store(self._home, self.settings.key_storage)
         except UserError as error:
             self.settings_error = error
+        self.model_stamps = self._stamped_models()
         try:
             self.people, self.store_error = without_expired(self.store.load(), time.time()), None
         except UserError as error:
             self.people, self.store_error = without_expired(self.people, time.time()), error
+
+    def _stamped_models(self) -> tuple[Stamp, ...]:
+        folder = files.folder(self.settings.models_dir)
+        return tuple(stamp_of(folder / model.name) for model in files.FILES)
 
     def _stamped(self) -> tuple[Stamp, Stamp]:
         return stamp_of(self._home.settings), stamp_of(self._home.faces)

@@ -14,7 +14,15 @@ from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.perception.measurements import Observation
 from bananalock.runtime.children import MAX_SHORT_LIVES, SHORT_LIFE_S, is_stopped, start_module
-from bananalock.runtime.messages import CameraProblem, CameraRequest, Configuration, Opened, Released, Report
+from bananalock.runtime.messages import (
+    CameraProblem,
+    CameraRequest,
+    Configuration,
+    Configured,
+    Opened,
+    Released,
+    Report,
+)
 
 STARTING_S = 30.0
 """The first start ever converts the models."""
@@ -178,7 +186,7 @@ class VisionClient:
         if child is not self._child or self._closed:
             return
         child.deadline = clock.now() + (
-            OPENING_S if isinstance(report, CameraProblem | Released) else SILENT_S
+            OPENING_S if isinstance(report, CameraProblem | Configured | Released) else SILENT_S
         )
         if isinstance(report, CameraProblem):
             self.problem = None if isinstance(report.error, CameraBusy) else str(report.error)

@@ -21,7 +21,14 @@ class WatchdogClient:
         self._mutex = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._short_lives = 0
+        self._dismissed = False
         self._start()
+
+    @property
+    def problem(self) -> str | None:
+        if self._process or self._dismissed:
+            return None
+        return "The watchdog is not running, so a crash would not lock. Restart BananaLock."
 
     def heartbeat(self) -> bool:
         """Returns False if the watchdog had died or been stopped."""
@@ -45,6 +52,7 @@ class WatchdogClient:
     def dismiss(self) -> None:
         """For a clean end."""
         with self._mutex:
+            self._dismissed = True
             if process := self._process:
                 self._end(process)
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from bananalock.perception.measurements import MatchLevel, Observation, SeatState, Sighting
+from bananalock.perception.measurements import MatchLevel, Observation, Place, SeatState, Sighting
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Decision
 from bananalock.settings.schema import Settings
@@ -59,12 +59,14 @@ class AutoLockPolicy:
         self.countdown: Countdown | None = None
         self.user: Sighting | None = None
         """Whoever keeps the desk open in the latest picture."""
-        self._seen = Observation(-math.inf)
+        self.seen = Observation(-math.inf)
         self._active_at = t
         self._absent_s = self._lifeless_s = self._stranger_s = self._onlooker_s = self._camera_on_s = 0.0
         self._hidden_s = self._since_life_s = 0.0
         self._stranger_at = self._onlooker_told_at = self._long_idle_rule_at = -math.inf
         self._check_unanswered = False
+        self._first_track: int | None = None
+        """The face that ended the blindness, while it may still turn out to be a poster."""
         self.why_unrecognised: Reason | None = Reason.NO_PICTURE if blind else None
         """Why the desk is blind, or that it is kept open by the login face."""
 
@@ -85,13 +87,13 @@ class AutoLockPolicy:
             return False
         if self.user:
             return self.user.animate and self._since_life_s < WAIT_FOR_LIFE_AFTER_S
-        return self._seen.seat is SeatState.OCCUPIED and self._camera_on_s >= SEAT_SETTLES_S
+        return self.seen.seat is SeatState.OCCUPIED and self._camera_on_s >= SEAT_SETTLES_S
 
     def note_activity(self, t: float) -> None:
         self._active_at = max(self._active_at, t)
 
     def camera_started(self, *, presence_check: bool) -> None:
-        self._seen, self.user = Observation(-math.inf), None
+        self.seen, self.user = Observation(-math.inf), None
         self._camera_on_s = self._stranger_s = self._onlooker_s = 0.0
         self._check_unanswered = presence_check
 
@@ -103,8 +105,8 @@ class AutoLockPolicy:
         self._since_life_s += clock_s
         if not watched_s:
             return
-        if t - self._seen.t > VIEW_LASTS_S:
-            self._seen, self.user = Observation(t), None
+        if t - self.seen.t > VIEW_LASTS_S:
+            self.seen, self.user = Observation(t), None
         self._camera_on_s += watched_s
         self._absent_s += watched_s
         if self.user:
@@ -112,7 +114,7 @@ class AutoLockPolicy:
         if self._stranger_in_view:
             self._stranger_s += watched_s
         others = any(
-            face.travelled and face.animate and not face.match.level.known for face in self._seen.faces
+            face.travelled and face.animate and not face.match.level.known for face in self.seen.faces
         )
         self._onlooker_s = self._onlooker_s + watched_s if others and self.user else 0.0
 
@@ -121,7 +123,7 @@ class AutoLockPolicy:
             self.why_unrecognised = Reason.NO_PICTURE
 
     def see(self, seen: Observation) -> None:
-        self._seen = seen = Observation(seen.t, dark=seen.dark) if seen.frozen else seen
+        self.seen = seen = Observation(seen.t, dark=seen.dark) if seen.frozen else seen
         users = [face for face in seen.faces if face.is_user]
         self.user = max(users, key=lambda face: (face.animate, face.match.level.enrolled), default=None)
         self._update_blindness(seen)
@@ -193,16 +195,21 @@ class AutoLockPolicy:
         return _Deadline(left_s, Reason.IDLE if input_readable else Reason.INPUT_UNREADABLE, countdown_s)
 
     def _update_blindness(self, seen: Observation) -> None:
-        if any(face.at_desk and face.match.level is not MatchLevel.UNJUDGED for face in seen.faces):
-            if self.blind:
-                self.blind, self.why_unrecognised = False, None
-            if self.user:
-                self.why_unrecognised = None if self.user.match.person else Reason.LOGIN_FACE
+        judged = [face for face in seen.faces if face.at_desk and face.match.level is not MatchLevel.UNJUDGED]
+        posters = {face.track for face in seen.faces if face.place is Place.SCENERY}
+        if judged and self.blind:
+            self.blind, self.why_unrecognised, self._first_track = False, None, judged[0].track
+        if any(face.animate for face in judged):
+            self._first_track = None
+        elif not judged and self._first_track in posters:
+            self.blind = True
+        if self.user:
+            self.why_unrecognised = None if self.user.match.person else Reason.LOGIN_FACE
         elif self.blind:
             self.why_unrecognised = Reason.TOO_DARK if seen.dark else Reason.NO_FACE
 
     @property
     def _stranger_in_view(self) -> bool:
-        if self.user or self._seen.seat is SeatState.OCCUPIED:
+        if self.user or self.seen.seat is SeatState.OCCUPIED:
             return False
-        return any(face.at_desk and face.match.level is MatchLevel.STRANGER for face in self._seen.faces)
+        return any(face.at_desk and face.match.level is MatchLevel.STRANGER for face in self.seen.faces)

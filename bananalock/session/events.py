@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
+from bananalock.auth.completion import Appearance
 from bananalock.desktop.protocols import LockerReport, SessionEvent
-from bananalock.perception.measurements import Embedding, Observation
+from bananalock.perception.measurements import Observation
 from bananalock.reasons import Reason
 
 
@@ -81,6 +82,8 @@ class Act(StrEnum):
     OPENED = "opened"
     """The desktop was unlocked, and the cause is not certain."""
     LEARN = "learn"
+    UPGRADE = "upgrade"
+    """Someone's templates gain what the extra models measure."""
     TIE_CAMERA = "tie-camera"
     PAUSE = "pause"
     RESUME = "resume"
@@ -94,8 +97,8 @@ class Decision:
     act: Act
     reason: Reason
     person: str | None = None
-    embedding: Embedding | None = field(default=None, compare=False, repr=False)
-    """With LEARN."""
+    appearance: Appearance | None = field(default=None, compare=False, repr=False)
+    """With LEARN and UPGRADE."""
     camera: str | None = None
     """With TIE_CAMERA."""
     request: Request | None = field(default=None, compare=False, repr=False)

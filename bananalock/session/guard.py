@@ -10,7 +10,7 @@ from bananalock.auth.authenticator import OLDEST_PICTURE_S, Authenticator, Verdi
 from bananalock.auth.counters import Counters
 from bananalock.auth.people import Person
 from bananalock.desktop.protocols import LockerReport, SessionEvent
-from bananalock.perception.measurements import Attention, MatchLevel, Observation
+from bananalock.perception.measurements import Attention, Observation
 from bananalock.reasons import Reason
 from bananalock.session.auto_lock import AutoLockPolicy
 from bananalock.session.camera_schedule import CameraSchedule
@@ -19,13 +19,14 @@ from bananalock.session.lock import Lock, Opener, Phase
 from bananalock.session.login_face import Login, LoginFace
 from bananalock.session.owner_check import PendingRequests
 from bananalock.session.status import State, Status
+from bananalock.session.template_updates import template_updates, update_awaits_life
 from bananalock.session.unlock import UnlockPolicy
 from bananalock.settings.schema import Settings, UnlockMode
 
 LONGEST_LOCK_S = 4 * 3600
 NOBODY_S = 600.0
 """After this long at a locked desk with nobody in view, the camera is off until the next input."""
-ENROLMENT_S = 600.0
+ENROLMENT_S = 300.0
 TICK_S = 0.5
 GRANTED = {Ask.PAUSE: Act.PAUSE, Ask.QUIT: Act.QUIT}
 
@@ -50,6 +51,7 @@ class Guard:
         self.settings = settings
         self.locker = LockerAbilities()
         self.authenticator = Authenticator(people, counters)
+        self.has_extra_models = True
         self.attention = Attention.OFF
         self._rng = rng or SystemRandom()
         self._t = t
@@ -113,6 +115,12 @@ class Guard:
         return self._login.face
 
     @property
+    def models_missing(self) -> bool:
+        """Someone is enrolled with the extra models, and they cannot be used."""
+        people = self.authenticator.people.values()
+        return not self.has_extra_models and any(person.needs_extra_models for person in people)
+
+    @property
     def may_preview(self) -> bool:
         """A window that was left open behind the lock gets no pictures."""
         return not (self._lock.locked or self._away)
@@ -168,6 +176,8 @@ class Guard:
             or not (self.locker.can_unlock and self.authenticator.people)
         ):
             return Reason.UNLOCK_OFF
+        if self.models_missing:
+            return Reason.MODELS_MISSING
         if self._lock.reason is Reason.STARTED_LOCKED:
             return Reason.STARTED_LOCKED
         if mode is UnlockMode.CHALLENGE and not self.locker.can_prompt:
@@ -220,28 +230,18 @@ class Guard:
         if self._guarding:
             self._login.see(seen)
             self._auto_lock.see(replace(seen, t=t))
-            self._tie_camera(seen)
+            self._decisions += template_updates(seen, self.authenticator)
         elif usable and lock.phase is Phase.LOCKED and self._face_unlock_allowed:
             self._decisions += self._unlock.see(t, seen, self.settings.unlock_mode, self.authenticator)
             if self._decisions and self._decisions[-1].act is Act.UNLOCK:
                 lock.unlock()
+                self._decisions += template_updates(seen, self.authenticator)
         elif usable and lock.may_give_up and self._unlock.owner_is_back(t, seen, self.authenticator):
             lock.give_up()
             self._auto_lock = AutoLockPolicy(t, blind=False)
         elif not (usable and lock.may_give_up):
             self._unlock.interrupt()
         self._requests.see(t, seen)
-
-    def _tie_camera(self, seen: Observation) -> None:
-        people = self.authenticator.people
-        for face in seen.faces:
-            person = people.get(face.match.person or "")
-            strong = face.at_desk and face.match.level is MatchLevel.STRONG_MATCH
-            if seen.camera and person and person.camera is None and strong:
-                people[person.name] = replace(person, camera=seen.camera.id)
-                self._decisions.append(
-                    Decision(Act.TIE_CAMERA, Reason.SEEN, person.name, camera=seen.camera.id)
-                )
 
     def _camera_event(self, event: CameraEvent) -> None:
         desk, camera = self._auto_lock, self._camera
@@ -277,9 +277,15 @@ class Guard:
 
     def _opened(self, opener: Opener) -> None:
         by_password = opener is Opener.PASSWORD
-        self._auto_lock = AutoLockPolicy(self._t, blind=by_password or not self.authenticator.people)
+        still_blind = opener is Opener.UNKNOWN and self._auto_lock.blind
+        self._auto_lock = AutoLockPolicy(
+            self._t, blind=by_password or still_blind or not self.authenticator.people
+        )
         if by_password:
-            self.authenticator.counters, self._login = Counters(password_at=self._t), Login(self._t)
+            self.authenticator.counters, self._login = (
+                Counters(password_at=self._t),
+                Login(self._t, by_password=True),
+            )
             self._decide(Act.PASSWORD, Reason.PASSWORD)
             if self.settings.learn_looks and (lesson := self._unlock.lesson(self._t)):
                 self._decisions.append(lesson)
@@ -291,7 +297,7 @@ class Guard:
 
     def _session_event(self, event: SessionEvent) -> None:
         self._unlock.interrupt()
-        self._unlock.somebody_at = self._t
+        self._unlock.somebody_at, self._unlock.must_leave = self._t, False
         if event in (SessionEvent.SLEEPING, SessionEvent.INACTIVE):
             self._away.add(event)
             if self._enrolled:
@@ -347,6 +353,7 @@ class Guard:
 
     def _lock_began(self) -> None:
         self._login = Login()
+        self._pauses.pop(Ask.ENROL, None)
         self._unlock = UnlockPolicy(self._t, self._rng, must_leave=self._lock.reason is Reason.ASKED)
 
     def _answer(self, request: Request, verdict: Verdict) -> None:
@@ -392,6 +399,8 @@ class Guard:
             return Reason.LOCKED
         if not self.authenticator.people:
             return Reason.OWNER_NOT_SEEN
+        if self.models_missing:
+            return Reason.MODELS_MISSING
         return Reason.TOO_MANY_ATTEMPTS if self.authenticator.counters.exhausted else None
 
     def _switch_camera(self) -> None:
@@ -432,5 +441,6 @@ class Guard:
             starting or self.settings.always_watch or self._login.searching(t) or desk.watch_within_s <= 0
         )
         if needed or camera.wanted_at_desk(t, check_passed=desk.check_passed, blind=desk.blind):
-            return Attention.LIFE if desk.wants_life else Attention.PRESENCE, Reason.WATCHING
+            seek_life = desk.wants_life or update_awaits_life(desk.seen, self.authenticator.people)
+            return Attention.LIFE if seek_life else Attention.PRESENCE, Reason.WATCHING
         return Attention.OFF, Reason.INPUT

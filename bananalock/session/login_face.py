@@ -6,7 +6,7 @@ Otherwise bad light would lock the owner out again after every password.
 import math
 from dataclasses import dataclass
 
-from bananalock.perception.measurements import Embedding, MatchLevel, Observation, Place
+from bananalock.perception.measurements import Embedding, MatchLevel, Observation, Place, Sighting
 
 WITHIN_S = 10.0
 CAMERA_STARTS_WITHIN_S = 5.0
@@ -20,10 +20,10 @@ class LoginFace:
 
 
 class Login:
-    def __init__(self, t: float = -math.inf) -> None:
+    def __init__(self, t: float = -math.inf, *, by_password: bool = False) -> None:
         """`t` is the start of the app, or a password unlock. Without one, no face is ever taken."""
         self.face: LoginFace | None = None
-        self._began = t
+        self._began, self._by_password = t, by_password
         self._ends = t + CAMERA_STARTS_WITHIN_S + WITHIN_S
         self._owner_seen = False
 
@@ -40,10 +40,13 @@ class Login:
             self.face = None
         judged = [face for face in seen.faces if face.at_desk and face.match.level is not MatchLevel.UNJUDGED]
         face = max(judged, key=lambda face: face.match.level.enrolled, default=None)
-        # A weak match is taken too, since it may come and go in this light.
-        if face and face.embedding is not None and self.searching(seen.t):
+        if face and face.embedding is not None and self.searching(seen.t) and self._is_doubted(face):
             self.face = LoginFace(face.embedding, face.track)
         self._owner_seen |= bool(face and face.match.level.enrolled)
+
+    def _is_doubted(self, face: Sighting) -> bool:
+        """A weak match may come and go in this light. So may the spoof check, if the password says so."""
+        return self._by_password if face.live is False else face.match.level is not MatchLevel.STRONG_MATCH
 
     @staticmethod
     def _was_a_mistake(taken: LoginFace, seen: Observation) -> bool:

@@ -12,7 +12,7 @@ from bananalock.session.events import Ask, Request
 QUICK = (Ask.PAUSE, Ask.QUIT)
 WATCH_S = {Method.MATCH: 4.0, Method.LIFE: 12.0}
 CAMERA_OPENS_WITHIN_S = 6.0
-PASSWORD_WITHIN_S = 120.0
+PASSWORD_WITHIN_S = 60.0
 """For a proof by a lock."""
 
 

@@ -36,3 +36,4 @@ class Status:
     camera_on: bool = False
     problem: str | None = None
     """A fault of the camera, locker, keyring or a file, with its remedy."""
+    no_extra_models: bool = False

@@ -5,6 +5,7 @@ from random import Random
 
 from bananalock.auth.attempts import AttemptFinder, Progress
 from bananalock.auth.authenticator import Attempt, Authenticator, Method, restriction
+from bananalock.auth.completion import Appearance
 from bananalock.perception.measurements import MatchLevel, Observation, Place, SeatState, Sighting
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Decision
@@ -34,7 +35,7 @@ class UnlockPolicy:
         """With `must_leave`, hands-free waits until the desk has been empty, or it would undo the lock."""
         self.somebody_at = t
         self._rng = rng
-        self._must_leave = must_leave
+        self.must_leave = must_leave
         self._empty_since: float | None = None
         self._finder = AttemptFinder(Method.GESTURE, rng)
         self._near_miss: _NearMiss | None = None
@@ -74,15 +75,21 @@ class UnlockPolicy:
     def lesson(self, t: float) -> Decision | None:
         """What to learn from a password typed at `t`."""
         miss = self._near_miss
-        if miss and t - miss.t <= LEARN_WITHIN_S and t - miss.seen_at <= LEARN_SEEN_WITHIN_S:
-            return Decision(Act.LEARN, Reason.PASSWORD, miss.face.match.person, miss.face.embedding)
+        recent = miss and t - miss.t <= LEARN_WITHIN_S and t - miss.seen_at <= LEARN_SEEN_WITHIN_S
+        if miss and recent and miss.face.embedding is not None:
+            return Decision(
+                Act.LEARN,
+                Reason.PASSWORD,
+                miss.face.match.person,
+                Appearance(miss.face.embedding, None, None),
+            )
         return None
 
     def _attempts(self, seen: Observation, method: Method, authenticator: Authenticator) -> list[Attempt]:
         if self._finder.method is not method:
             self._finder = AttemptFinder(method, self._rng)
         attempts = self._finder.find(seen, authenticator.people)
-        return [] if method is Method.HANDS_FREE and self._must_leave else attempts
+        return [] if method is Method.HANDS_FREE and self.must_leave else attempts
 
     def _note_leaving(self, seen: Observation) -> None:
         near = any(face.at_desk and face.match.level is not MatchLevel.STRANGER for face in seen.faces)
@@ -91,12 +98,12 @@ class UnlockPolicy:
         elif self._empty_since is None:
             self._empty_since = seen.t
         elif seen.t - self._empty_since >= LEFT_AFTER_S:
-            self._must_leave = False
+            self.must_leave = False
 
     def _note_near_miss(self, attempt: Attempt, authenticator: Authenticator) -> None:
         face = attempt.face
         person = authenticator.people.get(face.match.person or "")
-        nearly = face.match.level is MatchLevel.WEAK_MATCH and face.embedding is not None
+        nearly = face.match.level is MatchLevel.WEAK_MATCH and face.live is not False
         if person and nearly and not attempt.flaw and not restriction(attempt, person):
             self._near_miss = _NearMiss(attempt.seen.t, face, attempt.seen.t)
 

@@ -1,5 +1,6 @@
 """The rules, on made-up embeddings at known distances."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -10,9 +11,10 @@ from bananalock.auth.enrolment import FaceSample, templates_from, with_person
 from bananalock.auth.evaluation import Scores, Trial
 from bananalock.auth.evidence import Evidence
 from bananalock.auth.learning import LIFETIME_S, MAX_LEARNED, with_learned, without_expired, without_learned
-from bananalock.auth.matching import Gallery, Probe, distances
+from bananalock.auth.matching import Gallery
 from bananalock.auth.people import Person, Template
 from bananalock.errors import UserError
+from bananalock.models.fusion import distances
 from bananalock.perception.measurements import MatchLevel
 from bananalock.settings.schema import DEFAULTS, SETTINGS
 
@@ -21,7 +23,7 @@ THRESHOLD = DEFAULTS.match_threshold
 
 def away(distance, axis=1):
     angle = 2 * np.arcsin(distance / 2)
-    return (np.cos(angle) * np.eye(128)[0] + np.sin(angle) * np.eye(128)[axis]).astype(np.float32)
+    return (np.cos(angle) * np.eye(128)[0] + np.sin(angle) * np.eye(128)[axis]).astype(np.float32)[None]
 
 
 def person(name="Ann", embedding=None):
@@ -29,12 +31,12 @@ def person(name="Ann", embedding=None):
 
 
 def level(people, embedding, threshold=THRESHOLD):
-    return Gallery(people, threshold).match(Probe(embedding)).level
+    return Gallery(people, threshold).match(embedding).level
 
 
 def samples(embedding, count, source="video", track=1, start=0):
-    noise = np.random.default_rng(count).normal(0, 0.006, (count, 128)) + embedding
-    rows = (noise / np.linalg.norm(noise, axis=1, keepdims=True)).astype(np.float32)
+    noise = np.random.default_rng(count).normal(0, 0.006, (count, 1, 128)) + embedding
+    rows = (noise / np.linalg.norm(noise, axis=-1, keepdims=True)).astype(np.float32)
     return [FaceSample(row, 1.0, source, start + n, track) for n, row in enumerate(rows)]
 
 
@@ -55,7 +57,7 @@ def test_no_allowed_threshold_lets_everyone_in():
 def test_a_face_between_two_enrolled_people_unlocks_for_neither():
     people = [person(), person("Bob", away(0.4))]
     assert level(people, away(0.2)) is not MatchLevel.STRONG_MATCH
-    assert Gallery(people, THRESHOLD).match(Probe(away(0.35))).person == "Bob"
+    assert Gallery(people, THRESHOLD).match(away(0.35)).person == "Bob"
 
 
 def judged(*embeddings_and_qualities):
@@ -82,17 +84,40 @@ def test_poor_pictures_count_for_less_and_never_make_a_stranger():
 @pytest.mark.parametrize("apart", [0.28, 0.5])
 def test_enrolment_drops_someone_who_passes_through(apart):
     (template,) = templates_from(samples(away(0), 30) + samples(away(apart), 10, track=2, start=30), "it")
-    assert distances(template, away(0)) < 0.03
+    assert distances(template.embedding, away(0)) < 0.03
 
 
 def test_enrolment_keeps_glasses_as_a_look_of_their_own():
     templates = templates_from(samples(away(0), 30) + samples(away(0.27), 10, source="glasses"), "it")
-    assert distances(np.array(templates), away(0.27)).min() < 0.05
+    assert distances(np.array([each.embedding for each in templates]), away(0.27)).min() < 0.05
 
 
 def test_enrolment_needs_a_clear_main_person():
     with pytest.raises(UserError, match="no clear main person in it"):
         templates_from(samples(away(0), 20) + samples(away(0.6), 19, track=2), "it")
+
+
+def test_enrolment_refuses_a_face_too_small_to_unlock():
+    small = [replace(sample, size_px=44) for sample in samples(away(0), 10)]
+    with pytest.raises(UserError, match=r"44 pixels wide.*Sit closer"):
+        templates_from(small, "it")
+
+
+def both(dlib, sface):
+    return np.concatenate([away(dlib), away(sface)])
+
+
+def test_the_second_embedder_tells_a_look_alike_from_the_owner_in_other_light():
+    ann = person(embedding=both(0, 0))
+    assert level([ann], both(0.23, 1.3)) is MatchLevel.STRANGER
+    assert level([ann], both(0.35, 0.7)) is MatchLevel.STRONG_MATCH
+
+
+@pytest.mark.parametrize("apart", [0, 0.2, 0.3])
+def test_without_the_second_embedder_nobody_unlocks_and_no_look_alike_keeps_the_desk_open(apart):
+    people = [person(embedding=both(0, 0)), person("Bob", away(0.9, axis=2))]
+    assert level(people, away(apart)) is (MatchLevel.WEAK_MATCH if apart < 0.3 else MatchLevel.UNCERTAIN)
+    assert level(people, away(0.9, axis=2)) is MatchLevel.WEAK_MATCH
 
 
 def test_one_name_is_one_face():

@@ -18,7 +18,7 @@ from bananalock.home import Home
 from bananalock.perception.steps import Calibration, Step
 from bananalock.settings.schema import KeyStorage
 
-AXES = np.eye(128, dtype=np.float32)
+AXES = np.eye(128, dtype=np.float32)[:, None]
 FORMAT_1_KEY = bytes(range(32)).hex()
 FORMAT_1 = """
 QkFOQU5BTEsAAQFjDc0pZsQzZpESVEi7sltPbV1mLHljeekGGp78mYrTLFTmbmb0qLAlytpSXKSbGNAf1wIP8Elhb7LfGWiTdBC0dO+5nKZm
@@ -82,7 +82,7 @@ def test_format_1_still_opens_and_is_written_back_whole(home, store):
     for _ in range(2):
         (person,) = store.load()
         (template,) = person.templates
-        assert (person.name, person.camera) == ("Zoë", "usb:046d:0825")
+        assert (person.name, template.camera) == ("Zoë", "usb:046d:0825")
         assert person.role is Role.PRESENCE
         assert person.gesture == (Step.TURN_LEFT, Step.MOUTH_OPEN)
         assert person.calibration == Calibration(0.25, 0.5)
@@ -134,8 +134,8 @@ def with_checksum(content):
         ("faces", lambda content: content[:-30], StoreDamaged),
         ("faces", lambda content: flipped(content, 100), StoreDamaged),
         ("faces", lambda content: with_checksum(flipped(content, 100)), StoreTampered),
-        ("faces", lambda content: with_checksum(flipped(content, 9)), StoreTampered),
-        ("faces", lambda content: content[:8] + b"\0\2" + content[10:], StoreTooNew),
+        ("faces", lambda content: with_checksum(content[:9] + b"\1" + content[10:]), StoreTampered),
+        ("faces", lambda content: content[:8] + b"\0\3" + content[10:], StoreTooNew),
         ("key", lambda content: b"\xff", KeyMissing),
         ("key", lambda content: FORMAT_1_KEY.encode(), KeyMissing),
     ],

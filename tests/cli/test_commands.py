@@ -183,3 +183,20 @@ def test_bash_completes_commands(home):
     ask = 'COMP_WORDS=(bananalock people ren); COMP_CWORD=2; _shtab_bananalock; echo "${COMPREPLY[@]}"'
     done = subprocess.run(["bash", "-c", f"{script}\n{ask}"], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["rename"]
+
+
+def test_a_trace_names_each_step_and_why_one_did_not_count(run, enrolled_home, film):
+    rest = footage.held(footage.RESTING, 0.6)
+    video = film(footage.owner([*rest, *footage.eyes_shut(6), *footage.gesture()]), stranger_sitting(1))
+    status, lines, _ = run("replay", video, "--trace")
+    steps = [line["reason"] for line in lines if line["event"] == "step"]
+    assert (status, steps[0], steps[-1]) == (0, "too-long", "stranger")
+    assert [line["t"] for line in lines] == sorted(line["t"] for line in lines)
+
+    lines = run("replay", video := film(footage.owner(footage.gesture())), "--trace", "--locked")[1]
+    assert {(line["event"], line["reason"], line["person"]) for line in lines} == {
+        ("step", "eyes-shut", "Alex"),
+        ("step", "mouth-open", "Alex"),
+        ("unlock", "gesture", "Alex"),
+    }
+    assert [line["live"] for line in run("identify", video)[1]] == [None]

@@ -49,7 +49,7 @@ def test_each_fault_has_its_remedy_and_nothing_private_is_said(enrolled_home):
     done = bananalock(enrolled_home, "--camera", f"usb:1:2:{SERIAL}:0:9@1-1", "doctor", "--json")
     faults, notes = findings(done)
     assert faults.keys() == {"settings", "store", "locker", "camera"}
-    assert notes == {"idleness", "tray", "light"}
+    assert notes == {"idleness", "tray", "light", "models"}
     assert "config list" in faults["settings"]
     assert "install xsecurelock" in faults["locker"]
     assert "Plug it in" in faults["camera"]

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bananalock.cli.main import main
-from bananalock.models.extra import files
+from bananalock.models.extra import files, loading
 from tests.models.publisher import copies, held, publisher  # noqa: F401
 
 # ruff: noqa: F811
@@ -15,7 +15,9 @@ pytestmark = pytest.mark.usefixtures("publisher")
 
 
 @pytest.fixture
-def run(home, capsys):
+def run(home, capsys, monkeypatch):
+    monkeypatch.setattr(loading, "load", lambda folder: None)  # the made-up files are not networks
+
     def run(*arguments):
         status = main(["--home", str(home.data), *map(str, arguments)])
         return status, *capsys.readouterr()

@@ -1,11 +1,9 @@
-"""The extra models with their real files, which cannot be shipped. $BANANALOCK_MODELS names their folder."""
+"""The extra models with their real files, which cannot be shipped."""
 
-import os
 import shutil
 import subprocess
 import sys
 from itertools import islice
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -20,11 +18,9 @@ from bananalock.models.extra.loading import load
 from bananalock.models.landmarks import settle_shape
 from bananalock.models.loading import network
 from tests.footage_fixtures import astronaut
+from tests.outside_data import CORPUS, MODELS, linked_models, needs_models
 
-SHARED = Path(__file__).parents[3] / "shared"
-MODELS = Path(os.environ.get("BANANALOCK_MODELS", SHARED / "models"))
-CORPUS = Path(os.environ.get("BANANALOCK_CORPUS", SHARED / "corpus"))
-pytestmark = pytest.mark.skipif(not MODELS.is_dir(), reason="the extra models are not here")
+pytestmark = needs_models
 
 
 @pytest.fixture
@@ -39,10 +35,7 @@ def float_sface():
 
 @pytest.fixture
 def own_folder(tmp_path):
-    """Links, which a test may replace."""
-    for file in files.FILES:
-        (tmp_path / file.name).symlink_to((MODELS / file.name).resolve())
-    return tmp_path
+    return linked_models(tmp_path)
 
 
 def check_input(side):

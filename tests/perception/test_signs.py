@@ -12,6 +12,7 @@ from bananalock.perception.finder import FaceFinder
 from bananalock.perception.picture import Picture
 from bananalock.perception.signs.blink_timing import BlinkTiming
 from bananalock.perception.signs.detector import SignDetector
+from bananalock.perception.signs.holds import enough, reach
 from bananalock.perception.signs.signals import Sample
 from bananalock.perception.steps import Step, checked_gesture
 from tests.footage_fixtures import TURN
@@ -43,8 +44,19 @@ def test_held_steps_are_seen_in_order():
     assert steps_in(footage.gesture()) == [Step.EYES_SHUT, Step.MOUTH_OPEN]
 
 
-def test_eyes_shut_for_too_long_are_no_step():
-    assert steps_in([*STILL, *footage.eyes_shut(2.5), *STILL]) == []
+@pytest.mark.parametrize(("shut_s", "steps"), [(2.5, [Step.EYES_SHUT]), (4.8, [Step.EYES_SHUT]), (6, [])])
+def test_eyes_may_stay_shut_for_five_seconds(shut_s, steps):
+    assert steps_in([*STILL, *footage.eyes_shut(shut_s), *STILL]) == steps
+
+
+def test_relaxing_from_a_stare_does_not_shut_the_eyes():
+    def eyes(opening):
+        return Sample(0.0, opening, 0.0, 0.0, None, None, None)
+
+    needed = enough(Step.EYES_SHUT, 1.0, None)
+    assert (
+        reach(Step.EYES_SHUT, eyes(0.25), rest=0.45) < needed < reach(Step.EYES_SHUT, eyes(0.18), rest=0.45)
+    )
 
 
 @pytest.mark.parametrize("stills", [(52, 60, 52), (52, 56, 60, 56, 52)])
@@ -99,6 +111,20 @@ def test_blinks_are_judged_against_the_eyes_own_level_and_looking_down_is_none(f
         return sum(bool(timing.feed(t, open_level * (0.55 if 1 <= t < 1 + shut_s else 1))) for t in times)
 
     assert (dips(0.15), dips(1.5)) == (1, 0)
+
+
+@pytest.mark.parametrize("fps", [6, 7, 7.5, 8, 9, 10, 12, 20, 24])
+def test_there_is_no_frame_rate_at_which_blinks_vanish(fps):
+    for phase in np.arange(0, 1, 0.1):
+        timing, times = BlinkTiming(), np.arange(phase, 4 * fps) / fps
+        openings = np.interp(times, [2, 2.08, 2.15, 2.33], [0.3, 0.15, 0.16, 0.3])
+        assert sum(bool(timing.feed(*pair)) for pair in zip(times, openings, strict=True)) == 1
+
+
+@pytest.mark.parametrize("every", [3, 4, 5])
+def test_a_real_blink_is_seen_by_a_slow_camera(every):
+    numbers = range(footage.BLINK[2] % every, 70, every)
+    assert any(signs.blinked for signs in signs_in(footage.owner(numbers), fps=footage.FPS / every))
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ class App:
 
     def ties_the_camera(self):
         """No gesture unlocks before this, which may come seconds after the app says that it is guarding."""
-        self._wait(lambda: Store(self.home, KeyStorage.FILE).load()[0].camera, "the camera to be tied")
+        self._wait(lambda: Store(self.home, KeyStorage.FILE).load()[0].cameras, "the camera to be tied")
         self.reload()
 
     def frees(self, webcam):

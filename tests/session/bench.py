@@ -24,7 +24,7 @@ from bananalock.session.guard import Guard, LockerAbilities
 from bananalock.settings.schema import DEFAULTS
 
 FRAME_S = 0.1
-ANN = Person("Ann", (Template("", np.zeros(128, np.float32), 0.0),))
+ANN = Person("Ann", (Template("", np.zeros((1, 128), np.float32), 0.0),))
 
 
 def face(
@@ -39,7 +39,9 @@ def face(
     **signs,
 ):
     match = Match(level, person if level.enrolled else None, 0.2)
-    embedding = None if level in (MatchLevel.STRONG_MATCH, MatchLevel.UNJUDGED) else np.ones(128, np.float32)
+    embedding = (
+        None if level in (MatchLevel.STRONG_MATCH, MatchLevel.UNJUDGED) else np.ones((1, 128), np.float32)
+    )
     return Sighting(
         track, match, checked, place, animate, travelled, Signs(**{"unbroken": True} | signs), embedding
     )

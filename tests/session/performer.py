@@ -15,9 +15,10 @@ import numpy as np
 from bananalock.auth.counters import Counters
 from bananalock.camera.frames import Frame
 from bananalock.demo import footage
+from bananalock.models import describer
 from bananalock.models.embedding import VIEWS
 from bananalock.models.landmarks import Shape
-from bananalock.perception import analyser, finder, track_state
+from bananalock.perception import analyser, finder
 from bananalock.perception.finder import faces_in_photo
 from bananalock.perception.picture import Picture
 from bananalock.perception.steps import DEFAULT_GESTURE, Step
@@ -175,7 +176,7 @@ def remembering_vision():
         made.t = frame.t
         return made
 
-    work = {track_state: ("embeddings",), finder: ("scan_frontal", "scan_any_pose")}
+    work = {describer: ("embeddings",), finder: ("scan_frontal", "scan_any_pose")}
     with ExitStack() as stack:
         stack.enter_context(mock.patch.object(analyser, "Picture", picture_of))
         for module, names in work.items():

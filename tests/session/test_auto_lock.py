@@ -282,3 +282,21 @@ def test_a_photo_shown_now_and_then_does_not_renew_a_hidden_faces_time(typing):
     for _ in range(10):
         bench.show(1, PHOTO, typing=typing).show(99, typing=typing, **HIDDEN)
     assert bench.times(Act.LOCK)[0] <= 5 + 303.2
+
+
+def test_a_poster_of_desk_size_does_not_end_the_blindness():
+    poster = replace(STRANGER, animate=False)
+    bench = Bench().show(4, poster, typing=True).show(100, replace(poster, place=Place.SCENERY), typing=True)
+    assert (bench.guard.status.state, bench.times(Act.LOCK)) == (State.BLIND, [])
+
+
+def test_in_the_dark_a_lock_that_input_ends_starts_no_loop():
+    assert len(Bench().show(124).tell(LockerReport.DISMISSED).show(100, typing=True).times(Act.LOCK)) == 1
+
+
+def test_a_print_or_a_screen_keeps_nothing_open_unless_it_was_there_for_the_password():
+    fake = replace(OWNER, live=False, embedding=STRANGER.embedding)
+    bench = Bench().show(9, fake)
+    assert bench.reasons(Act.LOCK) == [Reason.ABSENT]
+    assert bench.password().show(1, fake).guard.login_face
+    assert len(bench.show(60, replace(fake, match=replace(fake.match, logged_in=True))).times(Act.LOCK)) == 1

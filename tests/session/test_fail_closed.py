@@ -12,6 +12,7 @@ from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
 from bananalock.session.auto_lock import COUNTDOWN_S, LONGEST_OPEN_S, NO_LIFE_S
 from bananalock.session.events import Act, Ask, CameraEvent, Cancel, Failure, Proof, Request
+from bananalock.session.guard import ENROLMENT_S
 from bananalock.session.lock import LONGEST_RETRY_S
 from bananalock.session.status import LOCK_STATES, LOCKED_STATES, State
 from bananalock.settings.schema import UnlockMode
@@ -168,7 +169,7 @@ class Day:
             self.reached["granted", request.ask] += 1
             if request.ask in (Ask.PAUSE, Ask.ENROL):
                 self.pause_ends[request.ask] = t + (
-                    600 if request.ask is Ask.ENROL else request.seconds or math.inf
+                    ENROLMENT_S if request.ask is Ask.ENROL else request.seconds or math.inf
                 )
 
 

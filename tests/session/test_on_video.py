@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from bananalock.auth.enrolment import template_of
 from bananalock.auth.media import samples_in
 from bananalock.demo import footage
 from bananalock.demo.footage import RESTING, carphone, empty, gesture, held, leaving, owner, talking
@@ -89,7 +90,7 @@ def test_a_photo_unlocks_in_neither_mode(film):
 
 
 def test_someone_else_making_the_gesture_is_a_failed_attempt(film):
-    astronaut = new_person("Eileen", [samples_in(film(stranger_sitting(0.2)))[0].embedding], None)
+    astronaut = new_person("Eileen", [template_of(samples_in(film(stranger_sitting(0.2))))], None)
     decisions = replay(film(owner(gesture())), [astronaut], locked=True)
     assert [(d.act, d.reason) for _, d in decisions] == [(Act.REFUSE, Reason.STRANGER)]
 

@@ -117,5 +117,6 @@ def test_a_new_person_may_sit_only_until_the_enrolment_ends():
     bench = Bench().ask(Ask.ENROL).show(1, OWNER).show(60, STRANGER)
     assert not bench.times(Act.LOCK)
     assert bench.ask(Ask.END_ENROLMENT).show(3, STRANGER).reasons(Act.LOCK) == [Reason.STRANGER]
-    assert Bench().ask(Ask.ENROL).show(1, OWNER).show(610, STRANGER).times(Act.LOCK)
+    assert Bench().ask(Ask.ENROL).show(1, OWNER).show(310, STRANGER).times(Act.LOCK)
+    assert Bench().ask(Ask.ENROL).show(1, OWNER).ask(Ask.LOCK).password().guard.status.state is State.BLIND
     assert paused().ask(Ask.ENROL).show(1, OWNER).ask(Ask.END_ENROLMENT).guard.status.state is State.PAUSED

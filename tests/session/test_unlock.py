@@ -200,3 +200,8 @@ def test_a_portrait_does_not_keep_the_camera_on_all_night():
     assert Bench(locked=True).show(700, face(place=Place.SCENERY, animate=False)).times(Act.CAMERA_OFF) == [
         600
     ]
+
+
+def test_hands_free_works_after_a_sleep_whose_lock_was_the_desktops_own():
+    bench = Bench(unlock_mode=UnlockMode.HANDS_FREE).show(1, OWNER).tell(LockerReport.LOCKED)
+    assert unlocks(bench.tell(SessionEvent.SLEEPING).tell(SessionEvent.AWAKE).show(2, TALKING))

@@ -8,10 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from bananalock.auth.enrolment import FaceSample
+from bananalock.auth.spoof import usual_score
 from bananalock.camera.frames import CameraBusy, CameraForbidden
 from bananalock.demo import footage
 from bananalock.desktop.detect import entries as autostart
 from bananalock.home import Home
+from bananalock.models.extra import files
+from bananalock.models.preload import load_all
 from bananalock.perception.measurements import Match, Sighting
 from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Signs, Step
 from bananalock.reasons import Reason
@@ -34,25 +37,31 @@ from bananalock.ui.wizard.rehearsal_pages import GesturePage, HandsFreePage
 from bananalock.ui.wizard.screens_page import ScreensPage, Target
 from tests import lab
 from tests.footage_fixtures import locks_and_unlocks, owner_person, replay, stranger_sitting
+from tests.models.publisher import held, publisher  # noqa: F401
+from tests.outside_data import MODELS, needs_models
 from tests.ui.parts import announce, click, on, people_in, press, until, words
 
 NOBODY = Sighting(0, Match())
 
 
-def wizard_of(app):
-    return until(lambda: app.windows.open.get("wizard"), "the wizard to open by itself")
+def wizard_of(app, download=False):
+    wizard = until(lambda: app.windows.open.get("wizard"), "the wizard to open by itself")
+    if isinstance(wizard.page, WelcomePage) and not download:
+        wizard.page.download.setChecked(False)
+    return wizard
 
 
 def at_last_page(app):
     """As if the owner had been through the camera's pages."""
     wizard = wizard_of(app)
-    wizard.context.draft.name, wizard.context.draft.template = "Alex", owner_person().templates[0].embedding
+    wizard.context.draft.name, wizard.context.draft.template = "Alex", owner_person().templates[0]
     wizard.turn_to(SharingPage)
     return wizard
 
 
-def test_from_first_start_to_a_store_that_unlocks(start, home, owner_video, film):
-    app = start(home, owner_video)
+@pytest.mark.parametrize("models", [None, pytest.param(MODELS, marks=needs_models, id="extra")])
+def test_from_first_start_to_a_store_that_unlocks(start, home, owner_video, film, models):
+    app = start(home, owner_video, models_dir=str(models or ""))
     wizard = wizard_of(app)
     on(wizard, WelcomePage).entry.setText("Alex")
     press(wizard.page.entry, Qt.Key.Key_Return)
@@ -79,12 +88,29 @@ def test_from_first_start_to_a_store_that_unlocks(start, home, owner_video, film
     (person,) = people = people_in(home)
     assert (person.name, [look.label for look in person.templates]) == ("Alex", ["", "Screen 1"])
     assert person.calibration.eyes_shut > 0 and person.calibration.mouth_open > 0
+    assert person.needs_extra_models is bool(models) is ((usual_score(person, None) or 0) > 0.7)
+    load_all(models)
     settings = file.load(home)
     assert settings.always_watch and settings.key_storage is KeyStorage.FILE
     assert not autostart.is_enabled()  # it would start in another home
     scene = film(stranger_sitting(1), footage.empty(0.5), footage.owner(footage.gesture()))
     ((t, decision),) = locks_and_unlocks(replay(scene, people, settings, locked=True))
     assert (decision.act, decision.person) == (Act.UNLOCK, "Alex") and t > 1.5
+
+
+def test_the_models_are_downloaded_by_default_and_a_failure_does_not_stop_the_wizard(start, home, publisher):  # noqa: F811
+    publisher.answers[files.YUNET.name] = "not_found"
+    wizard = wizard_of(start(home), download=True)
+    page = on(wizard, WelcomePage)
+    assert page.download.isChecked() and "MB from 127.0.0.1" in words(page) and publisher.requested == []
+    click(wizard.next)
+    until(lambda: "404" in words(wizard) and not page.download.isChecked(), "the failure to be shown")
+
+    publisher.answers.clear()
+    page.download.setChecked(True)
+    click(wizard.next)
+    on(wizard, KeyPage)
+    assert held(files.folder("")) == publisher.contents
 
 
 def test_cancelling_on_the_last_page_leaves_nothing(start, home, env):
@@ -246,7 +272,7 @@ def test_a_rehearsal_tells_each_slip_and_ends_with_a_calibration():
 
 
 def test_the_ring_fills_on_the_side_that_the_mirror_shows():
-    ring, shot = sweep.Sweep(), FaceSample(np.zeros(128, np.float32), 1.0, "camera")
+    ring, shot = sweep.Sweep(), FaceSample(np.zeros((1, 128), np.float32), 1.0, "camera")
 
     def point(turn):
         yaw, pitch = 0.3 - turn.real * sweep.TURNED_YAW, 0.2 + turn.imag * sweep.TURNED_PITCH_WIDTHS

@@ -18,6 +18,7 @@ SAME_FACE_OVERLAP = 0.3
 """Intersection over union."""
 BOX_HEIGHTS = 0.85
 """A box's size, in heights of the rectangle, give or take 7%. A turn changes only the width."""
+YAW_PER_HEIGHT = 7.0
 FRONTAL_EYE_GAP_HEIGHTS = 0.3
 """The eyes of a frontal face are 0.35 heights apart, and rarely less than this."""
 
@@ -46,6 +47,12 @@ class YuNetFace:
 
     They stay nearly level on a tilted head: the eyes show about a sixth of its roll.
     """
+
+    @property
+    def yaw(self) -> float:
+        """The nose's offset from between the eyes and the mouth's corners, on the scale of `Shape.yaw`."""
+        offset = self.five_points[2] - self.five_points[[0, 1, 3, 4]].mean()
+        return float(YAW_PER_HEIGHT * offset.real / self.rectangle.height)
 
     @property
     def box(self) -> Box:

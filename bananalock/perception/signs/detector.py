@@ -7,10 +7,10 @@ from bananalock.perception.signs import pixel_checks
 from bananalock.perception.signs.blink_timing import BlinkTiming
 from bananalock.perception.signs.holds import EDGE_S, LONGEST_HOLD_S, Held, HoldFinder, enough
 from bananalock.perception.signs.signals import Sample
-from bananalock.perception.steps import Calibration, Signs, Step
+from bananalock.perception.steps import Calibration, Miss, Signs, Step
 
-UNBROKEN_WITHIN_S = 0.3
-"""Anything may have happened in a longer one."""
+UNBROKEN_WITHIN_S = 0.36
+"""One dropped frame at 6 a second. Anything may have happened in a longer gap."""
 HISTORY_S = max(LONGEST_HOLD_S.values()) + 2 * EDGE_S
 LIP_WITHIN_S = 0.5
 LIP_TRAVEL_WIDTHS = 0.028
@@ -18,6 +18,7 @@ LIP_PROOF_EVERY_S = 0.1
 LIP_REST_S = 1.0
 """Once the lips have been seen to move, seeing it again at once would only cost time."""
 TOGETHER_SHARE = 0.5
+FACING_YAW = 0.25
 TURN_SETTLES_S = 0.2
 TURNS = (Step.TURN_LEFT, Step.TURN_RIGHT)
 
@@ -31,7 +32,7 @@ class SignDetector:
     def _restart(self) -> None:
         self._history.clear()
         self._blinks = BlinkTiming(self._sensitivity[Step.EYES_SHUT])
-        self._finders = [HoldFinder(step) for step in Step]
+        self._finders = [HoldFinder(step) for step in reversed(Step)]
         self._last_held: Held | None = None
         self._lips_due = -math.inf
 
@@ -43,14 +44,15 @@ class SignDetector:
         while self._history[0].t < sample.t - HISTORY_S:
             self._history.popleft()
 
-        meters, finished = {}, []
-        for finder in self._finders:
-            needed = enough(finder.step, self._sensitivity.get(finder.step, 1.0), calibration)
-            if held := finder.feed(self._history, needed):
-                finished.append(held)
-            meters[finder.step] = finder.reach / needed
+        outcomes, meters = self._feed_finders(calibration)
+        finished = [outcome for outcome in outcomes.values() if isinstance(outcome, Held)]
         held = next((held for held in finished if self._alone(held)), None)
         self._last_held = finished[-1] if finished else self._last_held
+        missed = (
+            (step, outcome if isinstance(outcome, Miss) else Miss.WITH_ANOTHER)
+            for step, outcome in outcomes.items()
+            if outcome and outcome is not held
+        )
         return Signs(
             unbroken=unbroken,
             blinked=self._blinked(sample),
@@ -59,8 +61,31 @@ class SignDetector:
             step=held.step if held else None,
             step_reach=held.reach if held else 0.0,
             too_few_frames=bool(held and held.too_few_frames),
+            pending=any(finder.pending for finder in self._finders),
+            missed=tuple(missed),
             meters=meters,
         )
+
+    def _feed_finders(
+        self, calibration: Calibration | None
+    ) -> tuple[dict[Step, Held | Miss | None], dict[Step, float]]:
+        """The turns come first, because landmarks on a turned head misjudge the eyes and lips."""
+        outcomes: dict[Step, Held | Miss | None] = {}
+        meters = {}
+        for finder in self._finders:
+            needed = enough(finder.step, self._sensitivity.get(finder.step, 1.0), calibration)
+            if self._turned_for(finder):
+                outcomes[finder.step] = finder.suspend()
+            else:
+                outcomes[finder.step] = finder.feed(self._history, needed)
+            meters[finder.step] = finder.reach / needed
+        return outcomes, meters
+
+    def _turned_for(self, finder: HoldFinder) -> bool:
+        """A turn towards the camera is none: someone who came in from the side reads as holding one."""
+        turns = (other for other in self._finders if other.step in TURNS and other is not finder)
+        away = abs(self._history[-1].yaw) > FACING_YAW
+        return away and any(other.since is not None for other in turns)
 
     def _alone(self, held: Held) -> bool:
         """Shut eyes with an open mouth are a yawn or a laugh. A turn distorts both, and outranks them."""

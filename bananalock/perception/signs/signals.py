@@ -33,14 +33,17 @@ class Sample:
     patch: NDArray[np.float32]
 
     @classmethod
-    def of(cls, t: float, shape: Shape) -> Self:
+    def of(cls, t: float, shape: Shape, yaw: float | None = None) -> Self:
+        """`yaw` is in place of the landmarks' own."""
         p: list[complex] = shape.upright.tolist()
         eyes = sum(
             (abs(p[i + 1] - p[i + 5]) + abs(p[i + 2] - p[i + 4])) / max(abs(p[i] - p[i + 3]), 0.01)
             for i in (36, 42)
         )
         mouth = (p[65] + p[66] + p[67] - p[61] - p[62] - p[63]).imag
-        return cls(t, eyes / 4, mouth / 3, shape.yaw, shape.box, shape.upright, shape.patch)
+        return cls(
+            t, eyes / 4, mouth / 3, shape.yaw if yaw is None else yaw, shape.box, shape.upright, shape.patch
+        )
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bananalock import clock
+from bananalock.auth.store.format import template_record
 from bananalock.errors import UserError
 from bananalock.runtime.camera_check import check_camera
 from bananalock.runtime.capture import capture
@@ -20,6 +21,7 @@ def described(status: Status) -> Message:
         "seconds_left": None if status.until is None else round(max(0.0, status.until - clock.now()), 1),
         "camera_on": status.camera_on,
         "problem": status.problem,
+        "extra_models": not status.no_extra_models,
     }
 
 
@@ -47,10 +49,10 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
             _with_proof(service, Request(Ask.ENROL if enrolling else Ask.CHANGE), message)
         case {"command": "capture"}:
             try:
-                embeddings, camera = capture(service)
+                templates, camera = capture(service)
             finally:
                 service.end_enrolment()
-            return {"embeddings": [embedding.tolist() for embedding in embeddings], "camera": camera}
+            return {"templates": list(map(template_record, templates)), "camera": camera}
         case {"command": "check-camera"}:
             fps, advice = check_camera(service)
             return {"fps": fps, "advice": advice}

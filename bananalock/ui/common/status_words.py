@@ -103,6 +103,8 @@ def why(reason: Reason) -> str:
         Reason.WRONG_GESTURE: translate("Reason", "The gesture was wrong"),
         Reason.MISTIMED: translate("Reason", "A step came too early or too late"),
         Reason.UNCERTAIN: translate("Reason", "The face was not a close enough match"),
+        Reason.FAKE: translate("Reason", "The face looked like a print or a screen"),
+        Reason.MODELS_MISSING: translate("Reason", "A model is missing or damaged"),
         Reason.NOT_ALLOWED: translate("Reason", "This person may only keep the desk open"),
         Reason.WRONG_CAMERA: translate("Reason", "It was not the enrolled camera"),
         Reason.TOO_MANY_ATTEMPTS: translate("Reason", "There were too many failed attempts"),

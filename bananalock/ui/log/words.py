@@ -23,6 +23,7 @@ def event_words(event: str) -> str:
         Act.PASSWORD: translate("Log", "Unlocked"),
         Act.OPENED: translate("Log", "Unlocked"),
         Act.LEARN: translate("Log", "Look learned"),
+        Act.UPGRADE: translate("Log", "Measured by the extra models"),
         Act.TIE_CAMERA: translate("Log", "Camera remembered"),
         Act.PAUSE: translate("Log", "Paused"),
         Act.RESUME: translate("Log", "Resumed"),

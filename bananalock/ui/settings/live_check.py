@@ -60,8 +60,10 @@ class LiveCheck(QWidget):
         for step, meter in self._steps.items():
             meter.show_step(view, step)
         match = view.subject.sighting.match if view.subject else Match()
-        self.verdict.setText(self._words(match) if view.subject else self.tr("No face in view"))
-        set_tone(self.verdict, "good" if match.level is MatchLevel.STRONG_MATCH else "")
+        fake = view.subject is not None and view.subject.sighting.live is False
+        words = self.tr("This looks like a print or a screen") if fake else self._words(match)
+        self.verdict.setText(words if view.subject else self.tr("No face in view"))
+        set_tone(self.verdict, "good" if match.level is MatchLevel.STRONG_MATCH and not fake else "")
         if match.distance is None:
             self.match.set_level(0)
             self.score.setText("")

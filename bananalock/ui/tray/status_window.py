@@ -4,8 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QMenu, QPushButton, QSystemTrayIcon
 
+from bananalock.errors import UserError
 from bananalock.session.status import State, Status
 from bananalock.ui.common import icons, status_words
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.download import DownloadBar
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import (
     STRETCH,
@@ -39,6 +42,14 @@ class StatusWindow(QDialog):
         self.sentence = Text(centred=True)
         self.sentence.setMinimumHeight(SENTENCE_LINES * self.fontMetrics().lineSpacing())
         self.problem, self.note = Banner(), Banner("note")
+        self._download_bar = DownloadBar(link)
+        missing = self.tr(
+            "The extra models are missing, so faces are matched less well and screens are not noticed. "
+            "They are {origin}."
+        )
+        self.no_models = Text(missing.format(origin=self._download_bar.origin()), "quiet", centred=True)
+        self.download = button(self.tr("Download the extra models"), self._download)
+        self.download.setAutoDefault(False)
         self._camera = Text(tone="quiet", centred=True)
         self._closing = Text(
             self.tr("BananaLock carries on when you close this window."), "quiet", centred=True
@@ -58,6 +69,9 @@ class StatusWindow(QDialog):
             self.problem,
             self._button(actions.open_keyring),
             self.note,
+            self.no_models,
+            self.download,
+            self._download_bar,
             row(
                 self._button(actions.set_up, "primary"),
                 self._button(actions.lock, "primary"),
@@ -84,6 +98,8 @@ class StatusWindow(QDialog):
         self.headline.say(status_words.headline(status.state))
         self.sentence.say(status_words.sentence(status))
         self.problem.say(status.problem or "")
+        for part in (self.no_models, self.download):
+            part.setVisible(status.no_extra_models)
         self._camera.setText(
             self.tr("BananaLock is using the camera.")
             if status.camera_on
@@ -104,6 +120,14 @@ class StatusWindow(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         self._closing.setVisible(not QSystemTrayIcon.isSystemTrayAvailable())
         super().showEvent(event)
+
+    def _download(self) -> None:
+        def ended(error: UserError | None) -> None:
+            self.download.setEnabled(True)
+            self.note.say(str(error or ""))
+
+        self.download.setEnabled(False)
+        in_background(self, self._download_bar.start(), ended, ended)
 
     def _button(self, action: QAction, tone: Tone = "") -> QPushButton:
         push_button = self._buttons[action] = button(action.text(), action.trigger, tone)

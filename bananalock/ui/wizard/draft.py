@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from bananalock.auth.people import Person, Role
+from bananalock.auth.people import Person, Role, Template
 from bananalock.errors import UserError
-from bananalock.perception.measurements import Embedding
 from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Step
 from bananalock.runtime.admin import new_person
 from bananalock.settings.schema import Settings, changed
@@ -16,15 +15,16 @@ class Draft:
     name: str = ""
     role: Role = Role.UNLOCK
     label: str = ""
-    template: Embedding | None = None
-    screen_templates: dict[str, Embedding] = field(default_factory=dict)
+    template: Template | None = None
+    screen_templates: dict[str, Template] = field(default_factory=dict)
     """By label."""
     chosen_camera: str | None = None
     seen_by: str | None = None
-    """The id of the camera that `look` was taken with."""
+    """The id of the camera that `template` was taken with."""
     gesture: tuple[Step, ...] = DEFAULT_GESTURE
     calibration: Calibration | None = None
     changes: dict[str, object] = field(default_factory=dict)
+    download_tried: bool = False
     obstacle: UserError | None = None
     """Why a face could not be stored just now."""
 

@@ -3,16 +3,20 @@
 import getpass
 from contextlib import suppress
 
-from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QWidget
 
 from bananalock.auth.people import Role
 from bananalock.auth.store.file import MAX_NAME_CHARACTERS, checked_name
 from bananalock.errors import UserError
+from bananalock.models.extra import files
+from bananalock.models.extra.install import needed
 from bananalock.ui.common import icons
 from bananalock.ui.common.choice_words import role_words
+from bananalock.ui.common.download import DownloadBar
 from bananalock.ui.common.widgets import (
     STRETCH,
     IconView,
+    Part,
     Text,
     card,
     centred,
@@ -41,10 +45,10 @@ class _Opening(Page):
     def complete(self) -> bool:
         return bool(self.entry.text().strip())
 
-    def _lay_out_under_emblem(self, question: QBoxLayout) -> None:
-        emblem = centred(IconView(icons.app_icon(), ICON_PX))
+    def _lay_out_under_icon(self, *parts: Part) -> None:
+        icon = centred(IconView(icons.app_icon(), ICON_PX))
         self.setLayout(
-            column(STRETCH, emblem, self.title, self.lead, 8, self._what_is_stored(), 8, question, STRETCH)
+            column(STRETCH, icon, self.title, self.lead, 8, self._what_is_stored(), 8, *parts, STRETCH)
         )
 
     def _what_is_stored(self) -> QWidget:
@@ -53,7 +57,10 @@ class _Opening(Page):
                 self.tr("No pictures are kept"),
                 self.tr("Only numbers that describe the face are stored, and they are encrypted."),
             ),
-            (self.tr("Nothing leaves this computer"), self.tr("BananaLock never uses the network.")),
+            (
+                self.tr("Nothing leaves this computer"),
+                self.tr("The network is used only to download models."),
+            ),
             (
                 self.tr("Your password always works"),
                 self.tr("Your desktop's own lock screen does the locking."),
@@ -72,11 +79,33 @@ class WelcomePage(_Opening):
             self.tr("It locks your screen when you leave, and unlocks it when you come back."),
         )
         question = self._ask_for(self.tr("Your name"), self.draft.name or _account_name())
-        self._lay_out_under_emblem(question)
+        self.bar = DownloadBar(context.link)
+        self.download = QCheckBox(self.tr("Download extra models that know you better and notice screens"))
+        origin = Text(self.bar.origin(), "quiet")
+        self._lay_out_under_icon(question, column(self.download, origin, self.bar, gap_px=2))
+        wanted = bool(needed(files.folder(self.draft.in_force.models_dir)))
+        self.download.setChecked(wanted and not self.draft.download_tried)
+        self.download.toggled.connect(self.bar.cancel)
+        for part in (self.download, origin):
+            part.setVisible(wanted)
 
     def confirm(self) -> Work:
-        self.draft.name = checked_name(self.entry.text())
-        return self.context.check_ready
+        self.draft.name, self.draft.download_tried = checked_name(self.entry.text()), True
+        download = self.bar.start() if self.download.isChecked() else None
+        without = self.tr("Continue goes on without them.")
+
+        def work() -> None:
+            try:
+                if download:
+                    download()
+            except UserError as error:
+                raise UserError(f"{error} {without}") from error
+            self.context.check_ready()
+
+        return work
+
+    def failed(self) -> None:
+        self.download.setChecked(False)
 
 
 class NewPersonPage(_Opening):
@@ -121,7 +150,7 @@ class NewLookPage(_Opening):
             self.tr("Add one for anything that changes the face: glasses, a beard, the evening light."),
         )
         question = self._ask_for(self.tr("Call this look"), self.draft.label or self.tr("Glasses"))
-        self._lay_out_under_emblem(question)
+        self._lay_out_under_icon(question)
 
     def confirm(self) -> Work:
         self.draft.label = checked_name(self.entry.text())

@@ -4,8 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QDialog
 
-from bananalock.auth.enrolment import SAME_PERSON, FaceSample, templates_from
-from bananalock.auth.matching import distances
+from bananalock.auth.enrolment import SAME_PERSON, FaceSample, distances, templates_from
 from bananalock.errors import UserError
 from bananalock.runtime.capture import FEWEST_SAMPLES
 from bananalock.runtime.messages import View
@@ -94,7 +93,10 @@ class ScreensPage(LivePage):
                 label: templates_from(samples, "the camera's picture")[0] for label, samples in taken.items()
             }
             assert draft.template is not None
-            if any(distances(template, draft.template) > SAME_PERSON for template in templates.values()):
+            if any(
+                distances(template.embedding, draft.template.embedding) > SAME_PERSON
+                for template in templates.values()
+            ):
                 raise UserError(someone_else)
             draft.screen_templates = templates
 
