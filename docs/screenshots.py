@@ -160,6 +160,8 @@ def status_scenes(app: TrayApp) -> Scenes:
             yield "small-menu", app.tray.menu
     for name, status in {
         "dark-room": Status(State.BLIND, Reason.TOO_DARK, camera_on=True),
+        "no-models": Status(State.GUARDING, camera_on=True, no_extra_models=True),
+        "lost-model": Status(State.PASSWORD_NEEDED, Reason.MODELS_MISSING, no_extra_models=True),
         "login-face": Status(State.GUARDING, Reason.LOGIN_FACE, camera_on=True),
         "idle": Status(State.COUNTDOWN, Reason.IDLE, clock.now() + LONG_COUNTDOWN_S),
         "no-input": Status(State.COUNTDOWN, Reason.INPUT_UNREADABLE, clock.now() + LONG_COUNTDOWN_S),

@@ -12,7 +12,7 @@
     </p>
     <p>
       Your password always works. BananaLock never stores or types it, never saves a camera image and
-      never uses the network.
+      uses the network only to download its models.
     </p>
   </description>
   <launchable type="desktop-id">bananalock.desktop</launchable>
