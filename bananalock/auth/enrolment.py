@@ -48,11 +48,12 @@ class FaceSample:
     size_px: float = math.inf
     live_score: float | None = None
     light: float = math.inf
+    monochrome: bool = False
     succeeds: int | None = None
     """On a track's first sample, the track that had just ended in its place."""
 
 
-def distances(embeddings: Embeddings, to: Embedding) -> NDArray[np.float32]:
+def dlib_distances(embeddings: Embeddings, to: Embedding) -> NDArray[np.float32]:
     """By dlib's row alone, which spreads one person's poses and lights enough to group them."""
     return fusion.distances(fusion.built_in(embeddings), to)
 
@@ -63,7 +64,7 @@ def _around(embeddings: Embeddings, weights: NDArray[np.float64], reach: float) 
     near = embeddings[:, 0] @ embeddings[:, 0].T > 1 - reach**2
     members = near[np.argmax(near @ weights)]
     for _ in range(3):
-        apart = distances(embeddings, mean_of(embeddings[members], weights[members]))
+        apart = dlib_distances(embeddings, mean_of(embeddings[members], weights[members]))
         members = apart <= max(reach, apart.min())
     return np.asarray(members)
 
@@ -72,6 +73,11 @@ def _arrays(samples: Sequence[FaceSample]) -> tuple[Embeddings, NDArray[np.float
     """Embeddings and weights. Clear pictures count alike, since a spread of poses makes a better template."""
     weights = np.minimum([sample.quality for sample in samples], CLEAR_QUALITY)
     return np.array([sample.embedding for sample in samples]), weights
+
+
+def _comparable(samples: Sequence[FaceSample]) -> list[FaceSample]:
+    """Those by the same models as the latest. The extra ones may be installed during an enrolment."""
+    return [sample for sample in samples if sample.embedding.shape == samples[-1].embedding.shape]
 
 
 def _pictures(samples: Sequence[FaceSample]) -> int:
@@ -95,7 +101,7 @@ def _without_look_alikes(samples: Sequence[FaceSample]) -> list[FaceSample]:
     return [
         sample
         for sample in samples
-        if distances(means[sample.source, sample.track], longest[sample.source]) <= SAME_RECORDING
+        if dlib_distances(means[sample.source, sample.track], longest[sample.source]) <= SAME_RECORDING
     ]
 
 
@@ -105,6 +111,7 @@ def templates_from(samples: Sequence[FaceSample], where: str) -> list[Template]:
         raise UserError(
             f"No face was found in {where}. Use a well-lit face, close to the camera and facing it."
         )
+    samples = _comparable(samples)
     main, rest = _split(samples, SAME_PERSON)
     rival, _ = _split(rest, SAME_PERSON)
     if _pictures(main) < MAIN_SHARE * _pictures(samples) or _pictures(rival) >= RIVAL_SHARE * _pictures(main):
@@ -120,23 +127,27 @@ def templates_from(samples: Sequence[FaceSample], where: str) -> list[Template]:
     while len(templates) <= MAX_EXTRA_TEMPLATES:
         known = np.array([template.embedding for template in templates])
         group, main = _split(
-            [sample for sample in main if distances(known, sample.embedding).min() > nearest], nearest
+            [sample for sample in main if dlib_distances(known, sample.embedding).min() > nearest], nearest
         )
         if len(group) < EXTRA_TEMPLATE_PICTURES:
             break
-        if nearest <= distances((template := template_of(group)).embedding, known[0]) <= furthest:
+        if nearest <= dlib_distances((template := template_of(group)).embedding, known[0]) <= furthest:
             templates.append(template)
     return templates
 
 
 def template_of(samples: Sequence[FaceSample]) -> Template:
-    scores = [sample.live_score for sample in samples if sample.live_score is not None]
-    return Template("", mean_of(*_arrays(samples)), 0.0, live_score=fmean(scores) if scores else None)
+    scores = [
+        sample.live_score for sample in samples if sample.live_score is not None and not sample.monochrome
+    ]
+    return Template(
+        "", mean_of(*_arrays(_comparable(samples))), 0.0, live_score=fmean(scores) if scores else None
+    )
 
 
 def _apart(person: Person, templates: Sequence[Template]) -> float:
     enrolled = (template for template in person.templates if not template.learned)
-    return min(float(distances(template.embedding, templates[0].embedding)) for template in enrolled)
+    return min(float(dlib_distances(template.embedding, templates[0].embedding)) for template in enrolled)
 
 
 def with_person(people: Sequence[Person], new: Person) -> tuple[Person, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bananalock.auth.matching import STRANGER_DISTANCE, WEAK_DISTANCE, Gallery, distances_to, mean_of
 from bananalock.auth.people import Person
-from bananalock.auth.spoof import LiveScores, usual_score
+from bananalock.auth.spoof import ANYONES_SCORE, LiveScores, usual_score
 from bananalock.camera.device import Device
 from bananalock.models.fusion import distances
 from bananalock.perception.measurements import CHECKS_TO_JUDGE, Embedding, Match, MatchLevel
@@ -56,18 +56,16 @@ class Evidence:
 
     @property
     def live_score(self) -> float | None:
-        return self._live_scores.mean
+        return 0.0 if self._live_scores.certainly_fake(ANYONES_SCORE) else self._live_scores.mean
 
     def live(self, camera: Device | None) -> bool | None:
         usual = self._usual_score(camera)
         return None if usual is None or self.live_score is None else self._live_scores.live(usual)
 
     def wants_live_score(self, camera: Device | None) -> bool:
-        """Until the first, and while the answer is in doubt."""
+        """For the first few, and while the answer is in doubt."""
         usual = self._usual_score(camera) if self.match.person else 1.0
-        return self.promising and (
-            self.live_score is None or not (usual is None or self._live_scores.settled(usual))
-        )
+        return self.promising and not self._live_scores.settled(usual)
 
     def add_live_score(self, t: float, score: float, light: float) -> None:
         self._live_scores.add(t, score, light)

@@ -46,13 +46,17 @@ class Gallery:
         self.threshold = threshold
         self.login_face: Embedding | None = None
         """Whoever logged in without being recognised. It is never stored."""
+        self.login_face_called_fake = False
         self.needs_extra_models = any(person.needs_extra_models for person in people)
 
     def distances(self, embedding: Embedding) -> dict[str, float]:
         return {name: float(distances_to(person, embedding)) for name, person in self.people.items()}
 
     def login_distance(self, embedding: Embedding) -> float:
-        return math.inf if self.login_face is None else float(distances(embedding, self.login_face))
+        if self.login_face is None:
+            return math.inf
+        margin = MISSING_MODEL_MARGIN if self.needs_extra_models and not is_complete(embedding) else 0
+        return float(distances(embedding, self.login_face)) + margin
 
     def match(self, embedding: Embedding) -> Match:
         if not self.people:
@@ -62,12 +66,13 @@ class Gallery:
         every_model = is_complete(embedding) or not self.needs_extra_models
         from_login = self.login_distance(embedding)
         logged_in = from_login <= WEAK_DISTANCE
+        known_real = logged_in and self.login_face_called_fake
         if distance <= self.threshold and alone and every_model:
-            return Match(MatchLevel.STRONG_MATCH, name, distance, logged_in)
+            return Match(MatchLevel.STRONG_MATCH, name, distance, known_real)
         if distance <= WEAK_DISTANCE:
-            return Match(MatchLevel.WEAK_MATCH, name, distance, logged_in)
+            return Match(MatchLevel.WEAK_MATCH, name, distance, known_real)
         if logged_in:
-            return Match(MatchLevel.LOGIN_FACE, None, from_login, logged_in)
+            return Match(MatchLevel.LOGIN_FACE, None, from_login)
         distance = min(distance, from_login)
         return Match(
             MatchLevel.STRANGER if distance >= STRANGER_DISTANCE else MatchLevel.UNCERTAIN, None, distance

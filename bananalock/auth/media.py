@@ -40,12 +40,8 @@ def samples_of(
     picture: Picture, faces: Sequence[Face], source: Hashable, view: int | None
 ) -> list[FaceSample]:
     """`view` is the one to take of a video frame. A photo, with None, is taken in all."""
-    samples = []
-    for face in foreground(faces):
-        if quality_of(face).overall >= USABLE_QUALITY:
-            sample = _sample(picture, face, source, view)
-            samples.append(replace(sample, live_score=None) if is_monochrome(picture.bgr) else sample)
-    return samples
+    usable = (face for face in foreground(faces) if quality_of(face).overall >= USABLE_QUALITY)
+    return [_sample(picture, face, source, view) for face in usable]
 
 
 def _sample(picture: Picture, face: Face, source: Hashable, view: int | None) -> FaceSample:
@@ -53,7 +49,17 @@ def _sample(picture: Picture, face: Face, source: Hashable, view: int | None) ->
     embedding = describe_photo(bgr, shape) if view is None else describe_frame(bgr, shape, view)
     score = live_score(bgr, shape) if (view is None or faces_camera(face)) and not picture.infrared else None
     quality = quality_of(face).overall
-    return FaceSample(embedding, quality, source, picture.t, face.track, shape.box.size, score, shape.light)
+    return FaceSample(
+        embedding,
+        quality,
+        source,
+        picture.t,
+        face.track,
+        shape.box.size,
+        score,
+        shape.light,
+        is_monochrome(bgr),
+    )
 
 
 def _sampled(path: Path, until_s: float = math.inf) -> Iterator[tuple[Picture, list[Face]]]:
@@ -94,7 +100,7 @@ def identify(path: Path, gallery: Gallery) -> list[Identified]:
     found = []
     for sample in (_sample(picture, face, path, None) for face in faces):
         match = gallery.match(sample.embedding) if sample.quality >= USABLE_QUALITY else Match()
-        found.append(Identified(match, _live(_live_scores([sample]), match, gallery)))
+        found.append(Identified(match, _live(_live_scores([sample]), sample, match, gallery)))
     return found
 
 
@@ -117,7 +123,7 @@ def best_of_tracks(samples: Iterable[FaceSample], gallery: Gallery) -> list[Iden
     for number, track in tracks.items():
         best = _best_match(track, gallery)
         scores[number] = _live_scores(track, scores.get(track[0].succeeds))
-        found.append(Identified(best, _live(scores[number], best, gallery)))
+        found.append(Identified(best, _live(scores[number], track[0], best, gallery)))
     return [each for each in found if each.match.level is not MatchLevel.UNJUDGED] or found[:1]
 
 
@@ -142,7 +148,8 @@ def _live_scores(track: Sequence[FaceSample], earlier: LiveScores | None = None)
     return scores
 
 
-def _live(scores: LiveScores, match: Match, gallery: Gallery) -> bool | None:
+def _live(scores: LiveScores, sample: FaceSample, match: Match, gallery: Gallery) -> bool | None:
     person = gallery.people.get(match.person or "")
-    usual = usual_score(person, None) if person else ANYONES_SCORE
+    anyones = None if sample.monochrome else ANYONES_SCORE  # the model calls every grey picture a print
+    usual = usual_score(person, None) if person else anyones
     return scores.live(usual) if scores.mean is not None and usual else None

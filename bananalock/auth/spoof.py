@@ -6,7 +6,7 @@ the check applies depends on the camera and the enrolment. If the picture decide
 
 from collections import deque
 from itertools import islice
-from statistics import fmean, median
+from statistics import fmean
 
 from bananalock.auth.people import Person
 from bananalock.camera.device import Device, same_camera
@@ -28,13 +28,13 @@ ANYONES_SCORE = 0.55
 
 
 def usual_score(person: Person, camera: Device | None) -> float | None:
-    """None where the check does not apply."""
+    """The lowest of their looks on that camera. None where the check does not apply."""
     scores = [
         template.live_score
         for template in person.templates
         if template.live_score is not None and (camera is None or same_camera(template.camera or "", camera))
     ]
-    return usual if scores and (usual := median(scores)) >= LOWEST_USUAL_SCORE else None
+    return max(min(scores), LOWEST_USUAL_SCORE) if max(scores, default=0) >= LOWEST_USUAL_SCORE else None
 
 
 class LiveScores:
@@ -60,13 +60,18 @@ class LiveScores:
     def mean(self) -> float | None:
         return fmean(score for score, _ in self._scores) if self._scores else None
 
-    def settled(self, usual: float) -> bool:
+    def settled(self, usual: float | None) -> bool:
         """Whether another score now is unlikely to change the answer."""
+        if usual is None:
+            return len(self._scores) >= NEEDED
         return bool(self._scores) and self._scores[-1][0] >= CLEARLY_REAL_SHARE * usual and self.live(usual)
+
+    def certainly_fake(self, usual: float) -> bool:
+        return any(highest < CERTAIN_SHARE * usual for _, highest in self._lows)
 
     def live(self, usual: float) -> bool:
         """False until there is a score. One low score is enough, until more have been taken."""
-        if self.mean is None or any(highest < CERTAIN_SHARE * usual for _, highest in self._lows):
+        if self.mean is None or self.certainly_fake(usual):
             return False
         dim = fmean(light for _, light in self._scores) < DIM_LEVEL
         return self.mean >= (DIM_FAKE_SHARE if dim else FAKE_SHARE) * usual

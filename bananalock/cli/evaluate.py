@@ -12,9 +12,10 @@ from tqdm import tqdm
 from bananalock.auth.evaluation import Scores, Trial, photos_by_person
 from bananalock.auth.portraits import read_portraits, score
 from bananalock.cli.models import models_folder
-from bananalock.cli.output import say
+from bananalock.cli.output import remark, say
 from bananalock.errors import UserError
 from bananalock.home import check_writable, write_private
+from bananalock.models.extra.install import needed
 from bananalock.runtime.options import Options
 from bananalock.settings import file
 
@@ -48,6 +49,8 @@ def evaluate(options: Options, given: Namespace) -> None:
         if given.plot.suffix.lower() != ".png":
             raise UserError(f"--plot draws a PNG picture, so end {given.plot} in .png.")
         check_writable(given.plot.resolve().parent)
+    if needed(models_folder(options)):
+        remark("An extra model is missing or damaged, so this measures the built-in ones alone.")
     paths = [path for own in people.values() for path in own]
     portraits = iter(
         list(

@@ -12,7 +12,7 @@ from bananalock.auth.store.format import template_from
 from bananalock.camera.files import media_in
 from bananalock.cli.app_client import RunningApp, with_camera
 from bananalock.cli.models import models_folder
-from bananalock.cli.output import each_readable, say
+from bananalock.cli.output import each_readable, remark, say
 from bananalock.errors import UserError
 from bananalock.perception.steps import DEFAULT_GESTURE
 from bananalock.runtime.admin import Admin, new_person
@@ -32,9 +32,12 @@ def _templates_in_files(options: Options, paths: Sequence[Path]) -> list[Templat
     from bananalock.auth.media import samples_in
     from bananalock.models.preload import load_all
 
-    load_all(models_folder(options))
+    problem = load_all(models_folder(options))
     shots = [shot for _, found in each_readable(files, paths, samples_in) for shot in found]
-    return templates_from(shots, str(paths[0]) if len(paths) == 1 else "these files")
+    templates = templates_from(shots, str(paths[0]) if len(paths) == 1 else "these files")
+    if problem:
+        remark(f"{problem} Until then faces are matched less well.")
+    return templates
 
 
 def enroll(options: Options, given: Namespace) -> None:

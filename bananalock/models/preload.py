@@ -10,10 +10,17 @@ from bananalock.models.embedding import resnet
 from bananalock.models.landmarks import shape_predictor
 
 
-def load_all(extra_folder: Path | None = None) -> str | None:
-    """Returns why the extra models cannot be used, if they cannot. Also keeps OpenCV to one thread."""
+def load_essential() -> None:
+    """Those that run with or without the extra models. Also keeps OpenCV to one thread."""
     cv2.setNumThreads(1)
     # In this order, the predictor fills the memory that ONNX Runtime frees after loading.
+    resnet(), hog(), shape_predictor()
+
+
+def load_all(extra_folder: Path | None = None) -> str | None:
+    """Returns why the extra models cannot be used, if they cannot."""
     problem = use_extra(extra_folder)
-    resnet(), extra() or mmod(), hog(), shape_predictor()
+    if not extra():
+        mmod()
+    load_essential()
     return problem

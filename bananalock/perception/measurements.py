@@ -55,8 +55,8 @@ class Match:
     person: str | None = None
     """Named only when the level is `enrolled`."""
     distance: float | None = None
-    logged_in: bool = False
-    """It also matches the login face, whatever its level."""
+    known_real: bool = False
+    """It matches a face that the spoof check called fake just after it had typed the password."""
 
 
 class Place(Enum):
@@ -86,7 +86,7 @@ class Sighting:
     live: bool | None = None
     """False for a print or a screen. None if the spoof model is absent or does not apply."""
     live_score: float | None = None
-    """The spoof model's mean score on this track, if the pictures have colour."""
+    """The spoof model's mean score on this track, or 0 after a run of very low ones. None without colour."""
 
     @property
     def at_desk(self) -> bool:
@@ -95,7 +95,7 @@ class Sighting:
     @property
     def is_user(self) -> bool:
         """The one test of whether a face keeps the desk open."""
-        return self.at_desk and self.match.level.known and (self.live is not False or self.match.logged_in)
+        return self.at_desk and self.match.level.known and (self.live is not False or self.match.known_real)
 
 
 class SeatState(Enum):

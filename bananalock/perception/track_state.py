@@ -121,7 +121,7 @@ class TrackState:
             self._at_rest = (
                 BareFace(picture, shape, identity.match.person, identity.latest_distance) if strong else None
             )
-        if identity.wants_live_score(camera) or (thorough and identity.promising):
+        if identity.wants_live_score(camera) or (self._describer.was_thorough and identity.promising):
             self._score_liveness(picture)
         return counted
 

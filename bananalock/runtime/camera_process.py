@@ -15,10 +15,9 @@ from bananalock.camera.frames import CameraError, Source
 from bananalock.camera.recording import Playback
 from bananalock.camera.webcam import Webcam
 from bananalock.errors import UserError
-from bananalock.models.active import use_extra
 from bananalock.models.extra import files
 from bananalock.models.extra.loading import load
-from bananalock.models.preload import load_all
+from bananalock.models.preload import load_all, load_essential
 from bananalock.perception.measurements import Attention
 from bananalock.runtime.messages import (
     CameraProblem,
@@ -53,7 +52,7 @@ class CameraProcess:
     def run(self) -> None:
         """Raises UserError if the models cannot be loaded, and otherwise never returns."""
         threading.Thread(target=self._listen, daemon=True).start()
-        load_all()
+        load_essential()
         while True:
             timeout = max(0.0, self._due - clock.now()) if self._request.on else None
             try:
@@ -82,7 +81,7 @@ class CameraProcess:
 
     def _apply(self, message: CameraRequest | Configuration) -> None:
         if isinstance(message, Configuration):
-            self._send(Configured(use_extra(files.folder(message.settings.models_dir))))
+            self._send(Configured(load_all(files.folder(message.settings.models_dir))))
             self._analyser = Recogniser(message.people, message.settings)
             return
         earlier, self._request, self._due = self._request, message, 0.0

@@ -17,3 +17,4 @@ class Recogniser(FrameAnalyser):
 
     def set_login_face(self, face: LoginFace | None) -> None:
         self._gallery.login_face = face.embedding if face else None
+        self._gallery.login_face_called_fake = bool(face and face.called_fake)

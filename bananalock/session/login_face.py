@@ -17,6 +17,7 @@ CAMERA_STARTS_WITHIN_S = 5.0
 class LoginFace:
     embedding: Embedding
     track: int
+    called_fake: bool = False
 
 
 class Login:
@@ -41,7 +42,7 @@ class Login:
         judged = [face for face in seen.faces if face.at_desk and face.match.level is not MatchLevel.UNJUDGED]
         face = max(judged, key=lambda face: face.match.level.enrolled, default=None)
         if face and face.embedding is not None and self.searching(seen.t) and self._is_doubted(face):
-            self.face = LoginFace(face.embedding, face.track)
+            self.face = LoginFace(face.embedding, face.track, face.live is False)
         self._owner_seen |= bool(face and face.match.level.enrolled)
 
     def _is_doubted(self, face: Sighting) -> bool:

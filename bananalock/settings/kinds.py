@@ -8,6 +8,7 @@ import json
 import shlex
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 
@@ -82,6 +83,15 @@ class Text:
 
     def show(self, value: object) -> str:
         return str(value)
+
+
+@dataclass(frozen=True)
+class Folder(Text):
+    """A relative path is made absolute, since the app may be started from anywhere."""
+
+    def read(self, value: object) -> str:
+        text = super().read(value)
+        return str(Path(text).absolute()) if text and not text.startswith("~") else text
 
 
 @dataclass(frozen=True)

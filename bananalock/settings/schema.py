@@ -8,7 +8,7 @@ from enum import Enum, StrEnum, auto
 from typing import Annotated, Any, get_type_hints
 
 from bananalock.errors import UserError
-from bananalock.settings.kinds import Choice, Command, Kind, Number, Switch, Text
+from bananalock.settings.kinds import Choice, Command, Folder, Kind, Number, Switch, Text
 from bananalock.settings.lockers import LOCKERS
 
 
@@ -195,10 +195,10 @@ class Settings:
     models_dir: Annotated[
         str,
         Setting(
-            Text(),
+            Folder(),
             Weaker.ANY_CHANGE,
             "Models folder",
-            "The full path of the folder that holds the extra models, under their publishers' names. "
+            "The folder that holds the extra models, under their publishers' names. "
             "It may be read-only. Leave it empty to keep them in your own data folder.",
         ),
     ] = ""

@@ -15,7 +15,7 @@ from bananalock.auth.matching import Gallery
 from bananalock.auth.people import Person, Template
 from bananalock.errors import UserError
 from bananalock.models.fusion import distances
-from bananalock.perception.measurements import MatchLevel
+from bananalock.perception.measurements import MatchLevel, Sighting
 from bananalock.settings.schema import DEFAULTS, SETTINGS
 
 THRESHOLD = DEFAULTS.match_threshold
@@ -118,6 +118,31 @@ def test_without_the_second_embedder_nobody_unlocks_and_no_look_alike_keeps_the_
     people = [person(embedding=both(0, 0)), person("Bob", away(0.9, axis=2))]
     assert level(people, away(apart)) is (MatchLevel.WEAK_MATCH if apart < 0.3 else MatchLevel.UNCERTAIN)
     assert level(people, away(0.9, axis=2)) is MatchLevel.WEAK_MATCH
+
+
+def test_nor_does_a_look_alike_pass_for_whoever_logged_in():
+    gallery = Gallery([person(embedding=both(0, 0))], THRESHOLD)
+    gallery.login_face = away(0)
+    assert not gallery.match(away(0.27)).level.known
+
+
+@pytest.mark.parametrize("called_fake", [False, True])
+def test_only_a_login_face_that_was_called_fake_is_spared_the_spoof_check(called_fake):
+    gallery = Gallery([person()], THRESHOLD)
+    gallery.login_face, gallery.login_face_called_fake = away(0), called_fake
+    assert Sighting(1, gallery.match(away(0.1)), live=False).is_user is called_fake
+
+
+def test_a_screen_that_turns_to_a_good_angle_cannot_set_a_usual_score():
+    evidence = Evidence(Gallery([person()], THRESHOLD))
+    for number, score in enumerate([0.0] * 3 + [0.9] * 12):
+        evidence.add_live_score(number / 2, score, 120)
+    assert evidence.live_score == 0
+
+
+def test_models_that_arrive_during_an_enrolment_are_used():
+    later = [replace(sample, embedding=both(0, 0)) for sample in samples(away(0), 10, start=10)]
+    assert templates_from(samples(away(0), 10) + later, "it")[0].embedding.shape == (2, 128)
 
 
 def test_one_name_is_one_face():

@@ -43,6 +43,11 @@ def test_a_new_track_gains_nothing_from_a_real_face_before_it():
     assert not scored(0.1, earlier=scored(*[1.0] * 12), start=3).live(0.95)
 
 
+def test_enrolling_a_look_that_scores_low_ends_its_refusals():
+    templates = (Template("", np.eye(128)[:1], 0, live_score=score) for score in (0.99, 0.98, 0.3))
+    assert scored(0.3, 0.3).live(usual_score(Person("Ann", tuple(templates)), None))
+
+
 @pytest.mark.parametrize(("camera", "usual"), [("colour", 0.9), ("infrared", None), ("poor", None)])
 def test_the_check_applies_only_on_a_camera_that_scored_the_owner_as_real(camera, usual):
     scores = {"colour": 0.9, "infrared": None, "poor": 0.1}

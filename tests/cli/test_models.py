@@ -45,6 +45,12 @@ def test_list_reads_the_folder_of_the_setting(run, copies):
     assert states(run("models", "list", "--json")[1]) == ["installed", "damaged", "installed", "installed"]
 
 
+def test_a_relative_folder_is_stored_in_full(run, copies, home, monkeypatch):
+    monkeypatch.chdir(copies.parent)
+    assert run("config", "set", "models_dir", copies.name)[0] == 0
+    assert str(copies) in home.settings.read_text()
+
+
 def test_install_says_what_it_downloads_and_does_so_once(run, publisher, home):
     status, out, err = run("models", "install", "--json")
     assert (status, states(out)) == (0, ["installed"] * 4)

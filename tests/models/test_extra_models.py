@@ -65,8 +65,8 @@ def test_the_minifasnets_give_the_check_values():
 
 def test_int8_barely_moves_an_embedding(models, float_sface):
     for bgr in (astronaut(), astronaut() // 4, owner(0), owner(60)):
-        five = sface.five_points(shape_in(bgr).points)
-        assert models.embed_five(bgr, five) @ sface.embedding(float_sface, bgr, five, False) > 0.995
+        exact = sface.embedding(float_sface, bgr, sface.five_points(points := shape_in(bgr).points), False)
+        assert models.embed(bgr, points) @ exact > 0.995
 
 
 def test_embeddings_tell_the_owner_from_a_stranger(models):
@@ -79,13 +79,12 @@ def test_embeddings_tell_the_owner_from_a_stranger(models):
     assert first @ stranger < 0.25
 
 
-def test_mirroring_enlarging_and_yunets_points_keep_the_identity(models):
+def test_mirroring_and_enlarging_keep_the_identity(models):
     bgr = astronaut()
     points = shape_in(bgr).points
     plain = models.embed(bgr, points)
     assert 0.85 < plain @ models.embed(bgr, points, mirrored=True) < 0.995
     assert plain @ models.embed(cv2.resize(bgr, None, fx=4, fy=4), 4 * points + 1.5 + 1.5j) > 0.97
-    assert plain @ models.embed_five(bgr, models.detect(bgr, 0.8)[0].five_points) > 0.85
 
 
 @pytest.mark.parametrize("size", [(640, 320), (333, 171)])

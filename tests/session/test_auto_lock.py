@@ -298,5 +298,5 @@ def test_a_print_or_a_screen_keeps_nothing_open_unless_it_was_there_for_the_pass
     fake = replace(OWNER, live=False, embedding=STRANGER.embedding)
     bench = Bench().show(9, fake)
     assert bench.reasons(Act.LOCK) == [Reason.ABSENT]
-    assert bench.password().show(1, fake).guard.login_face
-    assert len(bench.show(60, replace(fake, match=replace(fake.match, logged_in=True))).times(Act.LOCK)) == 1
+    assert bench.password().show(1, fake).guard.login_face.called_fake
+    assert len(bench.show(60, replace(fake, match=replace(fake.match, known_real=True))).times(Act.LOCK)) == 1

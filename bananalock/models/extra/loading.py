@@ -32,11 +32,7 @@ class ExtraModels:
 
     def embed(self, bgr: Pixels, points: Points, mirrored: bool = False) -> NDArray[np.float32]:
         """128 numbers of unit length, for the face with those 68 landmarks of dlib's. About 7 ms."""
-        return self.embed_five(bgr, sface.five_points(points), mirrored)
-
-    def embed_five(self, bgr: Pixels, five_points: Points, mirrored: bool = False) -> NDArray[np.float32]:
-        """The same, from five points such as YuNet's. Those align a tilted head less well than dlib's."""
-        return sface.embedding(self._sface, bgr, five_points, mirrored)
+        return sface.embedding(self._sface, bgr, sface.five_points(points), mirrored)
 
     def detect(self, bgr: Pixels, min_score: float) -> list[YuNetFace]:
         """Every face, the surest first. The cost follows the picture's area: about 1.3 ms at 320x240."""

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QDialog
 
-from bananalock.auth.enrolment import SAME_PERSON, FaceSample, distances, templates_from
+from bananalock.auth.enrolment import SAME_PERSON, FaceSample, dlib_distances, templates_from
 from bananalock.errors import UserError
 from bananalock.runtime.capture import FEWEST_SAMPLES
 from bananalock.runtime.messages import View
@@ -94,7 +94,7 @@ class ScreensPage(LivePage):
             }
             assert draft.template is not None
             if any(
-                distances(template.embedding, draft.template.embedding) > SAME_PERSON
+                dlib_distances(template.embedding, draft.template.embedding) > SAME_PERSON
                 for template in templates.values()
             ):
                 raise UserError(someone_else)
