@@ -62,6 +62,14 @@ class Home:
     def log(self) -> Path:
         return self.data / "access.log"
 
+    @property
+    def cameras(self) -> Path:
+        return self.data / "cameras.json"
+
+    @property
+    def diagnostics(self) -> Path:
+        return self.data / "diagnostic.log"
+
 
 def read_bounded(path: Path, limit_bytes: int) -> bytes | None:
     """The content of `path`, or None if there is no such file."""

@@ -48,6 +48,14 @@ class Reason(StrEnum):
     UNLOCK_OFF = "unlock-off"
     CANNOT_PROMPT = "cannot-prompt"
 
+    # For a face that did not unlock, besides those
+    NO_GESTURE = "no-gesture"
+
+    # For not guarding
+    CALL_OR_FILM = "call-or-film"
+    ON_MAINS = "on-mains"
+    TRUSTED_NETWORK = "trusted-network"
+
     # For not seeing anyone enrolled
     TOO_DARK = "too-dark"
     NO_FACE = "no-face"
@@ -61,3 +69,4 @@ class Reason(StrEnum):
     CAMERA_BUSY = "camera-busy"
     NOT_NEEDED = "not-needed"
     TIME_UP = "time-up"
+    STEP = "step"

@@ -16,6 +16,11 @@ class Device:
     infrared: bool
 
 
+def hardware_of(camera_id: str) -> str:
+    """The id without its port."""
+    return camera_id.partition("@")[0]
+
+
 def same_camera(stored_id: str, device: Device) -> bool:
     """Whether `device` is that camera, on any port. Only a serial number tells two of one model apart."""
-    return stored_id.partition("@")[0] == device.id.partition("@")[0]
+    return hardware_of(stored_id) == hardware_of(device.id)

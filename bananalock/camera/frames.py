@@ -25,9 +25,11 @@ class Frame:
     t: float
     """Seconds: `clock.now()` at capture for a live source, the position for a recording."""
     bgr: Pixels
-    """Upright, 8 bits, height x width x 3, whatever the source's own format."""
+    """8 bits, height x width x 3, whatever the source's own format."""
     infrared: bool = False
     """The source is an infrared camera."""
+    rotation: int = 0
+    """The degrees by which it has been turned clockwise, to make up for a camera that is mounted askew."""
 
 
 class Source(Protocol):

@@ -5,7 +5,7 @@ Callbacks arrive on other threads and must return quickly.
 """
 
 from collections.abc import Callable
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Protocol
 
 from bananalock.errors import UserError
@@ -92,6 +92,43 @@ class Idleness(Protocol):
 
     def on_next_input(self, callback: Callable[[], None]) -> None:
         """Call `callback` once, at the next input. Replaces a request that is still waiting."""
+
+    def close(self) -> None: ...
+
+
+class Sound(StrEnum):
+    SEEN = "seen"
+    STEP = "step"
+    """The same for every step, right or wrong, so that it gives no gesture away."""
+    REFUSED = "refused"
+    PASSWORD = "password"
+
+
+class Announcer(Protocol):
+    """Answers the person at the desktop's own lock screen. No method blocks or raises."""
+
+    def play(self, sound: Sound) -> None: ...
+
+    def wake_display(self) -> None:
+        """Never unlocks, and never ends a locker's grace period."""
+
+    def show(self, text: str) -> None:
+        """About 25 characters in place of the last, if the locker can show any. "" removes them."""
+
+    def close(self) -> None: ...
+
+
+class Sensors(Protocol):
+    """Each method may block for a moment, and never raises. What cannot be read is False or empty."""
+
+    def screen_kept_awake(self) -> bool:
+        """By another program, as during a film or a presentation."""
+
+    def on_mains(self) -> bool:
+        """There is a battery, and the computer is plugged in."""
+
+    def networks(self) -> frozenset[str]:
+        """The names of the networks that the computer is connected to."""
 
     def close(self) -> None: ...
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from bananalock import clock
 from bananalock.camera.contention import OpenWatcher
-from bananalock.camera.devices import Device, find_first
+from bananalock.camera.devices import Device, find_device
 from bananalock.camera.frames import CameraError, Source
 from bananalock.camera.recording import Playback
 from bananalock.camera.webcam import Webcam
@@ -101,7 +101,7 @@ class CameraProcess:
             playback = self._held.enter_context(Playback(camera, self._request.playback_started))
             self._send(Opened(playback.started))
             return playback
-        self._device = find_first([camera, *self._request.other_cameras])
+        self._device = find_device(camera)
         self._held.callback(OpenWatcher(self._device.path, lambda: self._send(OpenedByOther())).close)
         webcam = self._held.enter_context(Webcam(self._device))
         self._send(Opened(None))

@@ -168,12 +168,11 @@ class Engine:
         preview = self._showing = self.previews[-1] if self.previews and guard.may_preview else None
         builtin = self.desktop.lockers.builtin if self.desktop else None
         chosen = named or (preview and preview.camera) or self._configuration.settings.camera
-        first, *others = self._enrolled_cameras() or [""]
+        first, *_ = self._enrolled_cameras() or [""]
         self.vision.ask(
             CameraRequest(
                 guard.attention,
                 chosen or first,
-                other_cameras=() if chosen else tuple(others),
                 any_camera=bool(named),
                 login_face=guard.login_face,
                 preview=preview is not None,

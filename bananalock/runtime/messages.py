@@ -9,6 +9,7 @@ from bananalock.auth.people import Person
 from bananalock.camera.frames import Pixels
 from bananalock.desktop.builtin.protocol import Thumbnail
 from bananalock.perception.measurements import Attention, Observation, Sighting
+from bananalock.session.events import CameraOpened, Connected
 from bananalock.session.login_face import LoginFace
 from bananalock.settings.schema import Settings
 
@@ -20,8 +21,8 @@ class CameraRequest:
     attention: Attention = Attention.OFF
     camera: str | Path = ""
     """What `find_device` takes, or a recording."""
-    other_cameras: tuple[str, ...] = ()
-    """Tried in turn if that one is not connected."""
+    may_yield: bool = False
+    """Let go of the device the moment that another program opens it, without waiting to be told."""
     any_camera: bool = False
     """It was named with `--camera`, so it need not be the enrolled one."""
     login_face: LoginFace | None = None
@@ -82,6 +83,8 @@ class View:
 class CameraProblem:
     error: Exception
     """A CameraError, unless the process itself failed."""
+    camera: str | Path | None = None
+    """The `CameraRequest.camera` that it is about. None if it is about the process."""
 
 
 @dataclass(frozen=True)
@@ -106,4 +109,5 @@ class Released:
     """Of the request that it answers."""
 
 
-Report = Observation | View | Thumbnail | CameraProblem | OpenedByOther | Configured | Opened | Released
+ForGuard = Observation | Connected | CameraOpened
+Report = ForGuard | View | Thumbnail | CameraProblem | OpenedByOther | Configured | Opened | Released

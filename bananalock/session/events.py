@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from bananalock.auth.completion import Appearance
-from bananalock.desktop.protocols import LockerReport, SessionEvent
+from bananalock.camera.device import Device
+from bananalock.desktop.protocols import LockerReport, SessionEvent, Sound
 from bananalock.perception.measurements import Observation
 from bananalock.reasons import Reason
 
@@ -15,6 +16,38 @@ class CameraEvent(Enum):
     BUSY = auto()
     """Another program is streaming from it."""
     BROKEN = auto()
+
+
+@dataclass(frozen=True)
+class Connected:
+    """The cameras that are plugged in, best first."""
+
+    devices: tuple[Device, ...]
+
+
+@dataclass(frozen=True)
+class CameraOpened:
+    camera: Device
+    took_s: float
+    """Until its first usable picture."""
+    shared: bool = False
+    """We have joined another program's stream."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The defaults stand for what is not known, and weaken nothing."""
+
+    screen_kept_awake: bool = False
+    camera_in_use: bool = False
+    """By another program."""
+    on_mains: bool = False
+    networks: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class WrongPassword:
+    """Typed at the built-in lock screen."""
 
 
 class Failure(Enum):
@@ -56,6 +89,8 @@ class Request:
     seconds: float | None = None
     """How long to pause; None for until resumed."""
     proof: Proof = Proof.FACE
+    for_call: bool = False
+    """Pause until this call or film ends."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +98,9 @@ class Cancel:
     request: Request
 
 
-Event = Observation | CameraEvent | LockerReport | SessionEvent | Failure | Request | Cancel | None
+FromCamera = Observation | CameraEvent | Connected | CameraOpened
+FromDesktop = LockerReport | SessionEvent | Surroundings | WrongPassword
+Event = FromCamera | FromDesktop | Failure | Request | Cancel | None
 """None is only time passing."""
 
 
@@ -90,6 +127,24 @@ class Act(StrEnum):
     QUIT = "quit"
     VERIFIED = "verified"
     NOT_VERIFIED = "not-verified"
+    CUE = "cue"
+    """Answer the person at the lock screen."""
+    WHY_PASSWORD = "why-password"
+    """Follows PASSWORD, with the reason why the face did not unlock."""
+    VISITOR = "visitor"
+    """A stranger sat at the locked desk."""
+    WRONG_PASSWORD = "wrong-password"
+    REPORT = "report"
+    """Tell the owner, who is back, what others did meanwhile."""
+
+
+@dataclass(frozen=True)
+class AwayReport:
+    """Counts for one lock. What the owner did on coming back is left out."""
+
+    visitors: int = 0
+    refusals: int = 0
+    wrong_passwords: int = 0
 
 
 @dataclass(frozen=True)
@@ -103,3 +158,7 @@ class Decision:
     """With TIE_CAMERA."""
     request: Request | None = field(default=None, compare=False, repr=False)
     """The one that this answers."""
+    sound: Sound | None = None
+    """With CUE."""
+    report: AwayReport | None = None
+    """With REPORT."""

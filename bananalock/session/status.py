@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bananalock.camera.device import Device
 from bananalock.reasons import Reason
 
 
@@ -30,10 +31,16 @@ LOCK_STATES = (State.LOCKING, State.LOCK_FAILED, *LOCKED_STATES)
 class Status:
     state: State
     reason: Reason | None = None
-    """Why it is about to lock, is locked, needs the password, or sees nobody enrolled."""
+    """Why it is about to lock, is locked, needs the password, is paused, or sees nobody enrolled."""
     until: float | None = None
     """On `clock.now()`: the end of the countdown or of the pause."""
     camera_on: bool = False
     problem: str | None = None
     """A fault of the camera, locker, keyring or a file, with its remedy."""
     no_extra_models: bool = False
+    discreet: bool = False
+    """A film or presentation is showing, so the countdown belongs in a corner."""
+    camera: Device | None = None
+    """The one that it watches with."""
+    new_camera: Device | None = None
+    """One that is connected, and that nobody has a look on."""

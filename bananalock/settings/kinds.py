@@ -111,6 +111,11 @@ class Command:
         return shlex.join(self.read(value))
 
 
+@dataclass(frozen=True)
+class Names(Command):
+    allowed: ClassVar[str] = 'a list of names, such as ["Home", "Office 5G"]'
+
+
 Kind = Number | Switch | Choice | Text | Command
 
 

@@ -25,6 +25,7 @@ file and does not write to it.
 Once someone is enrolled, storing a weaker value through the app or the command line needs proof of the owner.
 Whoever has your shell can still edit the file.
 """
+UNORDERED = {Weaker.ANY_CHANGE: "any change", Weaker.ADDITION: "one more", Weaker.NEITHER: "neither"}
 
 
 def page() -> str:
@@ -35,8 +36,10 @@ def page() -> str:
 
 def _section(key: str, setting: Setting) -> str:
     default = show(DEFAULTS, key)
+    choices = "".join(f"- `{choice}`: {meaning}\n" for choice, meaning in setting.choice_help.items())
+    choices += "\n" if choices else ""
     return (
-        f"## `{key}`\n\n**{setting.label}.** {setting.help}\n\n"
+        f"## `{key}`\n\n**{setting.label}.** {setting.help}\n\n{choices}"
         "| Default | Allowed | Weaker |\n|---|---|---|\n"
         f"| {f'`{default}`' if default else 'empty'} | {setting.kind.allowed} | {_weaker(setting)} |\n"
     )
@@ -44,8 +47,8 @@ def _section(key: str, setting: Setting) -> str:
 
 def _weaker(setting: Setting) -> str:
     higher = setting.weaker is Weaker.HIGHER
-    if setting.weaker is Weaker.ANY_CHANGE:
-        return "any change"
+    if words := UNORDERED.get(setting.weaker):
+        return words
     if isinstance(setting.kind, Switch):
         return setting.kind.show(higher)
     if isinstance(setting.kind, Choice):

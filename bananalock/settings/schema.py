@@ -3,12 +3,12 @@
 import difflib
 import reprlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import Annotated, Any, get_type_hints
 
 from bananalock.errors import UserError
-from bananalock.settings.kinds import Choice, Command, Folder, Kind, Number, Switch, Text
+from bananalock.settings.kinds import Choice, Command, Folder, Kind, Names, Number, Switch, Text
 from bananalock.settings.lockers import LOCKERS
 
 
@@ -34,6 +34,8 @@ class Weaker(Enum):
     HIGHER = auto()
     LOWER = auto()
     ANY_CHANGE = auto()
+    ADDITION = auto()
+    NEITHER = auto()
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Setting:
     weaker: Weaker
     label: str
     help: str
+    choice_help: Mapping[str, str] = field(default_factory=dict)
+    """What a choice means, for those that need saying."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,15 @@ class Settings:
             Choice((UnlockMode.OFF, UnlockMode.CHALLENGE, UnlockMode.GESTURE, UnlockMode.HANDS_FREE)),
             Weaker.HIGHER,
             "Unlock with",
-            "With gesture, you unlock by making your gesture, which stops photos and ordinary videos of you. "
-            "With challenge, you follow random prompts, which also stops a recording of your gesture; "
-            "it needs the built-in lock screen, and with any other only the password unlocks. "
-            "With hands-free, you only blink and move your lips, which stops photos but not videos. "
-            "With off, only the password unlocks.",
+            "What your face has to do to unlock.",
+            {
+                UnlockMode.OFF: "Only your password unlocks.",
+                UnlockMode.CHALLENGE: "You follow prompts that differ each time, which also stops a "
+                "recording of your gesture. Only BananaLock's own lock screen can show them.",
+                UnlockMode.GESTURE: "You make your gesture, which stops photos and ordinary videos of you. "
+                "The standard gesture: shut your eyes and open them, then open your mouth and close it.",
+                UnlockMode.HANDS_FREE: "You blink and move your lips, which stops photos but not videos.",
+            },
         ),
     ] = UnlockMode.GESTURE
     match_threshold: Annotated[
@@ -135,6 +143,34 @@ class Settings:
             "Stop the screen from dimming while you are recognised in front of it.",
         ),
     ] = False
+    sounds: Annotated[
+        bool,
+        Setting(
+            Switch(),
+            Weaker.NEITHER,
+            "Sounds at the lock screen",
+            "Play a quiet sound when you are recognised, when a step has been held long enough, "
+            "when an attempt is refused and when the password is needed.",
+        ),
+    ] = True
+    battery_only: Annotated[
+        bool,
+        Setting(
+            Switch(),
+            Weaker.HIGHER,
+            "Guard only on battery",
+            "Do not watch the desk while the computer is plugged in. One with no battery is always guarded.",
+        ),
+    ] = False
+    trusted_networks: Annotated[
+        tuple[str, ...],
+        Setting(
+            Names(),
+            Weaker.ADDITION,
+            "Do not guard on these networks",
+            "Do not watch the desk while connected to one of these. They are NetworkManager's names.",
+        ),
+    ] = ()
     learn_looks: Annotated[
         bool,
         Setting(
@@ -150,7 +186,7 @@ class Settings:
             Text(),
             Weaker.ANY_CHANGE,
             "Camera",
-            "The id of the camera to watch with. Leave it empty to have one picked, colour before infrared.",
+            "The camera to try first. If it is missing or does not see you, your other cameras are tried.",
         ),
     ] = ""
     locker: Annotated[
@@ -159,9 +195,12 @@ class Settings:
             Choice(LOCKERS),
             Weaker.ANY_CHANGE,
             "Screen locker",
-            "What locks the screen. With auto, it is the desktop's own locker. "
-            "With builtin, it is BananaLock's own lock screen, which auto uses on X11 if there is no other. "
-            "With command, it is the lock command.",
+            "What locks the screen.",
+            {
+                "auto": "The desktop's own locker, or on X11 BananaLock's own if there is no other.",
+                "builtin": "BananaLock's own lock screen, which shows the camera's picture and prompts.",
+                "command": "The program that you give as the lock command.",
+            },
         ),
     ] = "auto"
     lock_command: Annotated[
@@ -188,8 +227,11 @@ class Settings:
             Choice((KeyStorage.KEYRING, KeyStorage.FILE)),
             Weaker.HIGHER,
             "Keep the key in",
-            "Where the first enrolment puts the key that encrypts the faces. A file needs no keyring, "
-            "but whoever copies the folder gets the key too. An existing key stays where it is.",
+            "Where the first enrolment puts the key that encrypts the faces. An existing key stays put.",
+            {
+                KeyStorage.KEYRING: "The desktop's keyring, which your password protects.",
+                KeyStorage.FILE: "A file beside the faces. Whoever copies the folder gets the key too.",
+            },
         ),
     ] = KeyStorage.KEYRING
     models_dir: Annotated[
@@ -258,6 +300,10 @@ def _is_weaker(setting: Setting, old: Any, new: Any) -> bool:
         old, new = setting.kind.choices.index(old), setting.kind.choices.index(new)
     if setting.weaker is Weaker.ANY_CHANGE:
         return bool(new != old)
+    if setting.weaker is Weaker.ADDITION:
+        return not set(new) <= set(old)
+    if setting.weaker is Weaker.NEITHER:
+        return False
     return bool(new > old if setting.weaker is Weaker.HIGHER else new < old)
 
 

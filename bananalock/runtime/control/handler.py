@@ -22,6 +22,7 @@ def described(status: Status) -> Message:
         "camera_on": status.camera_on,
         "problem": status.problem,
         "extra_models": not status.no_extra_models,
+        "camera": status.camera and status.camera.name,
     }
 
 
@@ -37,7 +38,7 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
         case {"command": "lock", "until_password": bool(until_password)}:
             service.lock(until_password=until_password)
         case {"command": "pause", "seconds": float() | None as seconds}:
-            _with_proof(service, Request(Ask.PAUSE, seconds), message)
+            _with_proof(service, Request(Ask.PAUSE, seconds, for_call="for_call" in message), message)
         case {"command": "resume"}:
             service.resume()
             service.settle()

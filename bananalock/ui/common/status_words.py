@@ -119,4 +119,9 @@ def why(reason: Reason) -> str:
         Reason.CAMERA_BUSY: translate("Reason", "Another program had the camera"),
         Reason.NOT_NEEDED: translate("Reason", "There was nothing to watch for"),
         Reason.TIME_UP: translate("Reason", "The pause ran out"),
+        Reason.STEP: translate("Reason", "A step was held long enough"),
+        Reason.NO_GESTURE: translate("Reason", "You were recognised, but no complete gesture was seen"),
+        Reason.CALL_OR_FILM: translate("Reason", "A call or film"),
+        Reason.ON_MAINS: translate("Reason", "The computer is plugged in"),
+        Reason.TRUSTED_NETWORK: translate("Reason", "The computer is on a trusted network"),
     }[reason]
