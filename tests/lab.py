@@ -38,6 +38,8 @@ INHERITED_DESKTOP = (
     "MATE_",
     "HYPRLAND_",
     "WAYLAND_",
+    "PIPEWIRE_",
+    "PULSE_",
     "SWAYSOCK",
     "DISPLAY",
     "XAUTHORITY",
@@ -60,7 +62,7 @@ def wait_until(condition, what="the condition", timeout=PATIENCE_S):
 
 @contextmanager
 def isolated(env):
-    """An empty home, with no way to the developer's display, buses or keyring, nor to the models' hosts."""
+    """An empty home, with no way to the developer's display, buses, speakers, keyring or downloads."""
     # Not pytest's tmp_path: the path of a socket must stay under 108 bytes.
     with tempfile.TemporaryDirectory(prefix="lab-", ignore_cleanup_errors=True) as folder:
         home, runtime = Path(folder, "home"), Path(folder, "run")
@@ -71,6 +73,8 @@ def isolated(env):
             "XDG_RUNTIME_DIR": str(runtime),
             "DBUS_SESSION_BUS_ADDRESS": NO_BUS,
             "DBUS_SYSTEM_BUS_ADDRESS": NO_BUS,
+            "PULSE_SERVER": f"unix:{runtime}/pulse/native",
+            "ALSA_CONFIG_PATH": os.devnull,
             "QT_QPA_PLATFORM": "offscreen",
             "GSETTINGS_BACKEND": "memory",
             "GIO_USE_VFS": "local",

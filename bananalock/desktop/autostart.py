@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from bananalock.desktop.protocols import DesktopError
-from bananalock.home import APP_NAME
+from bananalock.home import APP_NAME, Home
 
 
-def start_command(python: str) -> list[str]:
+def start_command(python: str, home: Home | None = None) -> list[str]:
     """-P keeps a folder called bananalock, in the home folder where sessions start, from being imported."""
-    return [python, "-P", "-m", APP_NAME]
+    chosen_home = [] if home is None or home == Home.at(None) else ["--home", str(home.data)]
+    return [python, "-P", "-m", APP_NAME, *chosen_home]
 
 
 def remove_entry(path: Path) -> None:

@@ -21,6 +21,7 @@ class LockerChain:
     """Call the methods from one thread. The properties never block, and may be read from any thread.
 
     `changed` is called on any thread, one call at a time. It must return quickly and call no method.
+    So must `wrong_password`, which only the built-in screen can report.
     """
 
     def __init__(
@@ -29,8 +30,10 @@ class LockerChain:
         lock_command: Sequence[str],
         unlock_command: Sequence[str],
         changed: Callable[[LockerReport], None],
+        wrong_password: Callable[[], None] = lambda: None,
     ) -> None:
         """Calls `changed` with the first report before it returns."""
+        self._wrong_password = wrong_password
         self._commands = lock_command, unlock_command
         self._tracker = LockTracker(changed)
         self._preferred = choice
@@ -155,6 +158,8 @@ class LockerChain:
             except (DesktopError, OSError) as error:
                 self._errors[name] = str(error)
                 return None
+            if isinstance(locker, BuiltinLocker):
+                locker.on_wrong_password = self._wrong_password
             self._tracker.add(locker)
             self._errors.pop(name, None)
             self._attached = self._attached | {name: locker}

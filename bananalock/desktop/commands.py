@@ -17,6 +17,10 @@ NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 OWN_SCOPE = ("systemd-run", "--user", "--scope", "--quiet", "--collect", "--")
 
 
+class TimedOut(DesktopError):
+    """The command was started, and had to be ended."""
+
+
 def locate(program: str) -> str:
     if (path := shutil.which(program)) is None:
         raise DesktopError(f"Cannot find the program {program}. Install it, or choose another locker.")
@@ -34,12 +38,13 @@ def run(
     timeout_s: float = COMMAND_TIMEOUT_S,
     *,
     with_stderr: bool = False,
+    stdin: int = subprocess.DEVNULL,
 ) -> str:
     """What the command printed. Raises DesktopError unless it succeeds in time."""
     try:
         done = subprocess.run(
             command,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -49,7 +54,7 @@ def run(
             creationflags=NO_CONSOLE,
         )
     except subprocess.TimeoutExpired as error:
-        raise DesktopError(f"{command[0]} did not finish. Check that it works in a terminal.") from error
+        raise TimedOut(f"{command[0]} did not finish. Check that it works in a terminal.") from error
     except OSError as error:
         raise _cannot_run(command, error) from error
     if done.returncode:

@@ -7,7 +7,9 @@ from functools import partial
 
 from bananalock.desktop import awake
 from bananalock.desktop.absent import NoIdleness, NoSession
-from bananalock.desktop.protocols import DesktopError, Idleness, Locker, Session
+from bananalock.desktop.announcer import SystemAnnouncer
+from bananalock.desktop.protocols import Announcer, DesktopError, Idleness, Locker, Sensors, Session
+from bananalock.desktop.sensors import SystemSensors
 from bananalock.settings.lockers import LOCKERS
 
 if sys.platform == "linux":
@@ -31,8 +33,10 @@ __all__ = [
     "KeepAwake",
     "display_is_gone",
     "entries",
+    "find_announcer",
     "find_idleness",
     "find_locker",
+    "find_sensors",
     "find_session",
     "has_tray",
     "notify",
@@ -103,6 +107,14 @@ def find_idleness() -> Idleness:
 
 def find_session() -> Session:
     return system.find_session() or NoSession()
+
+
+def find_announcer() -> Announcer:
+    return SystemAnnouncer(system.play, system.wake_display, system.show_on_lock_screen)
+
+
+def find_sensors() -> Sensors:
+    return SystemSensors(system.screen_kept_awake, system.networks)
 
 
 def has_tray() -> bool:

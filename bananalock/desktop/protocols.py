@@ -130,8 +130,6 @@ class Sensors(Protocol):
     def networks(self) -> frozenset[str]:
         """The names of the networks that the computer is connected to."""
 
-    def close(self) -> None: ...
-
 
 class SessionEvent(Enum):
     SLEEPING = auto()

@@ -18,6 +18,8 @@ if sys.platform == "win32":
 else:
     from bananalock.desktop.macos import calls
 
+play, wake_display, screen_kept_awake = calls.play, calls.wake_display, calls.screen_kept_awake
+
 
 def is_daemon(name: str) -> bool:
     return name == "auto"
@@ -30,7 +32,7 @@ def available_lockers() -> list[str]:
 
 def open_locker(name: str, lock_command: Sequence[str], unlock_command: Sequence[str]) -> Locker:
     if name == "builtin":
-        return BuiltinLocker(time_limit_s=TIME_LIMIT_S)
+        return BuiltinLocker(time_limit_s=TIME_LIMIT_S, wake=wake_display)
     if name != "auto":
         raise DesktopError(f"The locker {name!r} needs Linux. Set locker to auto or builtin.")
     return ConfirmedLocker(calls.LOCK)
@@ -42,6 +44,15 @@ def find_idleness() -> Idleness:
 
 def find_session() -> Session:
     return SystemSession(calls.has_screen, calls.sleep_reports, calls.SLEEP_DELAY_S)
+
+
+def show_on_lock_screen(text: str) -> None:
+    """Neither system shows a program's text on its lock screen."""
+
+
+def networks() -> list[str]:
+    """Both systems keep a wireless network's name from a program that may not know its location."""
+    return []
 
 
 def inhibitors() -> list[Callable[[Wait], None]]:

@@ -40,6 +40,11 @@ HUNG_AFTER_S = 10.0
 FROM_APP, TO_APP = 0, 1
 
 
+def _tell_app(message: ScreenMessage) -> None:
+    with suppress(OSError):  # the app has gone
+        os.write(TO_APP, f"{message}\n".encode())
+
+
 class LockScreen(QObject):
     def __init__(
         self,
@@ -117,8 +122,7 @@ class LockScreen(QObject):
     def _send(self, message: ScreenMessage) -> None:
         if message is not self._last_sent:
             self._last_sent = message
-            with suppress(OSError):  # the app has gone
-                os.write(TO_APP, f"{message}\n".encode())
+            _tell_app(message)
 
     def _listen(self) -> None:
         with suppress(OSError), os.fdopen(FROM_APP, "rb", closefd=False) as messages:
@@ -143,6 +147,7 @@ class LockScreen(QObject):
         def checked(right: bool) -> None:
             if right:
                 self._exit(ScreenMessage.UNLOCKED)
+            _tell_app(ScreenMessage.WRONG_PASSWORD)
             self._main_window.show_error(self.tr("That is not the password."))
 
         in_background(self, partial(is_right, password), checked, self._failed_to_check)

@@ -2,16 +2,17 @@
 
 import logging
 import math
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from bananalock import clock
 from bananalock.desktop.chain import LockerChain
-from bananalock.desktop.detect import KeepAwake, find_idleness, find_session
-from bananalock.desktop.protocols import DesktopError, LockerReport
+from bananalock.desktop.detect import KeepAwake, find_announcer, find_idleness, find_sensors, find_session
+from bananalock.desktop.protocols import DesktopError, LockerReport, Sound
 from bananalock.errors import UserError
-from bananalock.session.events import Event, Failure
+from bananalock.session.events import Event, Failure, Surroundings, WrongPassword
 from bananalock.settings.schema import Settings
 
 UNLOCK_WITHIN_S = 1.0
@@ -41,9 +42,11 @@ class DesktopController:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="desktop")
         # Separate, because releasing an inhibitor can wait seconds for a bus, and no lock may wait for that.
         self._inhibitor = ThreadPoolExecutor(1, thread_name_prefix="awake")
+        self._announcer, self._sensors = find_announcer(), find_sensors()
+        self._sensing: threading.Thread | None = None
         self._choice = _choice(settings)
         self._locked = False
-        self.lockers = LockerChain(*self._choice, self._reported)
+        self.lockers = self._chain(self._choice)
 
     @property
     def problem(self) -> str | None:
@@ -84,18 +87,50 @@ class DesktopController:
             self._keeping_awake = awake
             self._inhibitor.submit(self._awake.hold, awake)
 
+    def announce(self, sound: Sound | None, text: str, *, wake: bool) -> None:
+        """Answer the person at the lock screen. `text` replaces the last, and "" removes it."""
+        if wake:
+            self._announcer.wake_display()
+        if sound:
+            self._announcer.play(sound)
+        self._announcer.show("" if self.lockers.builtin else text)
+
+    def sense(
+        self, *, screen: bool, power: bool, networks: bool, camera_in_use: Callable[[], bool] | None
+    ) -> None:
+        """Post one Surroundings with what is asked for, unless the last reading is still being taken."""
+
+        def read() -> None:
+            sensors = self._sensors
+            self._post(
+                Surroundings(
+                    screen_kept_awake=screen and sensors.screen_kept_awake(),
+                    camera_in_use=bool(camera_in_use and camera_in_use()),
+                    on_mains=power and sensors.on_mains(),
+                    networks=sensors.networks() if networks else frozenset(),
+                )
+            )
+
+        if not (self._sensing and self._sensing.is_alive()):
+            # A daemon, so that a sensor that hangs cannot keep the app from quitting.
+            self._sensing = threading.Thread(target=read, name="sensors", daemon=True)
+            self._sensing.start()
+
     def close(self) -> None:
         self._thread.shutdown()
         self._inhibitor.shutdown()
-        for part in (self.lockers, self.idleness, self._session, self._awake):
+        for part in (self._announcer, self.lockers, self.idleness, self._session, self._awake):
             part.close()
+
+    def _chain(self, choice: Choice) -> LockerChain:
+        return LockerChain(*choice, self._reported, lambda: self._post(WrongPassword()))
 
     def _refresh(self, choice: Choice) -> None:
         if choice == self._choice:
             self.lockers.refresh()
         elif not self._locked:  # don't switch lockers while locked: we would miss the unlock
             self.lockers.close()
-            self._choice, self.lockers = choice, LockerChain(*choice, self._reported)
+            self._choice, self.lockers = choice, self._chain(choice)
         self._post(None)
 
     def _reported(self, report: LockerReport) -> None:

@@ -62,6 +62,9 @@ class MacOS(System):
         run_loop = SimpleNamespace(runUntilDate_=lambda date: None)
         self.modules = {
             "objc": SimpleNamespace(autorelease_pool=nullcontext),
+            "AppKit": SimpleNamespace(
+                NSSound=SimpleNamespace(alloc=lambda: SimpleNamespace(initWithData_=self._sound))
+            ),
             "Quartz": SimpleNamespace(
                 CGSessionCopyCurrentDictionary=self._session,
                 CGEventSourceSecondsSinceLastEventType=self._idle,
@@ -71,6 +74,7 @@ class MacOS(System):
             "Foundation": SimpleNamespace(
                 NSProcessInfo=SimpleNamespace(processInfo=lambda: process),
                 NSRunLoop=SimpleNamespace(currentRunLoop=lambda: run_loop),
+                NSData=SimpleNamespace(dataWithBytes_length_=lambda content, size: content[:size]),
                 NSDate=SimpleNamespace(date=time.time),
                 NSActivityIdleDisplaySleepDisabled=DISPLAY_SLEEP_DISABLED,
                 NSActivityIdleSystemSleepDisabled=SYSTEM_SLEEP_DISABLED,
@@ -111,6 +115,11 @@ class MacOS(System):
     def _lock(self):
         self.lock_calls += 1
         self.locked = self.locked or self.obeys
+
+    def _sound(self, content):
+        return SimpleNamespace(
+            play=lambda: self.obeys and not self.played.append(content), duration=lambda: 0.0
+        )
 
     def _session(self):
         locked = {"CGSSessionScreenIsLocked": True} if self.locked else {}

@@ -114,6 +114,7 @@ class Windows(System):
         }
         self.modules = {
             "winreg": self.registry,
+            "winsound": SimpleNamespace(PlaySound=self._play, SND_MEMORY=4, SND_NODEFAULT=2),
             "cv2_enumerate_cameras": SimpleNamespace(enumerate_cameras=self._enumerate),
         }
         self.changes |= {
@@ -177,6 +178,12 @@ class Windows(System):
         elif flags == 0x80000000 and threading.get_ident() == self.awake_thread:
             self.awake = False
         return 0x80000000
+
+    def _play(self, sound, flags):
+        assert flags & 4 and not flags & 1, "from memory, which cannot be asynchronous"
+        if not self.obeys:
+            raise RuntimeError("Failed to play sound")
+        self.played.append(sound)
 
     def _enumerate(self, backend):
         assert backend == 1400

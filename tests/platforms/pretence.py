@@ -58,7 +58,7 @@ class System:
     def __init__(self):
         self.locked = self.awake = False
         self.readable = self.obeys = self.on_console = True
-        self.commands = []
+        self.commands, self.played = [], []
         self.command_status = 0
         self.command_stderr = ""
         self.modules = {}

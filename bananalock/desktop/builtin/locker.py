@@ -39,6 +39,8 @@ class BuiltinLocker:
         self.last_report = LockerReport.UNLOCKED
         self.handed_over = False
         """Whether the last screen ended because the system's locker took over."""
+        self.on_wrong_password: Callable[[], None] = lambda: None
+        """Called on another thread, and must return quickly."""
         self._time_limit_s, self._prefix, self._wake = time_limit_s, prefix, wake
         self._mutex = threading.Condition()
         self._changed: Callable[[LockState], None] | None = None
@@ -118,6 +120,9 @@ class BuiltinLocker:
     def _on_message(self, screen: Screen, message: ScreenMessage | None) -> None:
         with self._mutex:
             if screen is not self._screen:
+                return
+            if message is ScreenMessage.WRONG_PASSWORD:
+                self.on_wrong_password()
                 return
             before = self.state()
             self.handed_over = message is ScreenMessage.HANDED_OVER

@@ -15,6 +15,7 @@ class ScreenMessage(StrEnum):
     LOCKED = "locked"
     GRAB_LOST = "grab-lost"
     """Something else has had the keyboard, the pointer or the top for too long."""
+    WRONG_PASSWORD = "wrong-password"
     UNLOCKED = "unlocked"
     HANDED_OVER = "handed-over"
     """The system's locker has confirmed its lock, and the screen has gone."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from bananalock.desktop.autostart import remove_entry, start_command
-from bananalock.home import APP_NAME, write_private
+from bananalock.home import APP_NAME, Home, write_private
 
 ENTRY_NAME = f"{APP_NAME}.desktop"
 SECTION = "Desktop Entry"
@@ -49,9 +49,9 @@ def _launcher_path() -> Path:
     return platformdirs.user_data_path() / "applications" / ENTRY_NAME
 
 
-def _write(path: Path) -> None:
+def _write(path: Path, home: Home | None) -> None:
     icon = str(files("bananalock.resources") / f"{APP_NAME}.svg")
-    write_private(path, entry(start_command(sys.executable), icon).encode(errors="surrogateescape"))
+    write_private(path, entry(start_command(sys.executable, home), icon).encode(errors="surrogateescape"))
 
 
 def is_enabled() -> bool:
@@ -66,9 +66,9 @@ def is_enabled() -> bool:
     return values.get("Hidden") != "true" and "false" not in switches
 
 
-def set_enabled(enabled: bool) -> None:
+def set_enabled(enabled: bool, home: Home | None = None) -> None:
     if enabled:
-        _write(_autostart_path())
+        _write(_autostart_path(), home)
     else:
         remove_entry(_autostart_path())
 
@@ -77,8 +77,8 @@ def has_launcher() -> bool:
     return _launcher_path().exists()
 
 
-def install_launcher() -> None:
-    _write(_launcher_path())
+def install_launcher(home: Home | None = None) -> None:
+    _write(_launcher_path(), home)
 
 
 def remove_launcher() -> None:

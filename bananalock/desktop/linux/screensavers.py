@@ -6,7 +6,7 @@ assert sys.platform == "linux"
 
 import math
 from collections.abc import Callable, Generator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -151,7 +151,6 @@ class ScreensaverDriver:
         ]
         self.can_unlock = bool(self._methods)
         self._hint = ""
-        self._notification: int | None = None
 
     def read(self) -> Reading:
         with Bus(BusKind.SESSION) as bus:
@@ -198,8 +197,7 @@ class ScreensaverDriver:
 
     def show_hint(self, hint: str) -> None:
         if hint and self._screensaver.hint is Hint.NOTIFICATION:
-            self._withdraw_hint()
-            self._notification = notify.show_on_lock_screen(hint)
+            notify.show_on_lock_screen(hint)
 
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         with ExitStack() as stack:
@@ -231,7 +229,5 @@ class ScreensaverDriver:
             bus.send(self._screensaver.address, "Lock")
 
     def _withdraw_hint(self) -> None:
-        notification, self._notification = self._notification, None
-        if notification is not None:
-            with suppress(DesktopError):
-                notify.withdraw(notification)
+        if self._screensaver.hint is Hint.NOTIFICATION:
+            notify.show_on_lock_screen("")

@@ -4,10 +4,12 @@ import ctypes
 import math
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from ctypes import POINTER, byref, c_char_p, c_int32, c_ssize_t, c_uint32, c_void_p
 
+import AppKit
 import Foundation
 import objc
 import Quartz
@@ -130,6 +132,23 @@ def keep_awake(wait: Wait) -> None:
     with _activity(options, WHY):
         while True:
             wait()
+
+
+def wake_display() -> None:
+    with suppress(DesktopError):  # any key wakes it too
+        commands.run(["/usr/bin/caffeinate", "-u", "/usr/bin/true"])
+
+
+def screen_kept_awake() -> bool:
+    return False
+
+
+def play(wav: bytes) -> None:
+    with objc.autorelease_pool():
+        sound = AppKit.NSSound.alloc().initWithData_(Foundation.NSData.dataWithBytes_length_(wav, len(wav)))
+        if not (sound and sound.play()):
+            raise DesktopError("macOS would not play a sound. Check that it has a speaker.")
+        time.sleep(sound.duration())  # it plays in the background, and the next must not overlap it
 
 
 @contextmanager

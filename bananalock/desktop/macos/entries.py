@@ -25,7 +25,7 @@ def _launcher_path() -> Path:
     return Path.home() / "Applications" / BUNDLE_NAME
 
 
-def _write_bundle(bundle: Path) -> None:
+def _write_bundle(bundle: Path, home: Home | None) -> None:
     description = {
         "CFBundleExecutable": APP_NAME,
         "CFBundleIdentifier": APP_ID,
@@ -37,7 +37,7 @@ def _write_bundle(bundle: Path) -> None:
         "NSCameraUsageDescription": "BananaLock looks for you, to lock the screen when you leave.",
     }
     script = bundle / "Contents/MacOS" / APP_NAME
-    line = shlex.join(autostart.start_command(sys.executable))
+    line = shlex.join(autostart.start_command(sys.executable, home))
     write_private(bundle / "Contents/Info.plist", plistlib.dumps(description))
     write_private(script, f"#!/bin/sh\nexec {line}\n".encode(errors="surrogateescape"))
     try:
@@ -58,10 +58,10 @@ def is_enabled() -> bool:
     return _agent_path().exists()
 
 
-def set_enabled(enabled: bool) -> None:
+def set_enabled(enabled: bool, home: Home | None = None) -> None:
     bundle = Home.at(None).data / BUNDLE_NAME  # its own, since the one in Applications is a separate choice
     if enabled:
-        _write_bundle(bundle)
+        _write_bundle(bundle, home)
         agent = {"Label": APP_ID, "ProgramArguments": ["/usr/bin/open", "-g", str(bundle)], "RunAtLoad": True}
         write_private(_agent_path(), plistlib.dumps(agent))
     else:
@@ -73,8 +73,8 @@ def has_launcher() -> bool:
     return _launcher_path().exists()
 
 
-def install_launcher() -> None:
-    _write_bundle(_launcher_path())
+def install_launcher(home: Home | None = None) -> None:
+    _write_bundle(_launcher_path(), home)
 
 
 def remove_launcher() -> None:

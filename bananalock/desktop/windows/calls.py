@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import winsound
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_int32, c_int64, c_uint32, c_void_p
@@ -26,6 +27,7 @@ ERROR_SUCCESS = 0
 ES_SYSTEM_REQUIRED = 0x01
 ES_DISPLAY_REQUIRED = 0x02
 ES_CONTINUOUS = 0x80000000
+QUNS_PRESENTATION_MODE = 4
 TICKS_WRAP_MS = 1 << 32
 FURTHEST_AHEAD_MS = 60_000
 """Input may be stamped a little after the present, which would read as 49 days ago."""
@@ -149,6 +151,22 @@ def keep_awake(wait: Wait) -> None:
             wait()
     finally:
         _set_execution_state(ES_CONTINUOUS)
+
+
+def wake_display() -> None:
+    """Without ES_CONTINUOUS it only restarts the display's timer, and is no input."""
+    _set_execution_state(ES_DISPLAY_REQUIRED)
+
+
+def screen_kept_awake() -> bool:
+    return False
+
+
+def play(wav: bytes) -> None:
+    try:
+        winsound.PlaySound(wav, winsound.SND_MEMORY | winsound.SND_NODEFAULT)
+    except RuntimeError as error:
+        raise DesktopError("Windows would not play a sound. Check that it has a speaker.") from error
 
 
 @contextmanager

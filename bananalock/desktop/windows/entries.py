@@ -8,6 +8,7 @@ from pathlib import Path
 from bananalock.desktop import autostart
 from bananalock.desktop.protocols import DesktopError
 from bananalock.desktop.windows import registry, shell
+from bananalock.home import Home
 
 assert sys.platform == "win32"
 
@@ -18,10 +19,10 @@ APPROVED = rf"{registry.CURRENT_VERSION}\Explorer\StartupApproved\Run"
 LONGEST_RUN_CHARS = 260
 
 
-def _command() -> list[str]:
+def _command(home: Home | None) -> list[str]:
     """pythonw opens no console, the closing of which would end the app."""
     quiet = Path(sys.executable).with_name("pythonw.exe")
-    return autostart.start_command(str(quiet) if quiet.exists() else sys.executable)
+    return autostart.start_command(str(quiet) if quiet.exists() else sys.executable, home)
 
 
 def _launcher_path() -> Path:
@@ -35,10 +36,12 @@ def is_enabled() -> bool:
     return registry.read(RUN, NAME) is not None and not switched_off
 
 
-def set_enabled(enabled: bool) -> None:
-    line = subprocess.list2cmdline(_command())
+def set_enabled(enabled: bool, home: Home | None = None) -> None:
+    line = subprocess.list2cmdline(_command(home))
     if enabled and len(line) > LONGEST_RUN_CHARS:
-        raise DesktopError("BananaLock's path is too long to start at login. Install it in a shorter one.")
+        raise DesktopError(
+            "The paths of BananaLock and its home are too long to start at login. Shorten one."
+        )
     registry.write(RUN, NAME, line if enabled else None)
     registry.write(APPROVED, NAME, None)
 
@@ -47,8 +50,8 @@ def has_launcher() -> bool:
     return _launcher_path().exists()
 
 
-def install_launcher() -> None:
-    shell.make_shortcut(_launcher_path(), _command())
+def install_launcher(home: Home | None = None) -> None:
+    shell.make_shortcut(_launcher_path(), _command(home))
 
 
 def remove_launcher() -> None:
