@@ -83,6 +83,22 @@ def own_opens() -> Iterator[None]:
                     watcher._report()
 
 
+def streamed_by_other() -> bool:
+    """Whether another program is using a camera; False if that is unknown. Opens no camera.
+
+    A program that streams has the node open and its buffers mapped. Our own children do not count.
+    """
+    from bananalock.camera.devices import plugged_nodes
+
+    for node in plugged_nodes():
+        for process in other_holders(node):
+            with suppress(OSError):
+                ours = f"\nPPid:\t{os.getpid()}\n".encode() in (process / "status").read_bytes()
+                if not ours and os.fsencode(f" {node.resolve()}\n") in (process / "maps").read_bytes():
+                    return True
+    return False
+
+
 def other_holders(path: str | Path) -> set[Path]:
     """This user's other processes that have `path` open, streaming or not. Reads all of /proc."""
     node = Path(path).resolve()

@@ -19,7 +19,7 @@ if sys.platform == "win32":
 elif sys.platform == "darwin":
     from bananalock.camera import macos_cameras as system
 
-__all__ = ["Device", "find_device", "find_first", "list_devices"]
+__all__ = ["Device", "find_device", "list_devices", "plugged_nodes"]
 
 SYSFS = Path("/sys/class/video4linux")
 DEV = Path("/dev")
@@ -39,9 +39,18 @@ def list_devices() -> list[Device]:
     return sorted(devices, key=lambda device: (device.id.startswith(VIRTUAL), device.infrared))
 
 
-def find_device(wanted: str) -> Device:
+def plugged_nodes() -> dict[Path, tuple[int, int]]:
+    """Linux's video nodes, each with a stamp that changes when it is plugged in again. Opens nothing."""
+    stamps = {}
+    for entry in SYSFS.glob("video*"):
+        with suppress(OSError):
+            stamps[DEV / entry.name] = _stamp(DEV / entry.name)
+    return stamps
+
+
+def find_device(wanted: str, among: Sequence[Device] | None = None) -> Device:
     """The camera with that id, node or number; the best one for "". Raises CameraMissing."""
-    devices = list_devices()
+    devices = list_devices() if among is None else among
     if not devices:
         raise CameraMissing("No camera was found. Plug one in, or check its privacy switch.")
     matches = [one for one in devices if not wanted or same_camera(wanted, one) or _is_at(wanted, one)]
@@ -49,14 +58,6 @@ def find_device(wanted: str) -> Device:
         connected = ", ".join(f"{device.name} ({device.path})" for device in devices)
         raise CameraMissing(f"The camera {wanted} is not connected. Plug it in, or choose from: {connected}.")
     return next((device for device in matches if device.id == wanted), matches[0])
-
-
-def find_first(wanted: Sequence[str]) -> Device:
-    """The first of those cameras that is connected. Raises CameraMissing, about the first."""
-    for other in wanted:
-        with suppress(CameraMissing):
-            return find_device(other)
-    return find_device(wanted[0])
 
 
 def _is_at(place: str, device: Device) -> bool:
@@ -86,11 +87,15 @@ def _device(entry: Path) -> Device | None:
 
 def _cached_formats(node: Path) -> list[str]:
     """Opens each node once per plugging in: an open can wake the camera, and looks like a call starting."""
-    status = node.stat()
-    plugged = (status.st_ino, status.st_ctime_ns)
+    plugged = _stamp(node)
     if node not in _probed or _probed[node][0] != plugged:
         _probed[node] = (plugged, v4l2.capture_formats(node))
     return _probed[node][1]
+
+
+def _stamp(node: Path) -> tuple[int, int]:
+    status = node.stat()
+    return status.st_ino, status.st_ctime_ns
 
 
 def _identity(entry: Path, name: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bananalock import clock
+from bananalock.camera.connected import ConnectedCameras
 from bananalock.camera.contention import OpenWatcher
 from bananalock.camera.devices import Device, find_device
 from bananalock.camera.frames import CameraError, Source
@@ -31,9 +32,11 @@ from bananalock.runtime.messages import (
 )
 from bananalock.runtime.preview import Previewer
 from bananalock.runtime.recogniser import Recogniser
+from bananalock.session.events import CameraOpened, Connected
 from bananalock.settings.schema import DEFAULTS
 
 RETRY_S = 1.0
+LIST_EVERY_S = 2.0
 
 
 class CameraProcess:
@@ -42,7 +45,12 @@ class CameraProcess:
         self._sending = threading.Lock()
         self._inbox: queue.SimpleQueue[CameraRequest | Configuration] = queue.SimpleQueue()
         self._request = CameraRequest()
-        self._analyser = Recogniser((), DEFAULTS)
+        self._configuration = Configuration((), DEFAULTS)
+        self._recognisers: dict[str | Path, Recogniser] = {}
+        """One for each camera, since each learns where the seat and the scenery are in its picture."""
+        self._cameras = ConnectedCameras()
+        self._connected: tuple[Device, ...] | None = None
+        self._listed_at = 0.0
         self._previewer = Previewer()
         self._held = ExitStack()
         self._source: Source | None = None
@@ -53,6 +61,7 @@ class CameraProcess:
         """Raises UserError if the models cannot be loaded, and otherwise never returns."""
         threading.Thread(target=self._listen, daemon=True).start()
         load_essential()
+        self._list()
         while True:
             timeout = max(0.0, self._due - clock.now()) if self._request.on else None
             try:
@@ -82,7 +91,8 @@ class CameraProcess:
     def _apply(self, message: CameraRequest | Configuration) -> None:
         if isinstance(message, Configuration):
             self._send(Configured(load_all(files.folder(message.settings.models_dir))))
-            self._analyser = Recogniser(message.people, message.settings)
+            self._configuration = message
+            self._recognisers.clear()
             return
         earlier, self._request, self._due = self._request, message, 0.0
         # Nobody else is kept from a recording, and reopening one means decoding it from the start.
@@ -90,6 +100,19 @@ class CameraProcess:
             self._release()
         if not message.on:
             self._send(Released(message.serial))
+
+    def _list(self) -> tuple[Device, ...]:
+        devices, self._listed_at = self._cameras.current(), clock.now()
+        if devices != self._connected:
+            self._connected = devices
+            self._send(Connected(devices))
+        return devices
+
+    def _recogniser(self) -> Recogniser:
+        key = self._device.id if self._device else self._request.camera
+        if key not in self._recognisers:
+            self._recognisers[key] = Recogniser(self._configuration.people, self._configuration.settings)
+        return self._recognisers[key]
 
     def _release(self) -> None:
         self._held.close()
@@ -101,10 +124,11 @@ class CameraProcess:
             playback = self._held.enter_context(Playback(camera, self._request.playback_started))
             self._send(Opened(playback.started))
             return playback
-        self._device = find_device(camera)
+        self._device = find_device(camera, self._list())
+        began = clock.now()
         self._held.callback(OpenWatcher(self._device.path, lambda: self._send(OpenedByOther())).close)
         webcam = self._held.enter_context(Webcam(self._device))
-        self._send(Opened(None))
+        self._send(CameraOpened(self._device, clock.now() - began))
         return webcam
 
     def _watch(self) -> None:
@@ -116,23 +140,27 @@ class CameraProcess:
         except UserError as error:
             if self._device:
                 self._release()
-            self._send(CameraProblem(error))
+            self._list()
+            self._send(CameraProblem(error, request.camera))
             self._due = clock.now() + RETRY_S
             return
+        if clock.now() - self._listed_at >= LIST_EVERY_S:
+            self._list()
+        recogniser = self._recogniser()
         attention = Attention.UNLOCK if request.preview else request.attention
         camera = None if request.any_camera else self._device
-        self._analyser.set_login_face(request.login_face)
-        seen = self._analyser.observe(frame, attention, camera, every_face=request.preview)
-        self._due = 0.0 if request.preview or not seen else self._analyser.next_due
+        recogniser.set_login_face(request.login_face)
+        seen = recogniser.observe(frame, attention, camera, every_face=request.preview)
+        self._due = 0.0 if request.preview or not seen else recogniser.next_due
         if seen:
             self._send(seen)
-        picture = self._analyser.picture if seen else None
+        picture = recogniser.picture if seen else None
         if (
             picture
             and request.thumbnails
-            and (thumbnail := self._previewer.thumbnail(picture, self._analyser.faces))
+            and (thumbnail := self._previewer.thumbnail(picture, recogniser.faces))
         ):
             self._send(thumbnail)
         if seen and picture and request.preview:
             camera_id = self._device.id if self._device else None
-            self._send(self._previewer.view(picture, self._analyser.faces, seen, camera_id))
+            self._send(self._previewer.view(picture, recogniser.faces, seen, camera_id))

@@ -100,7 +100,9 @@ class Configured:
 
 @dataclass(frozen=True)
 class Opened:
-    playback_started: float | None
+    """A recording has begun to play."""
+
+    playback_started: float
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from bananalock.runtime.messages import (
     Released,
     Report,
 )
+from bananalock.session.events import Connected
 
 STARTING_S = 30.0
 """The first start ever converts the models."""
@@ -184,6 +185,9 @@ class VisionClient:
 
     def _heard(self, child: _Child, report: Report) -> None:
         if child is not self._child or self._closed:
+            return
+        if isinstance(report, Connected):  # it comes at any time, and shows nothing about the camera in use
+            self._report(report)
             return
         child.deadline = clock.now() + (
             OPENING_S if isinstance(report, CameraProblem | Configured | Released) else SILENT_S

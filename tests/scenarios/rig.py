@@ -1,6 +1,8 @@
 """The real app as a subprocess, and a webcam that can be told what to show."""
 
 import fcntl
+import json
+import mmap
 import os
 import shutil
 import signal
@@ -28,30 +30,49 @@ CAMERA_PROCESS, WATCHDOG = "bananalock.runtime.camera_main", "bananalock.runtime
 class Webcam:
     """See driver/sitecustomize.py. Processes started with `env` find it."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, number=0, serial=SERIAL, name="Webcam"):
+        self.root, self.number, self.serial, self.name = root, number, serial, name
         self.env = {"WEBCAM_MODEL": str(root), "PYTHONPATH": str(Path(__file__).with_name("driver"))}
-        (root / "dev").mkdir(parents=True)
-        np.save(root / "stranger.npy", stranger())
+        if not (root / "dev").exists():
+            (root / "dev").mkdir(parents=True)
+            np.save(root / "stranger.npy", stranger())
+        self._file, self._state = root / f"camera-{number}.json", {"rotation": 0, "first_frame_s": 0}
         self.show("owner")
-        self.plug(0)
+        self.plug()
+
+    def another(self, number, serial, name="Other webcam"):
+        """A further camera, plugged in, with a scene of its own. The lowest number is listed first."""
+        return Webcam(self.root, number, serial, name)
 
     def show(self, scene):
-        (self.root / "next").write_text(f"{scene} {time.monotonic()}")
-        (self.root / "next").replace(self.root / "scene")
+        self._set(scene=scene, since=time.monotonic())
 
-    def plug(self, number, serial=SERIAL):
-        """Each number has a port of its own. The other methods are about the camera plugged in last."""
+    def turn(self, degrees):
+        """Its pictures are upright once turned clockwise by this. At 90 and 270 they are 480 by 640."""
+        self._set(rotation=degrees)
+
+    def delay_first_frame(self, seconds):
+        self._set(first_frame_s=seconds)
+
+    def _set(self, **state):
+        self._state |= state
+        (self.root / "next").write_text(json.dumps(self._state))
+        (self.root / "next").replace(self._file)
+
+    def plug(self, number=None, serial=None):
+        """Each number has a port of its own. The other methods are about the node plugged in last."""
+        number, serial = self.number if number is None else number, serial or self.serial
         interface = self.root / f"usb/1-{number}/1-{number}:1.0"
         interface.mkdir(parents=True, exist_ok=True)
         (interface / "bInterfaceNumber").write_text("00")
         (interface.parent / "serial").write_text(serial)
         entry = self.root / f"class/video{number}"
         entry.mkdir(parents=True)
-        (entry / "name").write_text("Webcam")
+        (entry / "name").write_text(self.name)
+        (entry / "model").symlink_to(self._file)
         (entry / "device").symlink_to(interface)
         self.node = self.root / "dev" / entry.name
-        self.node.touch()
+        self.node.write_bytes(bytes(mmap.PAGESIZE))
 
     def unplug(self):
         shutil.rmtree(self.root / "class" / self.node.name)
@@ -78,7 +99,7 @@ class Webcam:
                 fcntl.flock(node, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 return True
 
-        with self.node.open() as node:
+        with self.node.open("r+b") as node, mmap.mmap(node.fileno(), 0):
             lab.wait_until(stream, "the camera to be given up")
             yield
 

@@ -1,11 +1,12 @@
 """With this folder on PYTHONPATH, BananaLock's processes find a webcam whose driver is a model.
 
 Only OpenCV's V4L2 backend, the ioctls and sysfs are replaced. The node is a file, and streaming is a lock on
-it. The `scene` file names what is before the lens, or what is wrong.
+it. Each camera's `model` file names what is before the lens, or what is wrong.
 """
 
 import errno
 import fcntl
+import json
 import os
 import struct
 import sys
@@ -62,6 +63,7 @@ def install_capture():
     class Capture:
         def __init__(self, path):
             self.path, self.node, self.stamp = Path(path), None, 0.0
+            self.model, self.first_frame_at = (ROOT / "class" / self.path.name / "model").resolve(), None
             try:
                 self.node = os.open(path, os.O_RDWR)
                 claim(self.node)
@@ -89,17 +91,20 @@ def install_capture():
             }[name]
 
         def grab(self):
-            self.scene, since = (ROOT / "scene").read_text().split()
-            if self.scene == "silent":
+            state = json.loads(self.model.read_text())
+            self.scene, since, self.rotation = state["scene"], state["since"], state["rotation"]
+            self.first_frame_at = self.first_frame_at or time.monotonic() + state["first_frame_s"]
+            if self.scene == "silent" or self.first_frame_at - time.monotonic() > READ_TIMEOUT_S:
                 time.sleep(READ_TIMEOUT_S)
                 return False
+            time.sleep(max(0, self.first_frame_at - time.monotonic()))
             time.sleep(SLOW_FRAME_S if self.scene == "slow" else -time.monotonic() % (1 / FPS))
             self.stamp = time.monotonic()
             self.number = round((self.stamp - float(since)) * FPS)
             return self.path.exists()
 
         def retrieve(self):
-            return True, picture(self.scene, self.number)
+            return True, np.ascontiguousarray(np.rot90(picture(self.scene, self.number), self.rotation // 90))
 
     cv2.VideoCapture = lambda *arguments: Capture(arguments[0]) if arguments else open_file()
 
