@@ -1,12 +1,11 @@
 """How commands reach the running app, and give it proof of the owner."""
 
 import getpass
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from bananalock.cli.output import remark
+from bananalock.cli.output import CANCELLED, agrees, can_ask, remark
 from bananalock.errors import Refused, UserError
 from bananalock.runtime.control.channel import Message, NotRunning, request
 from bananalock.runtime.options import Options
@@ -14,13 +13,16 @@ from bananalock.runtime.options import Options
 QUICK_S = 5.0
 SLOW_S = 160.0
 """Long enough for the camera, and for a lock that waits for the password."""
+SEEING_SETTINGS = ("camera", "match_threshold", "blink_sensitivity", "lip_sensitivity", "models_dir")
+"""They change what a command sees through the camera."""
 
 
 def with_camera(options: Options, message: Message) -> Message:
     """The running app's answer. With none running, or another camera named, a camera process of our own."""
     if options.camera is None:
+        wanted = {key: value for key, value in options.overrides.items() if key in SEEING_SETTINGS}
         with suppress(NotRunning):
-            return request(options.home, message, SLOW_S)
+            return request(options.home, message | {"settings": wanted}, SLOW_S)
     from bananalock.runtime.control.handler import answer
     from bananalock.runtime.service import Service
 
@@ -30,10 +32,6 @@ def with_camera(options: Options, message: Message) -> Message:
     finally:
         with suppress(UserError):  # a running app must hear of the attempts that were spent
             RunningApp(options).reload()
-
-
-def can_ask() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty())
 
 
 def with_proof(send: Callable[[Message], Message], *, may_lock: bool = True) -> Message:
@@ -54,14 +52,9 @@ def with_proof(send: Callable[[Message], Message], *, may_lock: bool = True) -> 
     with suppress(EOFError):
         if has_pam:
             return send({"password": getpass.getpass("Your password: ")})
-        print(
-            "Lock the screen now, so that you can unlock it with your password? [y/N] ",
-            end="",
-            file=sys.stderr,
-        )
-        if input().strip().lower() in ("y", "yes"):
+        if agrees("Lock the screen now, so that you can unlock it with your password?"):
             return send({"by_lock": True})
-    raise Refused("Cancelled. Nothing was changed.")
+    raise Refused(CANCELLED)
 
 
 class RunningApp:

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 from typing import Any, NoReturn
 
-GLOBAL_OPTIONS = ("--home", "--set", "--camera")
+GLOBAL_OPTIONS = ("--home", "--set", "--camera", "--verbose")
 LONGEST_PAUSE_MINUTES = 7 * 24 * 60
 
 
@@ -46,6 +46,24 @@ def _minutes(text: str) -> float:
     return minutes
 
 
+def _date(text: str) -> float:
+    from datetime import date, datetime, time, timedelta
+
+    days_ago = {"today": 0, "yesterday": 1}.get(text.lower())
+    try:
+        if days_ago is None:
+            return datetime.fromisoformat(text).timestamp()
+        return datetime.combine(date.today() - timedelta(days_ago), time.min).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a date such as 2026-03-14, '2026-03-14 09:30', today or yesterday"
+        ) from None
+
+
+def _add_yes(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--yes", action="store_true", help="do not ask for confirmation")
+
+
 def _command(group: Any, name: str, run: str, summary: str) -> argparse.ArgumentParser:
     command: argparse.ArgumentParser = group.add_parser(name, help=summary, description=summary)
     command.add_argument(
@@ -74,7 +92,9 @@ def _add_people(commands: Any) -> None:
     )
     about_someone("delete-look", "delete_look", "delete one look").add_argument("number", type=int)
     about_someone("clear-learned", "clear_learned", "delete the looks that were learned")
-    _command(actions, "forget-everything", "people:forget", "remove every face, the key and the log")
+    _add_yes(
+        _command(actions, "forget-everything", "people:forget", "remove every face, the key and the logs")
+    )
 
 
 def _add_config(commands: Any) -> None:
@@ -84,7 +104,18 @@ def _add_config(commands: Any) -> None:
     store = _command(actions, "set", "config:store", "store a setting")
     store.add_argument("key", help="a setting's name, or KEY=VALUE")
     store.add_argument("value", nargs="?")
-    _command(actions, "reset", "config:reset", "restore the defaults")
+    reset = _command(actions, "reset", "config:reset", "restore the default of one setting, or of all")
+    reset.add_argument("key", nargs="?")
+    _add_yes(reset)
+
+
+def _add_autostart(commands: Any) -> None:
+    actions = _command(commands, "autostart", "autostart:status", "the start at login").add_subparsers(
+        metavar="ACTION"
+    )
+    _command(actions, "on", "autostart:turn_on", "start at login, with this home")
+    _command(actions, "off", "autostart:turn_off", "do not start at login")
+    _command(actions, "status", "autostart:status", "print on or off")
 
 
 def _add_models(commands: Any) -> None:
@@ -107,7 +138,8 @@ def parser() -> argparse.ArgumentParser:
     root.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting for this run"
     )
-    root.add_argument("--camera", metavar="SOURCE", help="a device, or a video to play in its place")
+    root.add_argument("--camera", metavar="SOURCE", help="a camera's name, id or device, or a video to play")
+    root.add_argument("--verbose", action="store_true", help="log more detail, and copy it to standard error")
     root.add_argument("--version", action=_Version, nargs=0, help="show the version")
     root.set_defaults(run="windows:app", json=False)
     commands = root.add_subparsers(metavar="COMMAND")
@@ -153,17 +185,29 @@ def parser() -> argparse.ArgumentParser:
     _add_people(commands)
     _add_config(commands)
     _add_models(commands)
-    _command(commands, "log", "log:show", "the access log")
-    _command(commands, "status", "running:status", "what the running app is doing")
+    _add_autostart(commands)
+    _command(commands, "cameras", "cameras:listing", "the cameras, and who is enrolled on each")
+    log = _command(commands, "log", "log:show", "the access log")
+    log.add_argument("--follow", action="store_true", help="go on to print each new entry")
+    log.add_argument(
+        "--since", type=_date, default=0.0, metavar="DATE", help="an ISO date or time, today or yesterday"
+    )
+    _command(commands, "status", "running:status", "what the running app is doing").add_argument(
+        "--watch", action="store_true", help="go on to print a line at each change"
+    )
     _command(commands, "lock", "running:lock", "lock now").add_argument(
         "--until-password", action="store_true", help="let no face unlock this time"
     )
-    _command(commands, "pause", "running:pause", "stop guarding").add_argument(
-        "minutes", nargs="?", type=_minutes, help="for this long; by default until resumed"
-    )
+    pause = _command(commands, "pause", "running:pause", "stop guarding").add_mutually_exclusive_group()
+    pause.add_argument("minutes", nargs="?", type=_minutes, help="for this long; by default until resumed")
+    pause.add_argument("--until-call-ends", action="store_true", help="until this call or film ends")
     _command(commands, "resume", "running:resume", "guard again")
     _command(commands, "quit", "running:stop", "end the running app")
-    _command(commands, "doctor", "doctor:doctor", "check the camera, locker, keyring and the rest")
+    _command(
+        commands, "doctor", "doctor:doctor", "check the camera, locker, keyring and the rest"
+    ).add_argument(
+        "--report", action="store_true", help="add the system, settings and recent log, for a bug report"
+    )
     _command(
         commands, "demo", "windows:demo", "watch it work on a built-in recording, with no camera"
     ).add_argument("--text", action="store_true", help="no window, even where there is a display")

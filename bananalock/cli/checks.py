@@ -5,9 +5,12 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cached_property
 
+from bananalock.auth.people import Person, Role
 from bananalock.auth.store import system_keyring
 from bananalock.auth.store.file import Store
+from bananalock.camera.device import VIRTUAL, same_camera
 from bananalock.cli.app_client import with_camera
+from bananalock.cli.camera_names import CameraNames
 from bananalock.cpu import check_cpu
 from bananalock.desktop.builtin.locker import BuiltinLocker
 from bananalock.desktop.detect import find_idleness, find_locker, has_tray
@@ -15,6 +18,7 @@ from bananalock.desktop.protocols import LockState
 from bananalock.errors import UserError
 from bananalock.home import check_writable
 from bananalock.models.extra import files
+from bananalock.runtime import redaction
 from bananalock.runtime.control.channel import Message
 from bananalock.runtime.options import Options
 from bananalock.settings import file
@@ -26,6 +30,14 @@ FEWEST_FPS = 8
 
 class Remark(UserError):
     """Worth knowing, and no fault."""
+
+
+def usable_settings(options: Options) -> Settings:
+    """The defaults stand in for a broken file, which has a check of its own."""
+    try:
+        return file.load(options.home, options.overrides)
+    except UserError:
+        return changed(DEFAULTS, options.overrides)
 
 
 class Checks:
@@ -42,6 +54,7 @@ class Checks:
             "settings": self.settings,
             "keyring": self.keyring,
             "store": self.store,
+            "looks": self.looks,
             "locker": self.locker,
             "idleness": self.idleness,
             "tray": self.tray,
@@ -95,11 +108,36 @@ class Checks:
         return "Open."
 
     def store(self) -> str:
-        people = Store(self._options.home, self._settings.key_storage).load()
+        people = self._load_people()
         check_writable(self._options.home.data)
         if not people:
             raise Remark("Nobody is enrolled. Start BananaLock, or run `bananalock enroll --name NAME`.")
         return f"{len(people)} enrolled."
+
+    def looks(self) -> str:
+        names = CameraNames(self._options.home)
+        unlockers = [person for person in self._people if person.role is Role.UNLOCK]
+        cameras = [camera for person in unlockers for camera in person.cameras]
+        if not cameras:
+            return "Nobody is tied to a camera yet."
+        remedy = "Add a look with `bananalock --camera CAMERA enroll --name NAME`."
+        without = [one for one in unlockers if one.cameras and not any(map(names.device_of, one.cameras))]
+        if without:
+            missing = ", ".join(dict.fromkeys(names.name_of(c) for one in without for c in one.cameras))
+            if len(without) == len(unlockers):
+                raise UserError(
+                    "Nobody has a look on a connected camera, so no face unlocks. "
+                    f"Missing: {missing}. {remedy}"
+                )
+            raise Remark(
+                f"{len(without)} of {len(unlockers)} people cannot unlock, with no look on a connected "
+                f"camera. Missing: {missing}. `bananalock cameras` says who. {remedy}"
+            )
+        used = [one for one in names.connected if any(same_camera(camera, one) for camera in cameras)]
+        ordinary = [one for one in names.connected if not (one.infrared or one.id.startswith(VIRTUAL))]
+        if unused := [one.name for one in ordinary if one not in used]:
+            raise Remark(f"Nobody has a look on {', '.join(unused)}, so no face unlocks there. {remedy}")
+        return f"Enrolled on {', '.join(one.name for one in used)}."
 
     def locker(self) -> str:
         settings = self._settings
@@ -144,14 +182,19 @@ class Checks:
         return "A face is found, and is well lit."
 
     def _needs_extra_models(self) -> bool:
+        return any(person.needs_extra_models for person in self._people)
+
+    def _load_people(self) -> tuple[Person, ...]:
+        people = Store(self._options.home, self._settings.key_storage).load()
+        redaction.hide(person.name for person in people)
+        return people
+
+    @cached_property
+    def _people(self) -> tuple[Person, ...]:
         with suppress(UserError):  # the store has a check of its own
-            people = Store(self._options.home, self._settings.key_storage).load()
-            return any(person.needs_extra_models for person in people)
-        return False
+            return self._load_people()
+        return ()
 
     @cached_property
     def _settings(self) -> Settings:
-        try:
-            return file.load(self._options.home, self._options.overrides)
-        except UserError:
-            return changed(DEFAULTS, self._options.overrides)
+        return usable_settings(self._options)

@@ -1,24 +1,20 @@
 """`doctor`, whose output is meant to be pasted into a bug report."""
 
-import getpass
-import platform
-import re
 import threading
 from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
-from importlib.metadata import version
-from pathlib import Path
 
-from bananalock.cli.checks import Checks, Remark
+from bananalock.cli import report
+from bananalock.cli.about import system_line
+from bananalock.cli.checks import Checks, Remark, usable_settings
 from bananalock.cli.output import say
 from bananalock.errors import UserError
 from bananalock.runtime.options import Options
+from bananalock.runtime.redaction import Redactor, hide
 
 CHECK_WITHIN_S = 30.0
 """Calls to an X server have no deadline of their own."""
-CAMERA_ID = re.compile(r"\b(usb|builtin|virtual):\S+")
 
 
 def _outcome(check: Callable[[], str]) -> tuple[str, str]:
@@ -41,32 +37,25 @@ def _outcome(check: Callable[[], str]) -> tuple[str, str]:
         return "fault", f"The check failed ({type(error).__name__}). Please report this."
 
 
-def _anonymous(text: str, options: Options) -> str:
-    private = {
-        str(options.home.config): "<settings folder>",
-        str(options.home.data): "<data folder>",
-        str(Path.home()): "~",
-    }
-    if isinstance(options.camera, Path):
-        private[str(options.camera)] = "The recording"
-    for path in sorted(private.keys() - {"/"}, key=len, reverse=True):
-        text = text.replace(path, private[path])
-    with suppress(KeyError, OSError):  # a user with no name
-        text = re.sub(rf"(?<=[/\\]){re.escape(getpass.getuser())}\b", "<user>", text)
-    return CAMERA_ID.sub("<id>", text)
-
-
 def doctor(options: Options, given: Namespace) -> int:
+    redactor, settings = Redactor(options), usable_settings(options)
+    hide([*settings.trusted_networks, settings.models_dir])
+
     def tell(name: str, result: str, text: str) -> None:
-        text = _anonymous(text, options)
         fields = {"check": name, "result": result, "ok": result != "fault", "detail": text}
         say(given, f"{result:<6}{name:<10} {text}", fields)
 
-    system = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
-    tell("version", "ok", f"BananaLock {version('bananalock')}, {system}.")
+    tell("version", "ok", system_line())
     faulty = False
     for name, check in Checks(options).all().items():
         result, text = _outcome(check)
-        tell(name, result, text)
+        tell(name, result, redactor.text(text))
         faulty |= result == "fault"
+    if given.report:  # after the checks, which find the names to hide
+        for name, fact in report.facts(options).items():
+            tell(name, "info", redactor.text(_outcome(fact)[1]))
+        if not given.json:
+            print("\nThe end of the diagnostic log:")
+        for line in report.recent_log(options):
+            say(given, line, {"check": "log", "result": "info", "ok": True, "detail": line})
     return int(faulty)

@@ -3,8 +3,9 @@
 import importlib
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from bananalock.cli.arguments import parser
@@ -27,19 +28,47 @@ def _overrides(pairs: Sequence[str]) -> dict[str, object]:
     return {key.strip(): parse(key.strip(), value) for key, _, value in split}
 
 
-def _camera(source: str | None) -> str | Path | None:
-    """A device's number, node or id stays text. Anything else is a recording."""
+def _camera(source: str | None, home: Home) -> str | Path | None:
+    """A device's number, node or id stays text, and its name becomes its id. Anything else is a recording."""
     if source is None:
         return None
-    path = Path(source).expanduser()
-    if source.isdecimal() or path.is_char_device() or source.startswith("/dev/video"):
+    path = Path(os.path.expanduser(source))  # noqa: PTH111, as Path's can raise
+    exists = os.path.exists(path)  # noqa: PTH110, likewise
+    if source.isdecimal() or source.startswith("/dev/video") or (exists and path.is_char_device()):
         return source
-    if not path.exists() and ":" in source and not path.suffix:
-        return source
+    if not exists:
+        from bananalock.cli.camera_names import CameraNames
+        from bananalock.runtime.redaction import CAMERA_ID
+
+        if camera_id := source if CAMERA_ID.match(source) else CameraNames(home).id_of(source):
+            return camera_id
+        raise UserError(f"There is no camera or file called {source!r}. `bananalock cameras` lists cameras.")
     from bananalock.camera.files import open_media
 
     open_media(path).close()
     return path.resolve()
+
+
+def _diagnostics(options: Options, given: Namespace) -> AbstractContextManager[None]:
+    if not given.verbose and given.run != "windows:app":
+        return nullcontext()
+    from bananalock.runtime.diagnostics import recording
+
+    return recording(options, verbose=given.verbose)
+
+
+def _run(options: Options, given: Namespace) -> int:
+    import logging  # not for --help
+
+    log = logging.getLogger(__name__)
+    log.debug("Running %s, with --set for %s", given.run, list(options.overrides))
+    module, _, function = given.run.partition(":")
+    try:
+        status = getattr(importlib.import_module(f"bananalock.cli.{module}"), function)(options, given)
+    except UserError as error:  # whose message may name anyone
+        log.debug("%s ended with status %d", given.run, error.exit_status)
+        raise
+    return int(status or 0)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,12 +76,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # or opening takes Windows seconds
     given = parser().parse_args(arguments)
     try:
-        options = Options(Home.at(given.home), _overrides(given.set), _camera(given.camera))
-        module, _, function = given.run.partition(":")
-        status = getattr(importlib.import_module(f"bananalock.cli.{module}"), function)(options, given)
+        home = Home.at(given.home)
+        options = Options(home, _overrides(given.set), _camera(given.camera, home))
+        with _diagnostics(options, given):
+            status = _run(options, given)
         if sys.stdout:  # pythonw has none
             sys.stdout.flush()
-        return int(status or 0)
+        return status
     except UserError as error:
         print(f"bananalock: {error}", file=sys.stderr)
         return error.exit_status

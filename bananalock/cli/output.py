@@ -1,15 +1,20 @@
 """Results for people or for programs, and remarks beside them."""
 
 import json
+import os
+import select
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from bananalock.errors import UserError
+from bananalock.errors import Refused, UserError
 
 T = TypeVar("T")
+CANCELLED = "Cancelled. Nothing was changed."
 
 
 def printable(text: str) -> str:
@@ -21,6 +26,36 @@ def printable(text: str) -> str:
 
 def remark(text: str) -> None:
     print(f"bananalock: {printable(text)}", file=sys.stderr)
+
+
+def can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    with suppress(EOFError, UnicodeDecodeError):
+        return input().strip().lower() in ("y", "yes")
+    return False
+
+
+def confirm(given: Namespace, question: str) -> None:
+    """Raises Refused. A script has no terminal to answer in, and is not asked."""
+    if can_ask() and not given.yes and not agrees(question):
+        raise Refused(CANCELLED)
+
+
+def end_with_reader() -> None:
+    """For a command that may write nothing for hours, and so would not notice that its pipe has closed."""
+    if sys.platform == "linux":
+        output = select.poll()
+        output.register(sys.stdout, 0)  # errors and hang-ups are reported unasked
+
+        def wait() -> None:
+            output.poll()
+            os._exit(0)
+
+        threading.Thread(target=wait, daemon=True).start()
 
 
 def each_readable(

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from bananalock.auth.enrolment import templates_from
@@ -11,10 +12,12 @@ from bananalock.auth.store.file import checked_name
 from bananalock.auth.store.format import template_from
 from bananalock.camera.files import media_in
 from bananalock.cli.app_client import RunningApp, with_camera
+from bananalock.cli.camera_names import CameraNames
 from bananalock.cli.models import models_folder
-from bananalock.cli.output import each_readable, remark, say
+from bananalock.cli.output import confirm, each_readable, remark, say
 from bananalock.errors import UserError
 from bananalock.perception.steps import DEFAULT_GESTURE
+from bananalock.runtime import known_cameras
 from bananalock.runtime.admin import Admin, new_person
 from bananalock.runtime.options import Options
 
@@ -53,24 +56,34 @@ def enroll(options: Options, given: Namespace) -> None:
         reply = with_camera(options, {"command": "capture"})
         looks, camera = list(map(template_from, reply["templates"])), reply["camera"]
     admin.enrol(new_person(name, looks, camera, label))
-    say(given, f"Enrolled {name}.", {"person": name, "looks": len(looks)})
+    if device := CameraNames(options.home).device_of(camera) if camera else None:
+        with suppress(UserError):  # the enrolment stands without the camera's name
+            known_cameras.remember(options.home, device)
+    text = f"Enrolled {name} on {device.name}." if device else f"Enrolled {name}."
+    say(given, text, {"person": name, "looks": len(looks), "camera": device and device.name})
 
 
 def listing(options: Options, given: Namespace) -> None:
     people = admin_for(options).store.load()
     if not people and not given.json:
         print("Nobody is enrolled.")
+    names = CameraNames(options.home)
     for person in people:
+        cameras = [look.camera and names.name_of(look.camera) for look in person.templates]
         looks = [look.label or "enrolled" for look in person.templates]
         gesture = "default" if person.gesture == DEFAULT_GESTURE else "private"
         may = "may unlock" if person.role is Role.UNLOCK else "only keeps the desk open"
-        numbered = ", ".join(f"{number} {label}" for number, label in enumerate(looks, 1))
+        numbered = ", ".join(
+            f"{number} {label}" + (f" ({camera})" if camera else "")
+            for number, (label, camera) in enumerate(zip(looks, cameras, strict=True), 1)
+        )
         fields = {
             "name": person.name,
             "person": person.name,
             "role": person.role,
             "gesture": gesture,
             "looks": looks,
+            "cameras": cameras,
         }
         say(given, f"{person.name}: {may}; {gesture} gesture; looks: {numbered}", fields)
 
@@ -110,6 +123,7 @@ def clear_learned(options: Options, given: Namespace) -> None:
 
 
 def forget(options: Options, given: Namespace) -> None:
+    confirm(given, "Delete every enrolled face, the key and the logs? This cannot be undone.")
     key_gone = admin_for(options).forget_everything()
     left = "" if key_gone else " The key, now of no use, stays in a keyring that is locked or absent."
-    say(given, f"Forgot every face and the log.{left}", {"key_removed": key_gone})
+    say(given, f"Forgot every face and the logs.{left}", {"key_removed": key_gone})

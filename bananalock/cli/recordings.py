@@ -17,6 +17,7 @@ from bananalock.cli.models import models_folder
 from bananalock.cli.output import each_readable, remark, say
 from bananalock.models.preload import load_all
 from bananalock.perception.measurements import MatchLevel
+from bananalock.runtime import redaction
 from bananalock.runtime.options import Options
 from bananalock.runtime.replay import Replay
 from bananalock.runtime.trace import Traced, trace
@@ -28,6 +29,7 @@ from bananalock.settings.schema import Settings
 def _stored(options: Options) -> tuple[tuple[Person, ...], Settings]:
     settings = file.load(options.home, options.overrides)
     people = without_expired(Store(options.home, settings.key_storage).load(), time.time())
+    redaction.hide(person.name for person in people)
     return people, settings
 
 

@@ -1,15 +1,31 @@
 """The commands that talk to the running app."""
 
+import time
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
 
 from bananalock.auth import counters
-from bananalock.cli.app_client import QUICK_S, SLOW_S, RunningApp, can_ask, with_camera, with_proof
-from bananalock.cli.output import say
+from bananalock.cli.app_client import QUICK_S, SLOW_S, RunningApp, with_camera, with_proof
+from bananalock.cli.output import can_ask, end_with_reader, remark, say
 from bananalock.errors import Refused
-from bananalock.runtime.control.channel import Message, request
+from bananalock.runtime.control.channel import Message, NotRunning, request, subscribe
 from bananalock.runtime.options import Options
 
+RECONNECT_EVERY_S = 1.0
+NOT_RUNNING: Message = {
+    "state": "not-running",
+    "reason": None,
+    "seconds_left": None,
+    "camera_on": False,
+    "problem": None,
+    "extra_models": None,
+    "camera": None,
+    "new_camera": None,
+    "people": None,
+}
 SENTENCES = {
+    "not-running": "Not running.",
     "starting": "Starting.",
     "not-enrolled": "Nobody is enrolled, so nothing is guarded.",
     "not-guarding": "Not guarding.",
@@ -28,30 +44,69 @@ CAUSES = {
     "no-face": "No face is in view.",
     "no-picture": "The camera gives no picture.",
     "login-face": "The face at the desk is not recognised, and is taken for whoever logged in.",
+    "call-or-film": "It guards again when this call or film ends.",
+    "on-mains": "The computer is plugged in, and battery_only is set.",
+    "trusted-network": "The computer is on one of the trusted_networks.",
 }
 
 
-def _tell(given: Namespace, reply: Message) -> None:
+def _in_words(reply: Message) -> str:
     why = f" {CAUSES[reply['reason']]}" if reply["reason"] in CAUSES else ""
     left = f" {reply['seconds_left']:.0f} s left." if reply["seconds_left"] else ""
-    say(given, f"{SENTENCES[reply['state']]}{why}{left} {reply['problem'] or ''}".strip(), reply)
+    new = f" Nobody has a look on {reply['new_camera']}." if reply.get("new_camera") else ""
+    return f"{SENTENCES[reply['state']]}{why}{left}{new} {reply['problem'] or ''}".strip()
+
+
+def _tell(options: Options, given: Namespace, reply: Message) -> None:
+    _warn_of_unused(options)
+    say(given, _in_words(reply), reply)
+
+
+def _warn_of_unused(options: Options) -> None:
+    """Not an error, since scripts pass every command the options that they started the app with."""
+    if options.overrides or options.camera:
+        remark("--set and --camera do not change the app that is running. `bananalock config set` does.")
+
+
+def _statuses(options: Options) -> Iterator[Message]:
+    while True:
+        with suppress(NotRunning):
+            yield from subscribe(options.home, {"command": "watch"}, QUICK_S)
+        yield NOT_RUNNING
+        time.sleep(RECONNECT_EVERY_S)
+
+
+def _watch(options: Options, given: Namespace) -> None:
+    _warn_of_unused(options)
+    end_with_reader()
+    shown: object = None
+    for reply in _statuses(options):
+        if (line := reply if given.json else _in_words(reply)) != shown:
+            say(given, _in_words(reply), reply)
+            shown = line
 
 
 def status(options: Options, given: Namespace) -> None:
-    _tell(given, request(options.home, {"command": "status"}, QUICK_S))
+    if given.watch:
+        _watch(options, given)
+    else:
+        _tell(options, given, request(options.home, {"command": "status"}, QUICK_S))
 
 
 def lock(options: Options, given: Namespace) -> None:
-    _tell(given, request(options.home, {"command": "lock", "until_password": given.until_password}, SLOW_S))
+    message = {"command": "lock", "until_password": given.until_password}
+    _tell(options, given, request(options.home, message, SLOW_S))
 
 
 def pause(options: Options, given: Namespace) -> None:
     message = {"command": "pause", "seconds": given.minutes and given.minutes * 60}
-    _tell(given, with_proof(lambda proof: request(options.home, message | proof, SLOW_S)))
+    if given.until_call_ends:
+        message["for_call"] = True
+    _tell(options, given, with_proof(lambda proof: request(options.home, message | proof, SLOW_S)))
 
 
 def resume(options: Options, given: Namespace) -> None:
-    _tell(given, request(options.home, {"command": "resume"}, SLOW_S))
+    _tell(options, given, request(options.home, {"command": "resume"}, SLOW_S))
 
 
 def stop(options: Options, given: Namespace) -> None:

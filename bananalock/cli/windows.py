@@ -1,10 +1,12 @@
 """The two commands that open windows: the app itself, and the demo."""
 
+import logging
 import os
 import sys
 from argparse import Namespace
 from contextlib import suppress
 
+from bananalock.cli.app_client import RunningApp
 from bananalock.errors import UserError
 from bananalock.runtime.control.channel import NotRunning, show_window
 from bananalock.runtime.options import Options
@@ -20,6 +22,11 @@ def has_display() -> bool:
 
 
 def app(options: Options, given: Namespace) -> int:
+    if (options.overrides or options.camera or given.verbose) and RunningApp(options).running:
+        raise UserError(
+            "BananaLock is already running, so --set, --camera and --verbose would be ignored. "
+            "Use `bananalock config set`, or `bananalock quit` first."
+        )
     with suppress(NotRunning):
         show_window(options.home)
         print("BananaLock is already running.", file=sys.stderr)
@@ -31,9 +38,14 @@ def app(options: Options, given: Namespace) -> int:
         raise UserError(f"There is no display to run the app on. {no_camera}".strip())
     if no_camera:
         print(f"bananalock: {no_camera}", file=sys.stderr)
+    from bananalock.cli.about import system_line
     from bananalock.ui.launch import run_app
 
-    return run_app(options)
+    log = logging.getLogger(__name__)
+    log.info("Starting %s", system_line())
+    status = run_app(options)
+    log.info("Ended with status %d", status)
+    return status
 
 
 def demo(options: Options, given: Namespace) -> int:

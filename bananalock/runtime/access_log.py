@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
@@ -14,6 +15,7 @@ MAX_FILE_BYTES = 64 * KEPT_BYTES
 MAX_FIELD_CHARACTERS = 500
 MAX_TIME_S = 2**35
 """Later dates cannot be shown on every platform."""
+FOLLOW_EVERY_S = 0.25
 
 
 class Change(StrEnum):
@@ -69,12 +71,37 @@ class AccessLog:
         """Oldest first. A line that is not an entry is passed over."""
         return list(filter(None, map(_entry, self._content().splitlines())))
 
+    def follow(self) -> Iterator[Entry]:
+        """Every entry, and then each new one. Never ends."""
+        lines: list[bytes] = []
+        while True:
+            stamp = self._stamp()
+            earlier, lines = lines, self._content().splitlines()
+            yield from filter(None, map(_entry, _added(earlier, lines)))
+            while self._stamp() == stamp:
+                time.sleep(FOLLOW_EVERY_S)
+
     def clear(self) -> None:
         with exclusive(self._path):
             remove(self._path)
 
     def _content(self) -> bytes:
         return read_bounded(self._path, MAX_FILE_BYTES) or b""
+
+    def _stamp(self) -> tuple[int, int, int] | None:
+        with suppress(OSError):
+            status = self._path.stat()
+            return status.st_ino, status.st_mtime_ns, status.st_size
+        return None
+
+
+def _added(earlier: list[bytes], now: list[bytes]) -> list[bytes]:
+    """Lines are dropped at the start and added at the end, so what stays is a tail of `earlier`."""
+    for dropped, line in enumerate(earlier):
+        kept = len(earlier) - dropped
+        if now[:1] == [line] and now[:kept] == earlier[dropped:]:
+            return now[kept:]
+    return now
 
 
 def _entry(line: bytes) -> Entry | None:

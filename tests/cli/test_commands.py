@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from argparse import Namespace
 from contextlib import closing
 
 import cv2
@@ -175,7 +176,7 @@ def test_with_no_camera_and_no_display_the_app_points_to_the_demo(home, monkeypa
     monkeypatch.delenv("QT_QPA_PLATFORM")
     monkeypatch.setattr("bananalock.camera.devices.list_devices", list)
     with pytest.raises(UserError, match=r"No camera.*demo.*--camera"):
-        windows.app(Options(home), None)
+        windows.app(Options(home), Namespace(verbose=False))
 
 
 def test_bash_completes_commands(home):

@@ -1,4 +1,4 @@
-"""How commands talk to the running app: one line of JSON each way, between processes of one user."""
+"""How commands talk to the running app: lines of JSON, between processes of one user."""
 
 import json
 import logging
@@ -6,18 +6,22 @@ import select
 import socket
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from bananalock.errors import Refused, UserError
 from bananalock.home import Home
 from bananalock.runtime.control.unix_socket import connected, is_own_user, listening
 
-__all__ = ["AlreadyRunning", "NotRunning", "Server", "request", "show_window"]
+__all__ = ["FEED", "AlreadyRunning", "NotRunning", "Server", "request", "show_window", "subscribe"]
 
 Message = dict[str, Any]
+Feed = Callable[[Callable[[Message], None]], Callable[[], None]]
+"""Takes a function that sends a message and never blocks. Returns the way to stop calling it."""
 
+FEED = "feed"
+"""A handler that returns a `Feed` under this key answers many times, until either end hangs up."""
 MAX_MESSAGE_BYTES = 1024 * 1024
 CLIENT_WAIT_S = 5.0
 """For a client to finish its request, and to take the reply. The handler may take as long as it needs."""
@@ -31,6 +35,10 @@ class AlreadyRunning(UserError):
 
 class NotRunning(UserError):
     """No app holds this home."""
+
+
+class _HungUp(Exception):
+    """The app closed the connection, or sent half a line."""
 
 
 class Server:
@@ -76,12 +84,31 @@ class Server:
         with connection, suppress(OSError, EOFError, ValueError):
             if is_own_user(connection, self._home):
                 reply = self._reply(_receive(connection, time.monotonic() + CLIENT_WAIT_S))
-                connection.settimeout(CLIENT_WAIT_S)
-                connection.sendall(reply)
+                if isinstance(reply, bytes):
+                    connection.settimeout(CLIENT_WAIT_S)
+                    connection.sendall(reply)
+                else:
+                    self._feed(connection, reply)
 
-    def _reply(self, message: Message) -> bytes:
+    def _feed(self, connection: socket.socket, feed: Feed) -> None:
+        def send(message: Message) -> None:
+            try:
+                connection.sendall(_encode({"reply": message}))
+            except OSError:  # the client has gone, or has stopped reading
+                with suppress(OSError):
+                    connection.shutdown(socket.SHUT_RDWR)
+
+        connection.setblocking(False)
+        stop = feed(send)
         try:
-            return _encode({"reply": self._handle(message)})
+            select.select([connection, self._stopped], [], [])
+        finally:
+            stop()
+
+    def _reply(self, message: Message) -> bytes | Feed:
+        try:
+            reply = self._handle(message)
+            return reply.get(FEED) or _encode({"reply": reply})
         except UserError as error:
             return _encode({"error": str(error), "refused": isinstance(error, Refused)})
         except Exception as error:
@@ -91,22 +118,43 @@ class Server:
 
 def request(home: Home, message: Message, timeout: float) -> Message:
     """The running app's reply. Raises NotRunning, or the Refused or UserError that the app raised."""
-    line = _encode(message)
     deadline = time.monotonic() + timeout
+    try:
+        with _sent(home, message, timeout) as connection:
+            return _unwrapped(_receive(connection, deadline))
+    except _HungUp as error:
+        raise UserError("BananaLock hung up without answering. Check that it is still running.") from error
+
+
+def subscribe(home: Home, message: Message, timeout: float) -> Iterator[Message]:
+    """Each reply of a `Feed`, until the app ends. `timeout` is for connecting. Raises as `request` does."""
+    with suppress(_HungUp), _sent(home, message, timeout) as connection:
+        connection.settimeout(None)
+        with connection.makefile("rb") as lines:
+            while line := lines.readline(MAX_MESSAGE_BYTES):
+                yield _unwrapped(json.loads(line))
+
+
+@contextmanager
+def _sent(home: Home, message: Message, timeout: float) -> Iterator[socket.socket]:
+    line = _encode(message)
     try:
         with connected(home, timeout) as connection:
             if not is_own_user(connection, home):
                 raise UserError(f"The BananaLock running in {home.data} is another user's.")
             connection.sendall(line)
-            answer = _receive(connection, deadline)
+            yield connection
     except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError) as error:
         raise NotRunning("BananaLock is not running. Start it with `bananalock`.") from error
     except TimeoutError as error:
         raise UserError(f"BananaLock did not answer within {timeout:g} s. Try again.") from error
     except (EOFError, ConnectionError, ValueError) as error:
-        raise UserError("BananaLock hung up without answering. Check that it is still running.") from error
+        raise _HungUp from error
     except OSError as error:
         raise UserError(f"Cannot reach BananaLock in {home.data}: {error.strerror}.") from error
+
+
+def _unwrapped(answer: Message) -> Message:
     if "error" in answer:
         raise (Refused if answer["refused"] else UserError)(answer["error"])
     reply: Message = answer["reply"]

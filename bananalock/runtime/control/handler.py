@@ -1,20 +1,23 @@
 """The running app's side of the commands."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from bananalock import clock
 from bananalock.auth.store.format import template_record
 from bananalock.errors import UserError
 from bananalock.runtime.camera_check import check_camera
 from bananalock.runtime.capture import capture
-from bananalock.runtime.control.channel import Message
+from bananalock.runtime.control.channel import FEED, Message
 from bananalock.runtime.service import Service
 from bananalock.session.events import Ask, Proof, Request
 from bananalock.session.status import Status
+from bananalock.settings.schema import parse
 
 
-def described(status: Status) -> Message:
+def _described(service: Service, status: Status) -> Message:
     return {
         "state": status.state,
         "reason": status.reason,
@@ -23,7 +26,37 @@ def described(status: Status) -> Message:
         "problem": status.problem,
         "extra_models": not status.no_extra_models,
         "camera": status.camera and status.camera.name,
+        "new_camera": status.new_camera and status.new_camera.name,
+        "people": len(service.stored.people),
     }
+
+
+def _watch(service: Service, send: Callable[[Message], None]) -> Callable[[], None]:
+    sending, sent = threading.Lock(), None
+
+    def send_if_changed(_: object = None) -> None:
+        nonlocal sent
+        with sending:
+            status = service.status
+            message = _described(service, status)
+            if (news := message | {"seconds_left": status.until and round(status.until)}) != sent:
+                sent = news
+                send(message)
+
+    unsubscribe = service.subscribe(send_if_changed)
+    send_if_changed()
+    return unsubscribe
+
+
+def _check_in_force(service: Service, message: Message) -> None:
+    """The app's camera cannot serve a command that was given other settings than the app has."""
+    for key, value in message.get("settings", {}).items():
+        service.wait_until_started()
+        if parse(key, value) != getattr(service.stored.settings, key):
+            raise UserError(
+                f"BananaLock is already running with another {key}, so --set would be ignored. "
+                "Use `bananalock config set`, or quit it first."
+            )
 
 
 def answer(service: Service, show_window: Callable[[], None], message: Message) -> Message:
@@ -31,6 +64,8 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
     match message:
         case {"command": "status"}:
             pass
+        case {"command": "watch"}:
+            return {FEED: partial(_watch, service)}
         case {"command": "show"}:
             show_window()
         case {"command": "reload"}:
@@ -45,21 +80,24 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
         case {"command": "quit"}:
             _with_proof(service, Request(Ask.QUIT), message)
         case {"command": "verify"}:
+            _check_in_force(service, message)
             return {"person": service.ask(Request(Ask.VERIFY))}
         case {"command": "prove", "enrolling": bool(enrolling)}:
             _with_proof(service, Request(Ask.ENROL if enrolling else Ask.CHANGE), message)
         case {"command": "capture"}:
             try:
+                _check_in_force(service, message)
                 templates, camera = capture(service)
             finally:
                 service.end_enrolment()
             return {"templates": list(map(template_record, templates)), "camera": camera}
         case {"command": "check-camera"}:
+            _check_in_force(service, message)
             fps, advice = check_camera(service)
             return {"fps": fps, "advice": advice}
         case _:
             raise UserError("The running BananaLock is another version. Quit it and start it again.")
-    return {**described(service.status), "people": len(service.stored.people)}
+    return _described(service, service.status)
 
 
 def _with_proof(service: Service, request: Request, message: Message) -> None:

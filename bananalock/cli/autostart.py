@@ -1,0 +1,29 @@
+"""`autostart`."""
+
+from argparse import Namespace
+
+from bananalock.cli.app_client import RunningApp
+from bananalock.cli.output import remark, say
+from bananalock.desktop.detect import entries
+from bananalock.runtime.options import Options
+
+
+def status(options: Options, given: Namespace) -> None:
+    enabled = entries.is_enabled()
+    say(given, "on" if enabled else "off", {"enabled": enabled})
+
+
+def turn_on(options: Options, given: Namespace) -> None:
+    entries.set_enabled(True, options.home)
+    if options.overrides or options.camera:
+        remark("--set and --camera are not kept for the start at login. Use `bananalock config set`.")
+    status(options, given)
+
+
+def turn_off(options: Options, given: Namespace) -> None:
+    if entries.is_enabled() and RunningApp(options).running:
+        from bananalock.cli.people import admin_for  # slow to import
+
+        admin_for(options).authorise()
+    entries.set_enabled(False)
+    status(options, given)

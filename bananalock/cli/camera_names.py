@@ -1,0 +1,45 @@
+"""Between the ids that are stored and the names that people know their cameras by."""
+
+from functools import cached_property
+
+from bananalock.camera.device import Device, hardware_of
+from bananalock.camera.devices import list_devices
+from bananalock.errors import UserError
+from bananalock.home import Home
+from bananalock.runtime import known_cameras
+from bananalock.runtime.redaction import CAMERA_ID
+
+
+class CameraNames:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._names: dict[str, str] = {}
+
+    @cached_property
+    def connected(self) -> list[Device]:
+        return list_devices()
+
+    def device_of(self, camera_id: str) -> Device | None:
+        """None if it is not connected."""
+        return next((one for one in self.connected if hardware_of(one.id) == hardware_of(camera_id)), None)
+
+    def name_of(self, camera_id: str) -> str:
+        if camera_id not in self._names:
+            self._names[camera_id] = known_cameras.name_of(self._home, camera_id, self.connected)
+        return self._names[camera_id]
+
+    def in_text(self, text: str) -> str:
+        return CAMERA_ID.sub(lambda found: self.name_of(found[0]), text)
+
+    def id_of(self, name: str) -> str | None:
+        """Of a camera that is connected, or else of one that has been. Raises UserError if two share it."""
+        wanted = name.strip().casefold()
+        ids = [one.id for one in self.connected if one.name.casefold() == wanted and not one.infrared]
+        ids = ids or [one.id for one in self.connected if one.name.casefold() == wanted]
+        known = known_cameras.load(self._home)
+        ids = ids or [key for key, (its_name, _) in known.items() if its_name.casefold() == wanted]
+        if len(ids) > 1:
+            raise UserError(
+                f"{len(ids)} cameras are called {name}. Give an id from `bananalock cameras --json`."
+            )
+        return next(iter(ids), None)
