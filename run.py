@@ -25,7 +25,7 @@ SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 STAMP = VENV / "installed.txt"
 MODELS_STAMP = VENV / "models-offered"
 NO_DOWNLOAD = "BANANALOCK_NO_DOWNLOAD"
-GLOBAL_OPTIONS = ("--home", "--set", "--camera")
+GLOBAL_OPTIONS = ("--home", "--set", "--camera", "--verbose")
 PYPROJECT = ROOT / "pyproject.toml"
 APT_LOCK_TIMEOUT_S = 120
 
@@ -160,7 +160,7 @@ def offer_models(arguments: list[str]) -> None:
     """Once, before the app's first start or the first enrolment. Without them BananaLock still works."""
     options, rest = [], list(arguments)
     while rest and (name := rest[0].partition("=")[0]) in GLOBAL_OPTIONS:
-        count = 1 if "=" in rest[0] else 2
+        count = 1 if "=" in rest[0] or name == "--verbose" else 2
         options, rest = options + (rest[:count] if name != "--camera" else []), rest[count:]
     if rest[:1] in ([], ["enroll"]) and not (MODELS_STAMP.exists() or os.environ.get(NO_DOWNLOAD)):
         say(f"Fetching the extra face models. Set {NO_DOWNLOAD}=1 to skip this.")

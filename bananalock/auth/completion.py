@@ -19,11 +19,14 @@ class Appearance:
     live_score: float | None
 
 
-def tied_to(person: Person, camera_id: str) -> Person:
-    """For someone enrolled from files. The files' live score says nothing about this camera."""
+def tied_to(person: Person, camera_id: str, rotation: int) -> Person:
+    """For someone enrolled from files. The files' live score and rotation say nothing about this camera."""
     if person.cameras:
         return person
-    templates = (replace(template, camera=camera_id, live_score=None) for template in person.templates)
+    templates = (
+        replace(template, camera=camera_id, live_score=None, rotation=rotation)
+        for template in person.templates
+    )
     return replace(person, templates=tuple(templates))
 
 

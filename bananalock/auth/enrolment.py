@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from statistics import fmean, median
+from statistics import fmean, median, mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +49,7 @@ class FaceSample:
     live_score: float | None = None
     light: float = math.inf
     monochrome: bool = False
+    rotation: int = 0
     succeeds: int | None = None
     """On a track's first sample, the track that had just ended in its place."""
 
@@ -78,6 +79,12 @@ def _arrays(samples: Sequence[FaceSample]) -> tuple[Embeddings, NDArray[np.float
 def _comparable(samples: Sequence[FaceSample]) -> list[FaceSample]:
     """Those by the same models as the latest. The extra ones may be installed during an enrolment."""
     return [sample for sample in samples if sample.embedding.shape == samples[-1].embedding.shape]
+
+
+def upright_only(samples: Sequence[FaceSample]) -> list[FaceSample]:
+    """Leaves out those that were taken from a video before its rotation was found."""
+    found = {sample.source: sample.rotation for sample in samples}
+    return [sample for sample in samples if sample.rotation == found[sample.source]]
 
 
 def _pictures(samples: Sequence[FaceSample]) -> int:
@@ -111,7 +118,7 @@ def templates_from(samples: Sequence[FaceSample], where: str) -> list[Template]:
         raise UserError(
             f"No face was found in {where}. Use a well-lit face, close to the camera and facing it."
         )
-    samples = _comparable(samples)
+    samples = _comparable(upright_only(samples))
     main, rest = _split(samples, SAME_PERSON)
     rival, _ = _split(rest, SAME_PERSON)
     if _pictures(main) < MAIN_SHARE * _pictures(samples) or _pictures(rival) >= RIVAL_SHARE * _pictures(main):
@@ -141,7 +148,11 @@ def template_of(samples: Sequence[FaceSample]) -> Template:
         sample.live_score for sample in samples if sample.live_score is not None and not sample.monochrome
     ]
     return Template(
-        "", mean_of(*_arrays(_comparable(samples))), 0.0, live_score=fmean(scores) if scores else None
+        "",
+        mean_of(*_arrays(_comparable(samples))),
+        0.0,
+        live_score=fmean(scores) if scores else None,
+        rotation=mode(sample.rotation for sample in samples),
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bananalock.auth.enrolment import FaceSample
+from bananalock.auth.enrolment import FaceSample, upright_only
 from bananalock.auth.evidence import USABLE_QUALITY, Evidence
 from bananalock.auth.matching import Gallery
 from bananalock.auth.spoof import ANYONES_SCORE, LiveScores, usual_score
@@ -17,6 +17,7 @@ from bananalock.camera.recording import Recording
 from bananalock.models.describer import describe_frame, describe_photo, live_score
 from bananalock.perception.finder import FaceFinder, faces_in_photo
 from bananalock.perception.measurements import Match, MatchLevel
+from bananalock.perception.orientation import RotationSearch
 from bananalock.perception.picture import Picture
 from bananalock.perception.quality import faces_camera, quality_of
 from bananalock.perception.succession import Succession
@@ -59,24 +60,32 @@ def _sample(picture: Picture, face: Face, source: Hashable, view: int | None) ->
         score,
         shape.light,
         is_monochrome(bgr),
+        picture.rotation,
     )
 
 
 def _sampled(path: Path, until_s: float = math.inf) -> Iterator[tuple[Picture, list[Face]]]:
-    finder = FaceFinder()
+    finder, search = FaceFinder(), RotationSearch()
     due = 0.0
     frame: Frame | None
     with Recording(path) as recording:
         while (frame := recording.read(due)) and frame.t <= until_s:
-            picture = Picture(frame)
+            rotation, picture = search.rotation, Picture(search.upright(frame))
+            if picture.rotation != rotation:
+                finder.restart()
             if not finder.unlit(picture):
                 due = frame.t + (BRISK_EVERY_S if frame.t < BRISK_FOR_S else SAMPLE_EVERY_S)
                 yield picture, finder.faces(picture, searching=True)
 
 
+def _photo(path: Path) -> tuple[Picture, list[Face]]:
+    """A photo's rotation says nothing about any camera, so it is not kept."""
+    return faces_in_photo(RotationSearch().upright(Frame(0.0, read_photo(path))).bgr)
+
+
 def samples_in(path: Path) -> list[FaceSample]:
     if is_photo(path):
-        return samples_of(*faces_in_photo(read_photo(path)), path, None)
+        return samples_of(*_photo(path), path, None)
     samples: list[FaceSample] = []
     for view, (picture, faces) in enumerate(_sampled(path, LONGEST_ENROLMENT_S)):
         samples += samples_of(picture, faces, path, view)
@@ -96,7 +105,7 @@ def identify(path: Path, gallery: Gallery) -> list[Identified]:
     """For each face in a photo; for each track in a video, the best that it ever matched."""
     if not is_photo(path):
         return best_of_tracks(embedded_tracks(path), gallery)
-    picture, faces = faces_in_photo(read_photo(path))
+    picture, faces = _photo(path)
     found = []
     for sample in (_sample(picture, face, path, None) for face in faces):
         match = gallery.match(sample.embedding) if sample.quality >= USABLE_QUALITY else Match()
@@ -116,7 +125,7 @@ def embedded_tracks(video: Path) -> Iterator[FaceSample]:
 
 def best_of_tracks(samples: Iterable[FaceSample], gallery: Gallery) -> list[Identified]:
     tracks: defaultdict[int, list[FaceSample]] = defaultdict(list)
-    for sample in samples:
+    for sample in upright_only(list(samples)):
         tracks[sample.track].append(sample)
     found = []
     scores: dict[int | None, LiveScores] = {}

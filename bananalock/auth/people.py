@@ -1,9 +1,11 @@
 """What is remembered about each enrolled person."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from bananalock.camera.device import Device, same_camera
 from bananalock.models.fusion import is_complete
 from bananalock.perception.measurements import Embedding
 from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Step
@@ -30,6 +32,8 @@ class Template:
     """The `Device.id` of the camera that it belongs to. None for one from files, until a camera sees them."""
     live_score: float | None = None
     """The spoof model's mean score for them there. None if it was absent, or the pictures had no colour."""
+    rotation: int = 0
+    """The `Frame.rotation` that made that camera's or those files' pictures upright."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,3 +59,13 @@ class Person:
         """Once one has every model's row, those without would only be a weaker way in."""
         wanted = self.needs_extra_models
         return tuple(template for template in self.templates if is_complete(template.embedding) or not wanted)
+
+
+def rotations_on(people: Iterable[Person], camera: Device | None) -> set[int]:
+    """Those that anyone was enrolled with on that camera. With None, on any camera or from files."""
+    return {
+        template.rotation
+        for person in people
+        for template in person.templates
+        if not template.learned and (camera is None or same_camera(template.camera or "", camera))
+    }

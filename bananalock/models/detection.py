@@ -51,6 +51,8 @@ class Detection:
     """HOG found it. The other detectors' faces are often profiles, on which landmarks are guesses."""
     yaw: float | None = None
     """On the scale of `Shape.yaw`, from a detector that can tell. It holds through full profile."""
+    score: float = 0.0
+    """From `scan_frontal`, where it is above 0."""
 
 
 @cache
@@ -86,9 +88,11 @@ def _scaled(picture: Pixels, scale: float) -> Pixels:
     return np.asarray(cv2.resize(picture, size, interpolation=method), np.uint8)
 
 
-def _hog(grey: Pixels, lowest_score: float) -> list[Box]:
-    rectangles, _, _ = hog().run(grey, 0, lowest_score)
-    return [Box(complex(r.dcenter().x, r.dcenter().y), r.width()) for r in rectangles]
+def _hog(grey: Pixels, lowest_score: float) -> list[tuple[float, Box]]:
+    """Best first."""
+    rectangles, scores, _ = hog().run(grey, 0, lowest_score)
+    boxes = (Box(complex(r.dcenter().x, r.dcenter().y), r.width()) for r in rectangles)
+    return list(zip(scores, boxes, strict=True))
 
 
 def _mmod(bgr: Pixels, lowest_score: float) -> list[tuple[float, Box]]:
@@ -110,9 +114,10 @@ def distinct(detections: Iterable[Detection]) -> list[Detection]:
 
 
 def scan_frontal(grey: Pixels, smallest_px: float) -> list[Detection]:
-    """Every frontal face. The cost grows with the square of the picture's width in smallest faces."""
+    """Every frontal face, best first. The cost grows with the picture's area in smallest faces."""
     scale = HOG_SMALLEST_PX / smallest_px
-    return [Detection(Box(b.centre / scale, b.size / scale), True) for b in _hog(_scaled(grey, scale), 0.0)]
+    hits = _hog(_scaled(grey, scale), 0.0)
+    return [Detection(Box(box.centre / scale, box.size / scale), True, score=score) for score, box in hits]
 
 
 def scan_any_pose(bgr: Pixels, smallest_px: float) -> list[Detection]:
@@ -139,10 +144,11 @@ def any_pose_is_cheap() -> bool:
 
 
 def frontal_near(grey: Pixels, near: Box) -> Box | None:
-    if not (boxes := _hog(near.cut(grey, HOG_NEAR_FACE_PX, HOG_NEAR_SIDE_PX), HOG_NEAR_SCORE)):
+    if not (hits := _hog(near.cut(grey, HOG_NEAR_FACE_PX, HOG_NEAR_SIDE_PX), HOG_NEAR_SCORE)):
         return None
-    centre = near.uncut(np.array(boxes[0].centre), HOG_NEAR_FACE_PX, HOG_NEAR_SIDE_PX)
-    return Box(complex(centre), near.size * boxes[0].size / HOG_NEAR_FACE_PX, near.roll)
+    _, best = hits[0]
+    centre = near.uncut(np.array(best.centre), HOG_NEAR_FACE_PX, HOG_NEAR_SIDE_PX)
+    return Box(complex(centre), near.size * best.size / HOG_NEAR_FACE_PX, near.roll)
 
 
 def pose_near(bgr: Pixels, near: Box) -> Detection | None:

@@ -52,6 +52,9 @@ class FrameAnalyser:
         picture = Picture(frame)
         if self._finder.unlit(picture):
             return None
+        if self.picture and picture.rotation != self.picture.rotation:  # no place is where it was
+            self._finder.restart()
+            self._places, self._seating, self._searching = Places(), Seating(), True
         self._catch_up(picture.t, attention)
         tracks = self._analyse(picture, attention, camera, every_face)
         self._note_copies(tracks)
@@ -63,9 +66,8 @@ class FrameAnalyser:
         seat = SeatState.EMPTY if user else self._seating.state(picture, at_desk)
         self._plan(picture, attention, tracks, user, seat)
         sightings = tuple(track.latest for track in tracks)
-        return Observation(
-            picture.t, sightings, seat, self._frozen(picture), picture.level < DARK_LEVEL, camera
-        )
+        dark = picture.level < DARK_LEVEL
+        return Observation(picture.t, sightings, seat, self._frozen(picture), dark, camera, picture.rotation)
 
     def _catch_up(self, t: float, attention: Attention) -> None:
         gap, self._t = t - self._t, t

@@ -43,7 +43,7 @@ MAX_GAP_S = 1.0
 
 
 @dataclass
-class _Scan:
+class Scan:
     """When a kind of scan last ran, and on what."""
 
     at: float = -math.inf
@@ -71,7 +71,7 @@ def _smallest(picture: Picture, share: float) -> float:
 class FaceFinder:
     def __init__(self) -> None:
         self._tracker = Tracker()
-        self._quick, self._deep, self._distant = _Scan(), _Scan(), _Scan()
+        self._quick, self._deep, self._distant = Scan(), Scan(), Scan()
         self._arrival_until = self._lit_at = self._asked_at = -math.inf
         self._lit_level = 0.0
         self._after_unlit = self._in_view = False
@@ -119,7 +119,7 @@ class FaceFinder:
     def restart(self) -> None:
         """End every track."""
         self._tracker.clear()
-        self._quick, self._deep = _Scan(), _Scan()
+        self._quick, self._deep = Scan(), Scan()
 
     def _search(self, picture: Picture, ignored: Container[int]) -> list[Detection]:
         if picture.t - self._quick.at > ARRIVAL_S:

@@ -118,3 +118,5 @@ class Observation:
     dark: bool = False
     camera: Device | None = None
     """None where any source may unlock: with `--camera`, and in a replay."""
+    rotation: int = 0
+    """See `Frame.rotation`."""

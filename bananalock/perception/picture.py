@@ -30,7 +30,7 @@ def _shrunk(picture: Pixels, shorter_side_px: int) -> Pixels:
 
 class Picture:
     def __init__(self, frame: Frame, working_side_px: int = WORKING_SIDE_PX) -> None:
-        self.t, self.infrared = frame.t, frame.infrared
+        self.t, self.infrared, self.rotation = frame.t, frame.infrared, frame.rotation
         self.bgr = _shrunk(frame.bgr, working_side_px)
         self.grey = np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY), np.uint8)
         self.side_px: int = min(self.grey.shape)

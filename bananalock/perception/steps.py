@@ -49,6 +49,8 @@ class Signs:
     blinked: bool = False
     lips_moved: bool = False
     holding: frozenset[Step] = frozenset()
+    held: frozenset[Step] = frozenset()
+    """Those of `holding` that have lasted long enough to be let go."""
     pending: bool = False
     """A pose has been let go, and may yet be reported as a step."""
     step: Step | None = None

@@ -45,7 +45,7 @@ class TrackState:
 
     def skip(self) -> None:
         """For a picture in which the face was not analysed: nothing new is shown, and nothing checked."""
-        signs = Signs(unbroken=True, holding=self.latest.signs.holding)
+        signs = Signs(unbroken=True, holding=self.latest.signs.holding, held=self.latest.signs.held)
         self.latest = replace(self.latest, checked=False, signs=signs)
 
     def analyse(

@@ -46,6 +46,9 @@ SHORTEST_STEP_S = 1 / 30
 MAX_COAST_S = 0.15
 """Heads change course too often for a velocity to be trusted longer."""
 
+_track_numbers = itertools.count(1)
+"""Shared, so that two cameras never show the same track."""
+
 
 @dataclass(frozen=True, eq=False)
 class Face:
@@ -118,7 +121,6 @@ def assign(expected: Sequence[Box], found: Sequence[Box]) -> dict[int, int]:
 class Tracker:
     def __init__(self) -> None:
         self._tracks: list[_Track] = []
-        self._numbers = itertools.count(1)
 
     @property
     def numbers(self) -> set[int]:
@@ -180,7 +182,7 @@ class Tracker:
                 partner.detected_at = t
                 faces.append(self._continue(partner, t, self._numbered(face, partner, t)))
             elif len(self._tracks) < MAX_TRACKS:
-                face = replace(face, track=next(self._numbers))
+                face = replace(face, track=next(_track_numbers))
                 self._tracks.append(_Track(face, _Motion(t, face.shape.box.centre), t))
                 faces.append(face)
         self._tracks = [track for track in self._tracks if t - track.motion.t <= LOST_AFTER_S]
@@ -197,7 +199,7 @@ class Tracker:
         earlier = track.face
         turning = face.detected_yaw is not None or t - track.turned_at <= TURN_LASTS_S
         cut = not turning and likeness(earlier.shape, face.shape) < CUT_LIKENESS
-        return replace(face, track=next(self._numbers) if cut else earlier.track)
+        return replace(face, track=next(_track_numbers) if cut else earlier.track)
 
     @staticmethod
     def _follow(track: _Track, t: float, grey: Pixels) -> Face | None:

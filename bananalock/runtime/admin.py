@@ -19,9 +19,9 @@ from bananalock.home import exclusive, remove
 from bananalock.perception.steps import Calibration, Step, checked_gesture
 from bananalock.runtime.access_log import AccessLog, Change, Detail
 from bananalock.runtime.options import Options
-from bananalock.session.guard import ENROLMENT_S
+from bananalock.session.pauses import ENROLMENT_S
 from bananalock.settings import file
-from bananalock.settings.schema import DEFAULTS, KeyStorage, changed, show, weakened
+from bananalock.settings.schema import DEFAULTS, KeyStorage, changed, declared, show, weakened
 
 
 class App(Protocol):
@@ -132,8 +132,9 @@ class Admin:
         with suppress(UserError):  # an app that does not answer must not keep the log alive
             self._app.reload()  # first, so that it has finished logging the proof
         self._log.clear()
-        with exclusive(self._home.counters):
-            remove(self._home.counters)
+        for path in (self._home.counters, self._home.cameras):
+            with exclusive(path):
+                remove(path)
         return key_gone
 
     def configure(self, changes: Mapping[str, object]) -> None:
@@ -141,6 +142,15 @@ class Admin:
         if weakened(old, changed(old, changes)):
             self._prove()
         self._store_settings(changes)
+
+    def reset(self, key: str) -> None:
+        declared(key)
+        old = file.load(self._home)
+        if weaker := weakened(old, replace(old, **{key: getattr(DEFAULTS, key)})):
+            self._prove()
+        file.restore_defaults(self._home, [key])
+        if getattr(old, key) != getattr(DEFAULTS, key):
+            self._done(Change.SETTINGS, f"{key} = {show(DEFAULTS, key)}", None, tell=bool(weaker))
 
     def restore_defaults(self) -> None:
         if weaker := weakened(file.load(self._home), DEFAULTS):

@@ -11,6 +11,7 @@ from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.runtime.messages import Advice, CameraProblem, View
 from bananalock.runtime.service import Service
+from bananalock.session.camera_choice import LONGEST_OPENING_S
 from bananalock.session.status import LOCKED_STATES
 
 ENOUGH_SAMPLES = 30
@@ -33,16 +34,17 @@ REMEDIES = {
 
 @contextmanager
 def views(service: Service) -> Iterator[Iterator[View]]:
-    """The camera's pictures, for LONGEST_S at most. Reading them raises UserError if there are none."""
+    """The camera's pictures, for LONGEST_S from the first. Raises UserError if there are none."""
     inbox: queue.SimpleQueue[View | CameraProblem] = queue.SimpleQueue()
 
     def read() -> Iterator[View]:
         began, shown = clock.now(), False
+        ends = began + LONGEST_OPENING_S
         with suppress(queue.Empty):
-            while (left_s := began + LONGEST_S - clock.now()) > 0:
+            while (left_s := ends - clock.now()) > 0:
                 view = inbox.get(timeout=left_s)
                 if isinstance(view, View):
-                    shown = True
+                    shown, ends = True, ends if shown else clock.now() + LONGEST_S
                     yield view
                 elif not isinstance(view.error, CameraBusy) or clock.now() - began >= BUSY_PATIENCE_S:
                     raise UserError(str(view.error))

@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 
 from bananalock import clock
 from bananalock.auth.people import Person
+from bananalock.camera.contention import streamed_by_other
+from bananalock.camera.device import hardware_of
 from bananalock.camera.frames import CameraBusy
 from bananalock.desktop.builtin.protocol import Thumbnail
-from bananalock.desktop.protocols import SessionEvent
+from bananalock.desktop.protocols import SessionEvent, Sound
 from bananalock.perception.measurements import Observation
 from bananalock.reasons import Reason
-from bananalock.runtime import loop
+from bananalock.runtime import known_cameras, loop
 from bananalock.runtime.access_log import Change
+from bananalock.runtime.cue_words import LOCK_HINTS, words_for
 from bananalock.runtime.desktop_controller import DesktopController
 from bananalock.runtime.lock_screen_state import LockScreenState
 from bananalock.runtime.messages import (
@@ -31,16 +34,14 @@ from bananalock.runtime.stored import Stored
 from bananalock.runtime.vision_client import VisionClient
 from bananalock.runtime.watchdog import HEARTBEAT_EVERY_S
 from bananalock.runtime.watchdog_client import WatchdogClient
-from bananalock.session.events import Act, CameraEvent, Decision, Event, Failure
+from bananalock.session.events import Act, CameraEvent, CameraOpened, Connected, Decision, Event, Failure
 from bananalock.session.guard import Guard, LockerAbilities
 from bananalock.session.status import LOCK_STATES, State, Status
-from bananalock.settings.schema import UnlockMode, weakened
+from bananalock.settings.schema import weakened
 
 RELEASE_BEFORE_SLEEP_S = 1.5
-LOCK_HINTS = {
-    UnlockMode.GESTURE: "Make your face gesture",
-    UnlockMode.HANDS_FREE: "Blink and speak to unlock",
-}
+SENSE_EVERY_S = 5.0
+SOONEST_SENSING_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ class Engine:
         self._awaiting_input = False
         self._models_problem: str | None = None
         self._lock_screen = LockScreenState()
+        self._camera_request = CameraRequest()
+        self._camera_problem: CameraProblem | None = None
+        self._sensed_at, self._sensed_screen = -math.inf, False
+        self._text_shown = False
 
     def post(self, event: Event | Job) -> None:
         """From any thread. A job is run on the loop's thread, and what it returns is the event."""
@@ -91,7 +96,13 @@ class Engine:
         self._model_stamps = stored.model_stamps
         self.vision.configure(self._configuration)
         self.desktop = DesktopController(stored.settings, self.post) if self._guards_desktop else None
-        self._guard = Guard(clock.now(), stored.settings, stored.people, self._saved_counters)
+        self._guard = Guard(
+            clock.now(),
+            stored.settings,
+            stored.people,
+            self._saved_counters,
+            opening_times=known_cameras.opening_times(self._options.home),
+        )
         self._faces_unreadable = stored.faces_unreadable
         self._guard.set_people(stored.people, unreadable=self._faces_unreadable)
         if self.desktop is None:
@@ -132,6 +143,9 @@ class Engine:
         for decision in decisions:
             self.records.note(decision)
             self._lock_screen.note(t, decision)
+        if isinstance(self._latest, CameraOpened):
+            camera = self._latest.camera
+            self.records.note_camera(camera, self._guard.cameras.opening_times.get(hardware_of(camera.id)))
         self._ask_camera()
         if self.desktop:
             self._drive_desktop(t, self.desktop, decisions)
@@ -150,6 +164,8 @@ class Engine:
                 desktop.lock("" if guard.password_needed else LOCK_HINTS.get(guard.settings.unlock_mode, ""))
             elif decision.act is Act.UNLOCK:
                 desktop.unlock(t)
+        self._announce(desktop, decisions)
+        self._sense(t, desktop)
         if sleeping:
             desktop.allow_sleep(lambda: self.vision.released.wait(RELEASE_BEFORE_SLEEP_S))
         desktop.keep_awake(guard.keep_awake)
@@ -157,8 +173,26 @@ class Engine:
             self._awaiting_input = True
             desktop.idleness.on_next_input(lambda: self.post(self._input_came))
         if builtin := desktop.lockers.builtin:
-            mode, no_camera = guard.settings.unlock_mode, self.vision.problem is not None
+            mode, no_camera = guard.settings.unlock_mode, self._vision_problem is not None
             builtin.show(self._lock_screen.scene(t, guard.status, guard.progress, mode, no_camera=no_camera))
+
+    def _announce(self, desktop: DesktopController, decisions: list[Decision]) -> None:
+        settings = self._guard.settings
+        for cue in (decision for decision in decisions if decision.act is Act.CUE):
+            sound, self._text_shown = cue.sound if settings.sounds else None, True
+            desktop.announce(sound, words_for(cue, settings.unlock_mode), wake=cue.sound is Sound.SEEN)
+        if self._text_shown and self._guard.status.state not in LOCK_STATES:
+            self._text_shown = False
+            desktop.announce(None, "", wake=False)
+
+    def _sense(self, t: float, desktop: DesktopController) -> None:
+        guard, settings = self._guard, self._guard.settings
+        screen, power, networks = guard.film_matters, settings.battery_only, bool(settings.trusted_networks)
+        every_s = SOONEST_SENSING_S if screen and not self._sensed_screen else SENSE_EVERY_S
+        if (screen or power or networks) and t - self._sensed_at >= every_s:
+            self._sensed_at, self._sensed_screen = t, screen
+            camera_in_use = streamed_by_other if guard.awaits_call_end else None
+            desktop.sense(screen=screen, power=power, networks=networks, camera_in_use=camera_in_use)
 
     def _input_came(self) -> None:
         self._awaiting_input = False
@@ -167,21 +201,34 @@ class Engine:
         guard, named = self._guard, self._options.camera
         preview = self._showing = self.previews[-1] if self.previews and guard.may_preview else None
         builtin = self.desktop.lockers.builtin if self.desktop else None
-        chosen = named or (preview and preview.camera) or self._configuration.settings.camera
-        first, *_ = self._enrolled_cameras() or [""]
-        self.vision.ask(
-            CameraRequest(
-                guard.attention,
-                chosen or first,
-                any_camera=bool(named),
-                login_face=guard.login_face,
-                preview=preview is not None,
-                thumbnails=bool(builtin and builtin.showing),
-            )
+        chosen = named or (preview and preview.camera)
+        # A preview stays on its camera, so that no enrolment takes pictures from two.
+        guard.cameras.pinned, guard.cameras.searches = bool(chosen), preview is None
+        self._camera_request = CameraRequest(
+            guard.attention,
+            chosen or guard.cameras.request,
+            may_yield=guard.may_yield_camera and preview is None,
+            any_camera=bool(named),
+            login_face=guard.login_face,
+            preview=preview is not None,
+            thumbnails=bool(builtin and builtin.showing),
         )
 
-    def _enrolled_cameras(self) -> list[str]:
-        return [camera for person in self._configuration.people for camera in person.cameras]
+        self.vision.ask(self._camera_request)
+
+    @property
+    def _vision_problem(self) -> str | None:
+        """Not that of a camera for which there is another."""
+        problem = self._camera_problem
+        return (
+            self.vision.problem if problem and problem.camera in (None, self._camera_request.camera) else None
+        )
+
+    def _camera_failed(self, problem: CameraProblem) -> Event:
+        self._camera_problem = problem
+        if problem.camera not in (None, self._camera_request.camera):
+            return None
+        return CameraEvent.BUSY if isinstance(problem.error, CameraBusy) else CameraEvent.BROKEN
 
     def _note_models(self, problem: str | None) -> None:
         self._models_problem, self._guard.has_extra_models = problem, problem is None
@@ -196,7 +243,7 @@ class Engine:
         problems = (
             self.stored.store_error,
             self.desktop and self.desktop.problem,
-            self.vision.problem,
+            self._vision_problem,
             self._guard.models_missing and f"{self._models_problem} Until then only the password unlocks.",
             self.stored.settings_error,
             self.records.problem,
@@ -231,14 +278,14 @@ class Engine:
         if isinstance(report, View | CameraProblem) and (preview := self._showing):
             preview.show(report)
         match report:
-            case Observation():
+            case Observation() | Connected() | CameraOpened():
                 self.post(report)
             case Configured(problem):
                 self.post(lambda: self._note_models(problem))
             case OpenedByOther():
                 self.post(CameraEvent.OPENED_BY_OTHER)
-            case CameraProblem(error):
-                self.post(CameraEvent.BUSY if isinstance(error, CameraBusy) else CameraEvent.BROKEN)
+            case CameraProblem():
+                self.post(lambda: self._camera_failed(report))
             case Thumbnail() if self.desktop and (builtin := self.desktop.lockers.builtin):
                 builtin.show(report)
 

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from bananalock.runtime.narration import Narrator
 from bananalock.session.events import Decision, Event
 from bananalock.session.guard import Guard
 
@@ -23,10 +24,12 @@ class World(Protocol):
 
 def run(guard: Guard, world: World, t: float) -> None:
     event: Event = None
+    narrator = Narrator(guard)
     try:
         while True:
             decisions = guard.handle(t, event, world.input_at(t))
             world.carry_out(t, decisions)
+            narrator.note(event, decisions)
             t, event = world.wait(guard.next_tick())
     except Finished:
         pass

@@ -1,6 +1,7 @@
 """Everything that the running app reads from or writes to the disk, on a thread of its own."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -10,13 +11,17 @@ from bananalock.auth.completion import completed, tied_to
 from bananalock.auth.counters import Counters
 from bananalock.auth.learning import with_learned
 from bananalock.auth.people import Person
+from bananalock.camera.device import Device
 from bananalock.errors import UserError
 from bananalock.home import Home
+from bananalock.runtime import known_cameras
 from bananalock.runtime.access_log import AccessLog
 from bananalock.runtime.stored import Stamp, Stored, stamp_of
 from bananalock.session.events import Act, Decision
 
-UNLOGGED = frozenset({Act.WARN, Act.WARN_OVER, Act.CAMERA_ON, Act.CAMERA_OFF, Act.ONLOOKER})
+UNLOGGED = frozenset(
+    {Act.WARN, Act.WARN_OVER, Act.CAMERA_ON, Act.CAMERA_OFF, Act.ONLOOKER, Act.CUE, Act.REPORT}
+)
 
 
 class Records:
@@ -30,6 +35,7 @@ class Records:
         self._reading: Future[None] | None = None
         self._counters_stamp: Stamp = None
         self._changed_counters: Counters | None = None
+        self._noted_cameras: dict[str, int] = {}
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="records")
         # Separate, because the other can wait seconds for a keyring.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="log")
@@ -69,6 +75,12 @@ class Records:
         if decision.act in (Act.LEARN, Act.UPGRADE, Act.TIE_CAMERA):
             self._thread.submit(self._guarded, lambda: self._amend(decision))
 
+    def note_camera(self, camera: Device, opening_s: float | None) -> None:
+        """Not at every presence check, which would keep the disk awake."""
+        if self._noted_cameras.get(camera.id) != (seconds := math.ceil(opening_s or 0)):
+            self._noted_cameras[camera.id] = seconds
+            self._writer.submit(self._guarded, lambda: known_cameras.remember(self._home, camera, opening_s))
+
     def close(self) -> None:
         self._thread.shutdown()
         self._writer.shutdown()
@@ -86,7 +98,7 @@ class Records:
             if person.name != decision.person:
                 return person
             if (seen := decision.appearance) is None:
-                return tied_to(person, decision.camera or "")
+                return tied_to(person, decision.camera or "", decision.rotation)
             if decision.act is Act.UPGRADE:
                 return completed(person, seen)
             return with_learned(person, seen.embedding, self._stored.settings.match_threshold, time.time())

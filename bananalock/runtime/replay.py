@@ -17,6 +17,8 @@ from bananalock.session.guard import Guard
 from bananalock.settings.schema import Settings
 
 Span = tuple[float, float]
+UNREPORTED = (Act.UPGRADE, Act.CUE, Act.REPORT)
+"""Nothing is stored, and nobody is there to be told."""
 
 
 class Replay:
@@ -54,9 +56,7 @@ class Replay:
     def carry_out(self, t: float, decisions: list[Decision]) -> None:
         # The camera is on from the start, which is not news.
         decisions = [decision for decision in decisions if t > 0 or decision.act is not Act.CAMERA_ON]
-        decisions = [
-            decision for decision in decisions if decision.act is not Act.UPGRADE
-        ]  # nothing is stored
+        decisions = [decision for decision in decisions if decision.act not in UNREPORTED]
         for decision in decisions:
             self.decisions.append((t, decision))
             if decision.act in (Act.LOCK, Act.UNLOCK):

@@ -26,7 +26,8 @@ from bananalock.session.events import Act, Ask, Cancel, Decision, Failure, Proof
 from bananalock.session.owner_check import PASSWORD_WITHIN_S
 from bananalock.session.status import LOCKED_STATES, State, Status
 
-ANSWER_WITHIN_S = 30.0
+ANSWER_WITHIN_S = 45.0
+"""Longer than a face check on the slowest camera."""
 
 Update = Status | Decision
 Listener = Callable[[Update], None]

@@ -9,10 +9,12 @@ from bananalock.session.events import Act, Decision
 from bananalock.settings.schema import Settings
 
 COUNTDOWN_S = 3.0
+FILM_COUNTDOWN_S = 10.0
 LONG_COUNTDOWN_S = 30.0
 
 # Time spent watching.
 LIFELESS_S = 90.0
+FILM_ABSENCE_S = 120.0
 SEEK_LIFE_AFTER_S = 30.0
 """Looking for blinks costs many frames, so it starts only this long after the last one."""
 EMPTY_CHECK_S = 1.5
@@ -24,7 +26,8 @@ ONLOOKER_AFTER_S = 1.5
 HIDDEN_S = 120.0
 WAIT_FOR_LIFE_AFTER_S = 180.0
 NO_LIFE_S = WAIT_FOR_LIFE_AFTER_S + HIDDEN_S
-WATCH_BEFORE_COUNTDOWN_S = 7.0
+WATCH_BEFORE_COUNTDOWN_S = 3.0
+"""Beside the time that the camera may take to open."""
 
 # Time by the clock.
 BLIND_IDLE_S = 120.0
@@ -57,6 +60,7 @@ class AutoLockPolicy:
         self.blind = blind
         """No face at the desk has been judged since the login, so an empty picture means nothing."""
         self.countdown: Countdown | None = None
+        self.opening_s = 0.0
         self.user: Sighting | None = None
         """Whoever keeps the desk open in the latest picture."""
         self.seen = Observation(-math.inf)
@@ -64,7 +68,7 @@ class AutoLockPolicy:
         self._absent_s = self._lifeless_s = self._stranger_s = self._onlooker_s = self._camera_on_s = 0.0
         self._hidden_s = self._since_life_s = 0.0
         self._stranger_at = self._onlooker_told_at = self._long_idle_rule_at = -math.inf
-        self._check_unanswered = False
+        self._check_unanswered = self._film = False
         self._first_track: int | None = None
         """The face that ended the blindness, while it may still turn out to be a poster."""
         self.why_unrecognised: Reason | None = Reason.NO_PICTURE if blind else None
@@ -78,7 +82,7 @@ class AutoLockPolicy:
     def watch_within_s(self) -> float:
         """The camera must be on by then, so that no countdown starts unwatched."""
         left_s = min(HIDDEN_S - self._hidden_s, NO_LIFE_S - self._since_life_s)
-        return math.inf if self.blind else left_s - WATCH_BEFORE_COUNTDOWN_S
+        return math.inf if self.blind else left_s - self.opening_s - WATCH_BEFORE_COUNTDOWN_S
 
     @property
     def check_passed(self) -> bool:
@@ -96,6 +100,9 @@ class AutoLockPolicy:
         self.seen, self.user = Observation(-math.inf), None
         self._camera_on_s = self._stranger_s = self._onlooker_s = 0.0
         self._check_unanswered = presence_check
+
+    def camera_changed(self) -> None:
+        self.camera_started(presence_check=self._check_unanswered)
 
     def pass_time(self, t: float, clock_s: float, watched_s: float) -> None:
         """`watched_s` is the part of it in which the camera was watching, or failing to."""
@@ -141,7 +148,12 @@ class AutoLockPolicy:
         elif users or seen.t - self._stranger_at > STRANGER_FLICKER_S:
             self._stranger_s = 0.0
 
-    def decide(self, t: float, settings: Settings, *, busy: bool, input_readable: bool) -> list[Decision]:
+    def decide(
+        self, t: float, settings: Settings, *, busy: bool, input_readable: bool, film: bool
+    ) -> list[Decision]:
+        if self._film and not film:  # its end brings a countdown, not a lock out of the blue
+            self._absent_s = min(self._absent_s, settings.lock_after - COUNTDOWN_S)
+        self._film = film
         if busy or not input_readable:
             self._long_idle_rule_at = t
         deadlines = [self._idle_deadline(t, busy=busy, input_readable=input_readable)]
@@ -153,7 +165,9 @@ class AutoLockPolicy:
                 self._check_unanswered = False
             life_left_s = min(LIFELESS_S - self._lifeless_s, NO_LIFE_S - self._since_life_s)
             deadlines += [
-                _Deadline(settings.lock_after - self._absent_s, Reason.ABSENT),
+                _Deadline(FILM_ABSENCE_S - self._absent_s, Reason.ABSENT, FILM_COUNTDOWN_S)
+                if film
+                else _Deadline(settings.lock_after - self._absent_s, Reason.ABSENT),
                 _Deadline(HIDDEN_S + COUNTDOWN_S - self._hidden_s, Reason.UNRECOGNISED),
                 _Deadline(life_left_s + COUNTDOWN_S, Reason.NO_LIFE),
             ]
@@ -185,7 +199,7 @@ class AutoLockPolicy:
         if busy or not (self.blind and input_readable):
             return latest
         # When a long call ends, the shorter limit has already passed. Look for the user before applying it.
-        watched_at = self._long_idle_rule_at + WATCH_BEFORE_COUNTDOWN_S
+        watched_at = self._long_idle_rule_at + self.opening_s + WATCH_BEFORE_COUNTDOWN_S
         return min(latest, max(self._active_at + BLIND_IDLE_S, watched_at))
 
     def _idle_deadline(self, t: float, *, busy: bool, input_readable: bool) -> _Deadline:

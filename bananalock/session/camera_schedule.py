@@ -11,9 +11,9 @@ BLIND_CHECK_S = 3.0
 YIELD_S = 3.0
 """A program that has opened the camera to stream from it starts within this."""
 YIELD_UNSEEN_EVERY_S = 30.0
+YIELDS_UNCHECKED = 3
+"""During input, with no presence check in between. A browser lists the cameras before it opens one."""
 BUSY_RETRY_S = 30.0
-OPENING_S = 4.0
-"""A camera that has given no picture by now counts as covered."""
 
 
 class CameraSchedule:
@@ -22,11 +22,16 @@ class CameraSchedule:
         self.changed_at = -math.inf
         self.busy = False
         """From finding another program streaming until we next get a picture."""
+        self.shared = False
+        """We have joined another program's stream."""
         self.input_paused = False
+        self.opening_s = 0.0
+        """A camera that has given no picture after this long counts as covered."""
         self._input_at: float | None = None
         self._input_resumed_at = -math.inf
         self._yielded_at = self.retry_at = -math.inf
-        self._watching_from = math.inf
+        self._yields = 0
+        self._pictured_at = math.inf
 
     def note_input(self, t: float, input_at: float | None) -> None:
         """`input_at` is when a key or the mouse was last touched, or None if that cannot be read."""
@@ -37,17 +42,24 @@ class CameraSchedule:
 
     def switch(self, t: float, on: bool) -> None:
         self.on, self.changed_at = on, t
-        self._watching_from = t + OPENING_S if on else math.inf
+        self.shared, self._pictured_at = False, math.inf
 
     def got_picture(self, t: float) -> None:
         """A failure to get one counts too, as a blank picture."""
         self.busy = False
-        self._watching_from = min(self._watching_from, t)
+        self._pictured_at = min(self._pictured_at, t)
 
-    def opened_by_other(self, t: float, *, user_there: bool) -> None:
+    def may_yield(self, t: float, *, user_there: bool) -> bool:
         """With nobody there to start a call it yields rarely, or listing cameras in a loop would blind it."""
-        if self.on and (user_there or t - self._yielded_at >= YIELD_UNSEEN_EVERY_S):
-            self._yielded_at, self.retry_at = t, t + YIELD_S
+        typing = self._input_at is not None and self.in_use(t) and self._yields < YIELDS_UNCHECKED
+        return user_there or typing or t - self._yielded_at >= YIELD_UNSEEN_EVERY_S
+
+    def opened_by_other(self, t: float) -> None:
+        self._yielded_at, self.retry_at = t, t + YIELD_S
+        self._yields += 1
+
+    def found_user(self) -> None:
+        self._yields = 0
 
     def found_busy(self, t: float) -> None:
         self.busy, self.retry_at = True, t + BUSY_RETRY_S
@@ -76,6 +88,10 @@ class CameraSchedule:
     def times_at_desk(self) -> list[float]:
         """When `wanted_at_desk` may change while the camera is off, or a pause in input must be noticed."""
         return [self._next_check(), math.inf if self._input_at is None else self._input_at + INPUT_PAUSE_S]
+
+    @property
+    def _watching_from(self) -> float:
+        return min(self._pictured_at, self.changed_at + self.opening_s) if self.on else math.inf
 
     def _next_check(self) -> float:
         if self._input_at is None:  # nothing else would start a check when the user leaves

@@ -155,7 +155,8 @@ class Decision:
     appearance: Appearance | None = field(default=None, compare=False, repr=False)
     """With LEARN and UPGRADE."""
     camera: str | None = None
-    """With TIE_CAMERA."""
+    rotation: int = 0
+    """Both with TIE_CAMERA."""
     request: Request | None = field(default=None, compare=False, repr=False)
     """The one that this answers."""
     sound: Sound | None = None

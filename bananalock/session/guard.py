@@ -1,7 +1,7 @@
 """BananaLock's rules as a pure state machine: events and a time in, decisions out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random, SystemRandom
 
@@ -13,11 +13,27 @@ from bananalock.desktop.protocols import LockerReport, SessionEvent
 from bananalock.perception.measurements import Attention, Observation
 from bananalock.reasons import Reason
 from bananalock.session.auto_lock import AutoLockPolicy
+from bananalock.session.camera_choice import CameraChoice
 from bananalock.session.camera_schedule import CameraSchedule
-from bananalock.session.events import Act, Ask, CameraEvent, Cancel, Decision, Event, Failure, Proof, Request
+from bananalock.session.events import (
+    Act,
+    Ask,
+    CameraEvent,
+    CameraOpened,
+    Cancel,
+    Connected,
+    Decision,
+    Event,
+    Failure,
+    Proof,
+    Request,
+    Surroundings,
+    WrongPassword,
+)
 from bananalock.session.lock import Lock, Opener, Phase
 from bananalock.session.login_face import Login, LoginFace
 from bananalock.session.owner_check import PendingRequests
+from bananalock.session.pauses import Pauses
 from bananalock.session.status import State, Status
 from bananalock.session.template_updates import template_updates, update_awaits_life
 from bananalock.session.unlock import UnlockPolicy
@@ -26,7 +42,6 @@ from bananalock.settings.schema import Settings, UnlockMode
 LONGEST_LOCK_S = 4 * 3600
 NOBODY_S = 600.0
 """After this long at a locked desk with nobody in view, the camera is off until the next input."""
-ENROLMENT_S = 300.0
 TICK_S = 0.5
 GRANTED = {Ask.PAUSE: Act.PAUSE, Ask.QUIT: Act.QUIT}
 
@@ -47,12 +62,14 @@ class Guard:
         counters: Counters,
         *,
         rng: Random | None = None,
+        opening_times: Mapping[str, float] | None = None,
     ) -> None:
         self.settings = settings
         self.locker = LockerAbilities()
         self.authenticator = Authenticator(people, counters)
         self.has_extra_models = True
         self.attention = Attention.OFF
+        self.cameras = CameraChoice(opening_times or {})
         self._rng = rng or SystemRandom()
         self._t = t
         self._input_at: float | None = None
@@ -60,12 +77,13 @@ class Guard:
         self._lock = Lock()
         self._login = Login(t)
         self._auto_lock = AutoLockPolicy(t, blind=True)
-        self._unlock = UnlockPolicy(t, self._rng, must_leave=False)
+        self._unlock = UnlockPolicy(t, self._rng, Reason.ABSENT)
         self._requests = PendingRequests(self.authenticator, self._rng, self._answer)
         self._camera = CameraSchedule()
         self._off_for_input = False
-        self._pauses: dict[Ask, float] = {}
-        """The end of the user's own pause, and of the one for an enrolment."""
+        self._pauses = Pauses()
+        self._exemption: Reason | None = None
+        """Why the settings say not to guard. Unlike in a pause, a face still unlocks."""
         self._away: set[SessionEvent] = set()
         self._password_reason_told: Reason | None = None
         self._decisions: list[Decision] = []
@@ -75,7 +93,7 @@ class Guard:
         self._lock_began()
 
     def start_paused(self) -> None:
-        self._pauses[Ask.PAUSE] = math.inf
+        self._pauses.begin(self._t, Request(Ask.PAUSE))
 
     def set_people(self, people: Sequence[Person], *, unreadable: bool = False) -> None:
         """`unreadable` means that faces are stored and cannot be opened."""
@@ -94,6 +112,16 @@ class Guard:
                 self._see(event)
             case CameraEvent():
                 self._camera_event(event)
+            case Connected(devices):
+                self.cameras.plugged(devices)
+            case CameraOpened():
+                self.cameras.opened(event)
+                self._camera.shared = event.shared
+            case Surroundings():
+                self._pauses.note(self._t, event)
+            case WrongPassword():
+                self._unlock.visits.wrong_password(self._t)
+                self._decide(Act.WRONG_PASSWORD, Reason.WRONG_PASSWORD)
             case LockerReport():
                 self._locker_report(event)
             case SessionEvent():
@@ -138,7 +166,24 @@ class Guard:
         """Whether the next input must be passed on at once."""
         if self._guarding:
             return self._camera.input_paused
-        return self._face_unlock_allowed and not self._camera.on
+        return self._lock.locked and not (self._away or self._camera.on)
+
+    @property
+    def may_yield_camera(self) -> bool:
+        """Whether another program's open makes us let go of it."""
+        user_there = self._guarding and self._auto_lock.check_passed
+        return self._countdown_allows_yield and self._camera.may_yield(self._t, user_there=user_there)
+
+    @property
+    def awaits_call_end(self) -> bool:
+        return self._pauses.for_call
+
+    @property
+    def film_matters(self) -> bool:
+        """Whether it must be told if the screen is being kept awake."""
+        desk = self._auto_lock
+        nobody = self._camera.on and desk.user is None and math.isfinite(desk.seen.t) and not desk.blind
+        return self.awaits_call_end or (self._guarding and bool(nobody or desk.countdown))
 
     @property
     def progress(self) -> Progress | None:
@@ -155,8 +200,11 @@ class Guard:
         elif not self._enrolled:
             state = State.NOT_ENROLLED
         elif self._pauses and self.authenticator.people:
-            state, until = State.PAUSED, end if math.isfinite(end := max(self._pauses.values())) else None
-        elif desk.countdown and not self._pauses:
+            state, until = State.PAUSED, self._pauses.until
+            reason = Reason.CALL_OR_FILM if self._pauses.for_call else None
+        elif self._exemption and self.authenticator.people:
+            state, reason = State.PAUSED, self._exemption
+        elif desk.countdown and self._guarding:
             state, reason, until = State.COUNTDOWN, desk.countdown.reason, round(desk.countdown.ends, 1)
         elif not (self.authenticator.people and self.locker.can_lock):
             state = State.FAULT
@@ -164,7 +212,15 @@ class Guard:
             state = State.CAMERA_BUSY
         else:
             state, reason = State.BLIND if desk.blind else State.GUARDING, desk.why_unrecognised
-        return Status(state, reason, until, self._camera.on)
+        return Status(
+            state,
+            reason,
+            until,
+            self._camera.on,
+            discreet=state is State.COUNTDOWN and self._screen_kept_awake,
+            camera=self.cameras.device,
+            new_camera=self.cameras.new_camera,
+        )
 
     @property
     def password_needed(self) -> Reason | None:
@@ -189,7 +245,7 @@ class Guard:
     def next_tick(self) -> float:
         """When `handle` must be called if nothing happens before. Infinity if never."""
         t, camera, desk = self._t, self._camera, self._auto_lock
-        times = [*self._pauses.values(), self._lock.retry_at, camera.retry_at]
+        times = [*self._pauses.times(), self._lock.retry_at, camera.retry_at]
         if camera.on or self._requests or (self._guarding and desk.countdown):
             times.append(t + TICK_S)
         if self._guarding:
@@ -204,7 +260,17 @@ class Guard:
 
     @property
     def _guarding(self) -> bool:
-        return self._enrolled and self._lock.phase is Phase.OPEN and not self._pauses
+        return self._enrolled and self._lock.phase is Phase.OPEN and not (self._pauses or self._exemption)
+
+    @property
+    def _screen_kept_awake(self) -> bool:
+        return self._pauses.surroundings(self._t).screen_kept_awake
+
+    @property
+    def _countdown_allows_yield(self) -> bool:
+        """Opening the camera must not be a way to stop a countdown."""
+        countdown = self._auto_lock.countdown if self._guarding else None
+        return not countdown or countdown.reason in (Reason.IDLE, Reason.INPUT_UNREADABLE)
 
     @property
     def _face_unlock_allowed(self) -> bool:
@@ -217,6 +283,7 @@ class Guard:
         self._t, self._input_at = t, input_at
         self._camera.note_input(t, input_at)
         self._requests.watched(watched_s)
+        self.cameras.watched(watched_s)
         if self._guarding:
             self._auto_lock.pass_time(t, clock_s, watched_s)
         self._auto_lock.note_activity(-math.inf if input_at is None else input_at)
@@ -225,11 +292,16 @@ class Guard:
         t, lock = self._t, self._lock
         if not self._camera.on or seen.t < self._camera.changed_at - OLDEST_PICTURE_S:
             return
+        if seen.camera and not self.cameras.expects(seen.camera):
+            return
         self._camera.got_picture(t)
+        self.cameras.see(seen, locked=lock.locked)
         usable = t - seen.t <= OLDEST_PICTURE_S and seen.t >= lock.since
         if self._guarding:
-            self._login.see(seen)
+            self._login.see(seen, self._camera.opening_s)
             self._auto_lock.see(replace(seen, t=t))
+            if self._auto_lock.check_passed:
+                self._camera.found_user()
             self._decisions += template_updates(seen, self.authenticator)
         elif usable and lock.phase is Phase.LOCKED and self._face_unlock_allowed:
             self._decisions += self._unlock.see(t, seen, self.settings.unlock_mode, self.authenticator)
@@ -245,18 +317,18 @@ class Guard:
 
     def _camera_event(self, event: CameraEvent) -> None:
         desk, camera = self._auto_lock, self._camera
-        countdown = desk.countdown if self._guarding else None
-        # Opening the camera must not be a way to stop a countdown.
-        may_yield = not countdown or countdown.reason in (Reason.IDLE, Reason.INPUT_UNREADABLE)
         if event is CameraEvent.OPENED_BY_OTHER:
-            if may_yield:
-                camera.opened_by_other(self._t, user_there=self._guarding and desk.check_passed)
+            if camera.on and self.may_yield_camera:
+                camera.opened_by_other(self._t)
             return
         self._unlock.interrupt()
-        if event is CameraEvent.BUSY and may_yield and camera.on:
+        busy = event is CameraEvent.BUSY
+        if not camera.on or (busy and self.cameras.passes_over_busy(locked=self._lock.locked)):
+            return
+        if busy and self._countdown_allows_yield:
             camera.found_busy(self._t)
             self._requests.stop_checking(self._t, Reason.CAMERA_BUSY)
-        elif camera.on:
+        elif busy or not self.cameras.passes_over_broken():
             camera.got_picture(self._t)
             desk.camera_broke()
             self._requests.camera_broke(self._t)
@@ -289,8 +361,11 @@ class Guard:
             self._decide(Act.PASSWORD, Reason.PASSWORD)
             if self.settings.learn_looks and (lesson := self._unlock.lesson(self._t)):
                 self._decisions.append(lesson)
+            if why := self._unlock.cues.why_password(self._t, camera_busy=self._camera.busy):
+                self._decide(Act.WHY_PASSWORD, why)
         elif opener is Opener.UNKNOWN:
             self._decide(Act.OPENED, Reason.UNKNOWN_CAUSE)
+        self._decisions += self._unlock.visits.report(self._t, by_owner=opener is not Opener.UNKNOWN)
         self._requests.lock_ended(by_password=by_password)
         if self._lock.lock_again:
             self._lock_now(self._lock.lock_again)
@@ -320,7 +395,7 @@ class Guard:
             self._lock_now(Reason.ASKED, until_password=request.ask is Ask.LOCK_UNTIL_PASSWORD)
         elif request.ask is Ask.RESUME:
             self._auto_lock.note_activity(self._t)
-            self._end_pauses(list(self._pauses), Reason.ASKED)
+            self._end_pauses([Ask.PAUSE, Ask.ENROL], Reason.ASKED)
         elif request.ask is Ask.END_ENROLMENT:
             self._end_pauses([Ask.ENROL], Reason.ASKED)
         elif not self._enrolled:  # there is nobody to prove, and nothing to protect
@@ -353,13 +428,12 @@ class Guard:
 
     def _lock_began(self) -> None:
         self._login = Login()
-        self._pauses.pop(Ask.ENROL, None)
-        self._unlock = UnlockPolicy(self._t, self._rng, must_leave=self._lock.reason is Reason.ASKED)
+        self._pauses.end([Ask.ENROL])
+        self._unlock = UnlockPolicy(self._t, self._rng, self._lock.reason)
 
     def _answer(self, request: Request, verdict: Verdict) -> None:
         if verdict.accepted and request.ask in (Ask.PAUSE, Ask.ENROL) and self._enrolled:
-            seconds = ENROLMENT_S if request.ask is Ask.ENROL else request.seconds or math.inf
-            self._pauses[request.ask] = self._t + seconds
+            self._pauses.begin(self._t, request)
             if self._lock.phase is Phase.FAILED:
                 self._lock.give_up()
         act = GRANTED.get(request.ask, Act.VERIFIED) if verdict.accepted else Act.NOT_VERIFIED
@@ -367,18 +441,32 @@ class Guard:
 
     def _end_pauses(self, kinds: Sequence[Ask], reason: Reason) -> None:
         was_paused = bool(self._pauses)
-        self._pauses = {kind: end for kind, end in self._pauses.items() if kind not in kinds}
+        self._pauses.end(kinds)
         if was_paused and not self._pauses:
-            self._auto_lock = AutoLockPolicy(self._t, blind=self._auto_lock.blind)
-            self._decide(Act.RESUME, reason)
+            self._resume(reason)
+
+    def _resume(self, reason: Reason) -> None:
+        self._auto_lock = AutoLockPolicy(self._t, blind=self._auto_lock.blind)
+        self._decide(Act.RESUME, reason)
+
+    def _follow_surroundings(self) -> None:
+        earlier, self._exemption = self._exemption, self._pauses.exemption(self._t, self.settings)
+        if self._exemption and not earlier:
+            self._decide(Act.PAUSE, self._exemption)
+        elif earlier and not self._exemption:
+            self._resume(Reason.WATCHING)
 
     def _check_deadlines(self) -> None:
         t, lock = self._t, self._lock
-        self._end_pauses([kind for kind, end in self._pauses.items() if t >= end], Reason.TIME_UP)
+        self._end_pauses(self._pauses.over(t), Reason.TIME_UP)
+        self._follow_surroundings()
+        self.cameras.configure(self.settings.camera, self.authenticator.people.values())
+        self._camera.opening_s = self._auto_lock.opening_s = self.cameras.opening_s
         if self._guarding:
             readable = self._input_at is not None
+            film = self._screen_kept_awake and not self._camera.shared  # a call keeps it awake too
             for decision in self._auto_lock.decide(
-                t, self.settings, busy=self._camera.busy, input_readable=readable
+                t, self.settings, busy=self._camera.busy, input_readable=readable, film=film
             ):
                 if decision.act is Act.LOCK:
                     self._lock_now(decision.reason)
@@ -388,11 +476,13 @@ class Guard:
             self._decide(Act.LOCK, lock.reason)
         if reason := self._why_no_face_check():
             self._requests.stop_checking(t, reason)
-        self._requests.expire(t)
+        self._requests.expire(t, self._camera.opening_s)
         needed = self.password_needed if lock.locked else None
         if needed and not self._password_reason_told and needed is not Reason.UNLOCK_OFF:
             self._decide(Act.PASSWORD_ONLY, needed)
         self._password_reason_told = needed
+        if lock.locked and not self._away:
+            self._decisions += self._unlock.cues.password_needed(needed, self._input_at)
 
     def _why_no_face_check(self) -> Reason | None:
         if self._away or self._lock.phase not in (Phase.OPEN, Phase.FAILED):
@@ -411,8 +501,14 @@ class Guard:
                 self._auto_lock.camera_started(
                     presence_check=self._off_for_input and self._camera.in_use(self._t)
                 )
+                self.cameras.restart()
             self._camera.switch(self._t, on)
             self._decide(Act.CAMERA_ON if on else Act.CAMERA_OFF, reason)
+        elif self.cameras.update(locked=self._lock.locked) and on:
+            self._camera.switch(self._t, on)
+            self._auto_lock.camera_changed()
+            self._unlock.interrupt()
+        self._camera.opening_s = self.cameras.opening_s
         self.attention, self._off_for_input = attention, reason is Reason.INPUT
 
     def _wanted_attention(self) -> tuple[Attention, Reason]:
@@ -438,7 +534,10 @@ class Guard:
             return Attention.OFF, Reason.NOT_NEEDED
         starting = not camera.on and not self._off_for_input
         needed = (
-            starting or self.settings.always_watch or self._login.searching(t) or desk.watch_within_s <= 0
+            starting
+            or self.settings.always_watch
+            or self._login.searching(t, camera.opening_s)
+            or desk.watch_within_s <= 0
         )
         if needed or camera.wanted_at_desk(t, check_passed=desk.check_passed, blind=desk.blind):
             seek_life = desk.wants_life or update_awaits_life(desk.seen, self.authenticator.people)

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from bananalock.perception.measurements import Embedding, MatchLevel, Observation, Place, Sighting
 
 WITHIN_S = 10.0
-CAMERA_STARTS_WITHIN_S = 5.0
-"""The time until the first picture is not counted, up to this much."""
+"""From the first picture, if that comes in the time that the camera may take to open."""
+STARTS_WITHIN_S = 1.0
+"""The camera process."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,25 +26,33 @@ class Login:
         """`t` is the start of the app, or a password unlock. Without one, no face is ever taken."""
         self.face: LoginFace | None = None
         self._began, self._by_password = t, by_password
-        self._ends = t + CAMERA_STARTS_WITHIN_S + WITHIN_S
+        self._first_picture_at = math.inf
         self._owner_seen = False
 
-    def searching(self, t: float) -> bool:
-        return t < self._ends and self.face is None and not self._owner_seen
+    def searching(self, t: float, opening_s: float) -> bool:
+        return t < self._ends(opening_s) and self.face is None and not self._owner_seen
 
-    def see(self, seen: Observation) -> None:
+    def see(self, seen: Observation, opening_s: float) -> None:
         if seen.t < self._began:
             return
-        self._ends = min(self._ends, seen.t + WITHIN_S)
-        if seen.t >= self._ends or seen.frozen:
+        self._first_picture_at = min(self._first_picture_at, seen.t)
+        if seen.t >= self._ends(opening_s) or seen.frozen:
             return
         if self.face and self._was_a_mistake(self.face, seen):
             self.face = None
         judged = [face for face in seen.faces if face.at_desk and face.match.level is not MatchLevel.UNJUDGED]
         face = max(judged, key=lambda face: face.match.level.enrolled, default=None)
-        if face and face.embedding is not None and self.searching(seen.t) and self._is_doubted(face):
+        if (
+            face
+            and face.embedding is not None
+            and self.searching(seen.t, opening_s)
+            and self._is_doubted(face)
+        ):
             self.face = LoginFace(face.embedding, face.track, face.live is False)
         self._owner_seen |= bool(face and face.match.level.enrolled)
+
+    def _ends(self, opening_s: float) -> float:
+        return min(self._first_picture_at, self._began + opening_s + STARTS_WITHIN_S) + WITHIN_S
 
     def _is_doubted(self, face: Sighting) -> bool:
         """A weak match may come and go in this light. So may the spoof check, if the password says so."""

@@ -11,7 +11,7 @@ from bananalock.session.events import Ask, Request
 
 QUICK = (Ask.PAUSE, Ask.QUIT)
 WATCH_S = {Method.MATCH: 4.0, Method.LIFE: 12.0}
-CAMERA_OPENS_WITHIN_S = 6.0
+CAMERA_PROCESS_STARTS_WITHIN_S = 2.0
 PASSWORD_WITHIN_S = 60.0
 """For a proof by a lock."""
 
@@ -28,9 +28,12 @@ class OwnerCheck:
         self._closest: tuple[Observation, Sighting] | None = None
         self._refusal: Verdict | None = None
 
-    def overdue(self, t: float) -> bool:
+    def overdue(self, t: float, opening_s: float) -> bool:
         limit_s = WATCH_S[self._method]
-        return self.watched_s >= limit_s or t - self._asked_at >= limit_s + CAMERA_OPENS_WITHIN_S
+        return (
+            self.watched_s >= limit_s
+            or t - self._asked_at >= limit_s + opening_s + CAMERA_PROCESS_STARTS_WITHIN_S
+        )
 
     def see(self, t: float, seen: Observation, authenticator: Authenticator) -> Verdict | None:
         """An acceptance, if this picture completes one."""
@@ -98,12 +101,12 @@ class PendingRequests:
                 request, Verdict(by_password, Reason.PASSWORD if by_password else Reason.UNKNOWN_CAUSE)
             )
 
-    def expire(self, t: float) -> None:
+    def expire(self, t: float, opening_s: float) -> None:
         for request, deadline in list(self._password_deadlines.items()):
             if t >= deadline:
                 self.refuse(t, request, Reason.OWNER_NOT_SEEN)
         for request, check in list(self._checks.items()):
-            if check.overdue(t):
+            if check.overdue(t, opening_s):
                 self.refuse(t, request)
 
     def camera_broke(self, t: float) -> None:

@@ -18,8 +18,10 @@ def template_updates(seen: Observation, authenticator: Authenticator) -> list[De
     decisions, people, camera = [], authenticator.people, seen.camera
     for face, person in _strong_matches(seen, people):
         if camera and not person.cameras:
-            person = people[person.name] = tied_to(person, camera.id)
-            decisions.append(Decision(Act.TIE_CAMERA, Reason.SEEN, person.name, camera=camera.id))
+            person = people[person.name] = tied_to(person, camera.id, seen.rotation)
+            decisions.append(
+                Decision(Act.TIE_CAMERA, Reason.SEEN, person.name, camera=camera.id, rotation=seen.rotation)
+            )
         if face.checked and face.signs.alive and (appearance := _completing(face, person, camera)):
             people[person.name] = completed(person, appearance)
             decisions.append(Decision(Act.UPGRADE, Reason.FACE, person.name, appearance))

@@ -8,7 +8,9 @@ from bananalock.auth.authenticator import Attempt, Authenticator, Method, restri
 from bananalock.auth.completion import Appearance
 from bananalock.perception.measurements import MatchLevel, Observation, Place, SeatState, Sighting
 from bananalock.reasons import Reason
+from bananalock.session.cues import Cues
 from bananalock.session.events import Act, Decision
+from bananalock.session.visits import Visits
 from bananalock.settings.schema import UnlockMode
 
 METHODS = {
@@ -31,11 +33,14 @@ class _NearMiss:
 class UnlockPolicy:
     """Lasts for one lock."""
 
-    def __init__(self, t: float, rng: Random, *, must_leave: bool) -> None:
-        """With `must_leave`, hands-free waits until the desk has been empty, or it would undo the lock."""
+    def __init__(self, t: float, rng: Random, reason: Reason) -> None:
+        """`reason` is why it locked."""
         self.somebody_at = t
         self._rng = rng
-        self.must_leave = must_leave
+        self.must_leave = reason is Reason.ASKED
+        """Hands-free waits until the desk has been empty, or it would undo the lock."""
+        self.cues = Cues(t, owner_there=reason is Reason.ASKED)
+        self.visits = Visits(t, stranger_there=reason is Reason.STRANGER)
         self._empty_since: float | None = None
         self._finder = AttemptFinder(Method.GESTURE, rng)
         self._near_miss: _NearMiss | None = None
@@ -51,11 +56,11 @@ class UnlockPolicy:
     def see(
         self, t: float, seen: Observation, mode: UnlockMode, authenticator: Authenticator
     ) -> list[Decision]:
-        """Refusals, or an UNLOCK as the last. Nothing else in BananaLock makes an UNLOCK."""
+        """An UNLOCK comes last. Nothing else in BananaLock makes an UNLOCK."""
         if any(face.place is not Place.SCENERY for face in seen.faces):
             self.somebody_at = t
         self._note_leaving(seen)
-        decisions = []
+        visitors, decisions = self.visits.see(t, seen), []
         for attempt in self._attempts(seen, METHODS[mode], authenticator):
             verdict = authenticator.judge(t, attempt)
             decisions.append(
@@ -63,9 +68,10 @@ class UnlockPolicy:
             )
             if verdict.accepted:
                 break
+            self.visits.refused(t, verdict.reason)
             self._note_near_miss(attempt, authenticator)
         self._note_who_stays(seen)
-        return decisions
+        return [*visitors, *self.cues.see(t, seen, METHODS[mode], authenticator, decisions), *decisions]
 
     def owner_is_back(self, t: float, seen: Observation, authenticator: Authenticator) -> bool:
         """For a lock that failed: whether a live, strongly matched owner is at the desk."""

@@ -3,7 +3,7 @@
 import io
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
@@ -25,9 +25,9 @@ def save(home: Home, changes: Mapping[str, object]) -> None:
     _edit(home.settings, {key: parse(key, value) for key, value in changes.items()}, add=True)
 
 
-def restore_defaults(home: Home) -> None:
+def restore_defaults(home: Home, keys: Iterable[str] = SETTINGS) -> None:
     """Lines are reset rather than removed, which would take their comments along."""
-    _edit(home.settings, {key: getattr(DEFAULTS, key) for key in SETTINGS}, add=False)
+    _edit(home.settings, {key: getattr(DEFAULTS, key) for key in keys}, add=False)
 
 
 def _read(path: Path) -> tuple[str, Settings]:

@@ -12,8 +12,8 @@ from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
 from bananalock.session.auto_lock import COUNTDOWN_S, LONGEST_OPEN_S, NO_LIFE_S
 from bananalock.session.events import Act, Ask, CameraEvent, Cancel, Failure, Proof, Request
-from bananalock.session.guard import ENROLMENT_S
 from bananalock.session.lock import LONGEST_RETRY_S
+from bananalock.session.pauses import ENROLMENT_S
 from bananalock.session.status import LOCK_STATES, LOCKED_STATES, State
 from bananalock.settings.schema import UnlockMode
 from tests.session.bench import ANN, Bench, face

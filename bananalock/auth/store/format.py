@@ -111,6 +111,7 @@ def template_record(template: Template) -> dict[str, Any]:
         "learned": template.learned,
         "camera": template.camera,
         "live_score": template.live_score,
+        "rotation": template.rotation,
     }
 
 
@@ -123,7 +124,13 @@ def template_from(record: dict[str, Any]) -> Template:
         raise ValueError(f"an embedding is {ROW_LENGTH} finite numbers")
     embedding = rows.astype(np.float32)
     return Template(
-        record["label"], embedding, record["added"], record["learned"], record["camera"], record["live_score"]
+        record["label"],
+        embedding,
+        record["added"],
+        record["learned"],
+        record["camera"],
+        record["live_score"],
+        record["rotation"],
     )
 
 
@@ -133,7 +140,7 @@ def _people(plain: bytes, version: int) -> tuple[Person, ...]:
 
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     """It has dlib's embedding alone, and one camera for each person."""
-    added = {"camera": record["camera"], "live_score": None}
+    added = {"camera": record["camera"], "live_score": None, "rotation": 0}
     return record | {
         "looks": [look | added | {"embeddings": {"dlib": look["embedding"]}} for look in record["looks"]]
     }

@@ -5,7 +5,14 @@ from collections import deque
 
 from bananalock.perception.signs import pixel_checks
 from bananalock.perception.signs.blink_timing import BlinkTiming
-from bananalock.perception.signs.holds import EDGE_S, LONGEST_HOLD_S, Held, HoldFinder, enough
+from bananalock.perception.signs.holds import (
+    EDGE_S,
+    LONGEST_HOLD_S,
+    SHORTEST_HOLD_S,
+    Held,
+    HoldFinder,
+    enough,
+)
 from bananalock.perception.signs.signals import Sample
 from bananalock.perception.steps import Calibration, Miss, Signs, Step
 
@@ -53,11 +60,15 @@ class SignDetector:
             for step, outcome in outcomes.items()
             if outcome and outcome is not held
         )
+        held_s = {
+            finder.step: sample.t - finder.since for finder in self._finders if finder.since is not None
+        }
         return Signs(
             unbroken=unbroken,
             blinked=self._blinked(sample),
             lips_moved=self._lips_moved(sample),
-            holding=frozenset(finder.step for finder in self._finders if finder.since is not None),
+            holding=frozenset(held_s),
+            held=frozenset(step for step, seconds in held_s.items() if seconds >= SHORTEST_HOLD_S),
             step=held.step if held else None,
             step_reach=held.reach if held else 0.0,
             too_few_frames=bool(held and held.too_few_frames),
