@@ -72,8 +72,24 @@ class RunningApp:
     def prove(self, *, enrolling: bool) -> None:
         # Under the stored settings: `--set` must not lower the bar for what is stored.
         options, message = replace(self._options, overrides={}), {"command": "prove", "enrolling": enrolling}
-        may_lock = options.camera is None and self.running
-        with_proof(lambda proof: with_camera(options, message | proof), may_lock=may_lock)
+        running = self.running
+        # Only a proof that the app has seen makes it pause, and leave the camera to the enrolment.
+        app_first = running and enrolling and isinstance(options.camera, str)
+
+        def send(proof: Message) -> Message:
+            if app_first:
+                try:
+                    return request(options.home, message | proof, SLOW_S)
+                except Refused:
+                    if proof:
+                        raise
+            return with_camera(options, message | proof)
+
+        with_proof(send, may_lock=app_first or (running and options.camera is None))
+
+    def end_enrolment(self) -> None:
+        with suppress(UserError):  # the pause also ends by itself
+            request(self._options.home, {"command": "end-enrolment"}, QUICK_S)
 
     def reload(self) -> None:
         with suppress(NotRunning):

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -97,15 +98,15 @@ def _add_people(commands: Any) -> None:
     )
 
 
-def _add_config(commands: Any) -> None:
+def _add_config(commands: Any, keys: Sequence[str] | None) -> None:
     actions = _command(commands, "config", "config:listing", "the settings").add_subparsers(metavar="ACTION")
     _command(actions, "list", "config:listing", "every setting")
-    _command(actions, "get", "config:get", "one setting").add_argument("key")
+    _command(actions, "get", "config:get", "one setting").add_argument("key", choices=keys)
     store = _command(actions, "set", "config:store", "store a setting")
-    store.add_argument("key", help="a setting's name, or KEY=VALUE")
+    store.add_argument("key", choices=keys, help="a setting's name, or KEY=VALUE")
     store.add_argument("value", nargs="?")
     reset = _command(actions, "reset", "config:reset", "restore the default of one setting, or of all")
-    reset.add_argument("key", nargs="?")
+    reset.add_argument("key", choices=keys, nargs="?")
     _add_yes(reset)
 
 
@@ -128,7 +129,8 @@ def _add_models(commands: Any) -> None:
     )
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(keys: Sequence[str] | None = None) -> argparse.ArgumentParser:
+    """The settings' `keys` are for completion. A command has a better message for a wrong one."""
     root = _Parser(
         prog="bananalock",
         description="Locks your desktop when you leave and unlocks it when you come back. "
@@ -183,7 +185,7 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--plot", type=Path, metavar="PNG", help="also draw the error curve")
 
     _add_people(commands)
-    _add_config(commands)
+    _add_config(commands, keys)
     _add_models(commands)
     _add_autostart(commands)
     _command(commands, "cameras", "cameras:listing", "the cameras, and who is enrolled on each")

@@ -53,7 +53,10 @@ def enroll(options: Options, given: Namespace) -> None:
         admin.authorise(enrolling=True)
         if sys.stderr.isatty():
             print("Look at the camera, and move your head a little.", file=sys.stderr)
-        reply = with_camera(options, {"command": "capture"})
+        try:
+            reply = with_camera(options, {"command": "capture"})
+        finally:
+            RunningApp(options).end_enrolment()
         looks, camera = list(map(template_from, reply["templates"])), reply["camera"]
     admin.enrol(new_person(name, looks, camera, label))
     if device := CameraNames(options.home).device_of(camera) if camera else None:

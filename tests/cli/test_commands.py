@@ -1,6 +1,5 @@
 """The command line as scripts use it."""
 
-import json
 import os
 import subprocess
 from argparse import Namespace
@@ -11,7 +10,6 @@ import pytest
 from PIL import Image
 
 from bananalock.cli import windows
-from bananalock.cli.main import main
 from bananalock.demo import footage
 from bananalock.errors import Refused, UserError
 from bananalock.runtime.control.channel import Server
@@ -20,21 +18,6 @@ from tests.footage_fixtures import astronaut, bananalock, command_line, stranger
 
 CARPHONE = footage.carphone_path()
 ENROLL = ("--set", "key_storage=file", "enroll", "--name", "Alex", "--from")
-
-
-@pytest.fixture
-def run(home, capfd):
-    """In this process, which has the models loaded. Gives the status, JSON lines and standard error."""
-
-    def run(*arguments):
-        try:
-            status = main(["--home", str(home.data), *map(str, arguments), "--json"])
-        except SystemExit as stop:
-            status = stop.code
-        out, err = capfd.readouterr()
-        return status, [json.loads(line) for line in out.splitlines()], err
-
-    return run
 
 
 def stored(home):
@@ -127,6 +110,15 @@ def test_with_a_keyring_the_key_stays_out_of_the_folder(gnome_keyring, home):
         ("people", "remove", "Nobody"),
         ("evaluate", CARPHONE),
         ("status",),
+        ("status", "--verbose"),
+        ("pause", "5", "--until-call-ends"),
+        ("config", "reset", "lock_afer"),
+        ("log", "--since", "last week"),
+        ("log", "--since", "2026-02-30"),
+        ("log", "--since", "0001-01-01"),
+        ("--camera", "No such webcam", "verify"),
+        ("--camera", "~nobody-here/" + "x" * 300, "verify"),
+        ("autostart", "maybe"),
         ("frobnicate",),
     ],
 )
@@ -180,10 +172,26 @@ def test_with_no_camera_and_no_display_the_app_points_to_the_demo(home, monkeypa
 
 
 def test_bash_completes_commands(home):
+    wanted = {
+        "people ren": "rename",
+        "cam": "cameras",
+        "--verb": "--verbose",
+        "--verbose autostart of": "off",
+        "status --w": "--watch",
+        "log --f": "--follow",
+        "log --s": "--since",
+        "pause --u": "--until-call-ends",
+        "doctor --r": "--report",
+        "people forget-everything --y": "--yes",
+        "config reset lock_a": "lock_after",
+        "config set sou": "sounds",
+    }
     script = bananalock(home, "completion", "bash").stdout
-    ask = 'COMP_WORDS=(bananalock people ren); COMP_CWORD=2; _shtab_bananalock; echo "${COMPREPLY[@]}"'
-    done = subprocess.run(["bash", "-c", f"{script}\n{ask}"], capture_output=True, text=True, check=True)
-    assert done.stdout.split() == ["rename"]
+    for line in wanted:
+        script += f"\nCOMP_WORDS=(bananalock {line}); COMP_CWORD={len(line.split())}; _shtab_bananalock"
+        script += '; echo "${COMPREPLY[@]}"'
+    done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == list(wanted.values())
 
 
 def test_a_trace_names_each_step_and_why_one_did_not_count(run, enrolled_home, film):

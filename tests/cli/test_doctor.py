@@ -8,7 +8,7 @@ from bananalock.settings import file
 from tests import lab
 from tests.desktop.parts import hung, needs_root, with_private_mounts
 from tests.footage_fixtures import bananalock, command_line
-from tests.scenarios.rig import SERIAL, running_app, webcam  # noqa: F401
+from tests.scenarios.rig import SERIAL, running_app, unlocks_by_gesture, webcam  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("webcam")
 
@@ -94,3 +94,35 @@ def test_a_broken_system_library_is_named(home):
     command = with_private_mounts([hide, "unset QT_QPA_PLATFORM"], command_line(home, "doctor", "--json"))
     faults, _ = findings(subprocess.run(command, capture_output=True, text=True, timeout=90))
     assert "libxcb-cursor" in faults["libraries"]
+
+
+@pytest.mark.slow
+def test_a_report_on_a_running_app_holds_nothing_private(
+    mate_screensaver, enrolled_home, camera, monkeypatch
+):
+    monkeypatch.setenv("LOGNAME", "jdoe")
+    camera.another(1, "SN2222", "Alex phone")
+    private = {"trusted_networks": ["Cafe Wifi"], "lock_command": ["hunter2"], "models_dir": "/mnt/jdoe/Bob"}
+    file.save(enrolled_home, {"always_watch": True, "lock_after": 60, **private})
+    with running_app(enrolled_home, "--verbose") as app:
+        app.ties_the_camera()
+        assert app.run("lock").returncode == 0
+        unlocks_by_gesture(app, camera)
+        camera.unplug()
+        enrolled_home.settings.write_text("trusted_networks = ['Hotel', 3]")
+        app.reload()
+        file_text = "".join(f"{key} = {json.dumps(value)}\n" for key, value in private.items())
+        enrolled_home.settings.write_text(f"{file_text}lock_after = 60")
+        report = bananalock(enrolled_home, "doctor", "--report").stdout
+    for useful in (
+        "lock_after = 60",
+        "Lockers: mate",
+        "Webcam (not connected)",
+        "Starting BananaLock",
+        "DEBUG",
+    ):
+        assert useful in report + enrolled_home.diagnostics.read_text()
+    secrets = ("Alex", "jdoe", "Bob", "Cafe", "Hotel", "hunter2", SERIAL, "SN2222", "usb:", "/tmp")
+    assert [word for word in secrets if word in report + enrolled_home.diagnostics.read_text()] == []
+    assert bananalock(enrolled_home, "people", "forget-everything").returncode == 0
+    assert list(enrolled_home.data.glob("diagnostic*")) == []

@@ -145,3 +145,21 @@ def test_a_request_that_closes_the_server_is_still_answered(home):
     assert ask(home) == {"closed": None}
     with pytest.raises(NotRunning):
         ask(home)
+
+
+def test_a_subscriber_that_stops_reading_is_dropped_and_never_holds_the_app_up(home):
+    senders, stopped = [], threading.Event()
+
+    def feed(send):
+        senders.append(send)
+        send({"number": 0})
+        return stopped.set
+
+    with serving(home, lambda message: {channel.FEED: feed}):
+        replies = channel.subscribe(home, {}, PATIENCE_S)
+        assert next(replies) == {"number": 0}
+        for number in range(1, 200):
+            senders[0]({"number": number, "padding": "x" * 50_000})
+        assert stopped.wait(PATIENCE_S)
+        numbers = [reply["number"] for reply in replies]
+    assert numbers == list(range(1, len(numbers) + 1))

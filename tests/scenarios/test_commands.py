@@ -1,17 +1,19 @@
 """The commands, against the running app."""
 
 import json
-import os
-import select
 
 import pytest
 
 from bananalock import clock
 from bananalock.auth import counters
 from bananalock.auth.counters import Counters
+from bananalock.auth.store.file import Store
+from bananalock.camera.device import hardware_of
 from bananalock.demo import footage
 from bananalock.settings import file
+from bananalock.settings.schema import KeyStorage
 from tests import lab
+from tests.cli.parts import following, in_a_terminal
 from tests.desktop.parts import needs_root, with_password
 from tests.footage_fixtures import bananalock, command_line
 from tests.scenarios.rig import PATIENCE_S, command_of
@@ -101,22 +103,8 @@ def test_the_owners_face_is_proof(app):
     app.is_well()
 
 
-def in_a_terminal(app, password, *arguments):
-    ours, theirs = os.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    try:
-        with lab.running(
-            command_line(app.home, *arguments), os.environ, start_new_session=True, **streams
-        ) as command:
-            shown = b""
-            while b"Your password: " not in shown:
-                assert select.select([ours], [], [], PATIENCE_S)[0], shown
-                shown += os.read(ours, 1000)
-            os.write(ours, f"{password}\n".encode())
-            return command.wait(PATIENCE_S)
-    finally:
-        os.close(ours)
-        os.close(theirs)
+def with_typed(password, command):
+    return in_a_terminal(command, "Your password: ", password)
 
 
 @pytest.mark.slow
@@ -125,9 +113,9 @@ def test_during_a_call_the_password_is_proof(mate_screensaver, webcam, start, tm
     with webcam.in_a_call():
         app = start(wrap=lambda command: with_password(tmp_path, "ripe", command))
         app.reaches("camera-in-use")
-        assert in_a_terminal(app, "green", "pause") == 1
+        assert with_typed("green", command_line(app.home, "pause")) == 1
         app.logs("not-verified", "wrong-password")
-        assert in_a_terminal(app, "ripe", "pause") == 0
+        assert with_typed("ripe", command_line(app.home, "pause")) == 0
         assert app.status()["state"] == "paused"
         assert app.run("quit").returncode == 1
     assert not lab.mate_is_active(mate_screensaver)
@@ -140,3 +128,106 @@ def test_verify_counts_attempts_with_no_app_running(webcam, enrolled_home):
     assert bananalock(enrolled_home, "verify").returncode == 1
     webcam.show("owner")
     assert "too many failed attempts" in bananalock(enrolled_home, "verify").stderr
+
+
+@pytest.mark.slow
+def test_a_status_bar_follows_the_app_from_before_its_start_to_after_its_restart(
+    mate_screensaver, home, start
+):
+    with following(home, "status", "--watch", "--json") as watch:
+
+        def until(state):
+            while (line := json.loads(watch.line()))["state"] != state:
+                pass
+            return line
+
+        absent = until("not-running")
+        app = start("--set", "lock_after=60")
+        assert until("guarding").keys() == absent.keys()
+        assert "call or film" in app.run("pause", "--until-call-ends").stdout
+        assert until("paused")["reason"] == "call-or-film"
+        assert app.run("quit").returncode == 0
+        until("not-running")
+        assert app.process.wait(PATIENCE_S) == 0
+        start()
+        until("guarding")
+
+
+@pytest.mark.slow
+def test_options_that_the_running_app_would_ignore_are_not_taken_in_silence(app):
+    for arguments in (
+        ("--set", "lock_after=30"),
+        ("--camera", "0"),
+        ("--verbose",),
+        ("--set", "match_threshold=0.2", "verify"),
+        ("--set", "camera=1", "enroll", "--name", "Alex"),
+    ):
+        done = app.run(*arguments)
+        assert (done.returncode, "already running" in done.stderr) == (2, True), arguments
+    app.is_well()
+    done = app.run("--set", "lock_after=30", "status")
+    assert (done.returncode, "do not change" in done.stderr) == (0, True)
+    assert app.run("--set", "key_storage=file", "verify").returncode == 0
+
+
+@pytest.mark.slow
+def test_turning_off_the_start_at_login_needs_proof_while_the_app_runs(app, webcam):
+    assert app.run("autostart", "on").stdout == "on\n"
+    with webcam.in_a_call():
+        assert app.run("autostart", "off").returncode == 1
+        assert app.run("autostart", "status").stdout == "on\n"
+    assert app.run("autostart", "off").stdout == "off\n"
+
+
+def cameras(home):
+    lines = map(json.loads, bananalock(home, "cameras", "--json").stdout.splitlines())
+    return {line["name"]: (line["connected"], line["people"]) for line in lines}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first_sees", ["owner", "nothing"])
+def test_a_look_on_a_second_camera_revokes_nothing(mate_screensaver, webcam, start, first_sees):
+    app = start("--set", "lock_after=60")
+    app.ties_the_camera()
+    dock = webcam.another(1, "SN2", "Dock camera")
+    if first_sees == "nothing":
+        webcam.unplug()
+    done = app.run("--camera", "dock camera", "enroll", "--name", "Alex")
+    assert done.stdout == "Enrolled Alex on Dock camera.\n", done.stderr
+    app.is_well()
+    dock.unplug()
+    assert cameras(app.home) == {
+        "Webcam": (first_sees == "owner", ["Alex"]),
+        "Dock camera": (False, ["Alex"]),
+    }
+    assert "lock" not in [event for event, _ in app.log()]
+
+
+@pytest.mark.slow
+@needs_root
+@pytest.mark.parametrize("app_runs", [True, False])
+def test_a_missing_camera_does_not_block_its_repair(
+    mate_screensaver, webcam, home, start, tmp_path, app_runs
+):
+    def with_pam(command):
+        (folder := tmp_path / f"pam-{clock.now()}").mkdir()
+        return with_password(folder, "ripe", command)
+
+    def typed(*arguments):
+        return with_typed("ripe", with_pam(command_line(home, *arguments)))
+
+    app = start("--set", "lock_after=120", wrap=with_pam)
+    app.ties_the_camera()
+    if not app_runs:
+        app.kill()
+    webcam.unplug()
+    spare = webcam.another(1, "SN2", "Spare")
+    assert bananalock(home, "config", "set", "camera", "Spare").returncode == 1
+    assert typed("config", "set", "camera", "Spare") == 0
+    assert "SN2" in file.load(home).camera
+    assert typed("config", "reset", "camera") == 0
+    assert file.load(home).camera == ""
+    assert typed("enroll", "--name", "Alex") == 0
+    assert len(set(map(hardware_of, Store(home, KeyStorage.FILE).load()[0].cameras))) == 2
+    assert cameras(home) == {"Webcam": (False, ["Alex"]), spare.name: (True, ["Alex"])}
+    assert said(bananalock(home, "verify", "--json")) == {"person": "Alex"}

@@ -91,6 +91,8 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
             finally:
                 service.end_enrolment()
             return {"templates": list(map(template_record, templates)), "camera": camera}
+        case {"command": "end-enrolment"}:
+            service.end_enrolment()
         case {"command": "check-camera"}:
             _check_in_force(service, message)
             fps, advice = check_camera(service)
