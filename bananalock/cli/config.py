@@ -7,7 +7,7 @@ from bananalock.cli.output import confirm, remark, say
 from bananalock.errors import UserError
 from bananalock.runtime.options import Options
 from bananalock.settings import file
-from bananalock.settings.schema import DEFAULTS, SETTINGS, Settings, UnlockMode, declared, show
+from bananalock.settings.schema import SETTINGS, Settings, UnlockMode, declared, show
 
 
 def _say(options: Options, given: Namespace, settings: Settings, key: str) -> None:
@@ -49,7 +49,7 @@ def reset(options: Options, given: Namespace) -> None:
         listing(options, given)
     else:
         declared(given.key)
-        admin_for(options).configure({given.key: getattr(DEFAULTS, given.key)})
+        admin_for(options).reset(given.key)
         _say_changed(options, given, given.key)
 
 
