@@ -67,6 +67,10 @@ class Home:
         return self.data / "cameras.json"
 
     @property
+    def camera_offers(self) -> Path:
+        return self.data / "camera-offers.json"
+
+    @property
     def diagnostics(self) -> Path:
         return self.data / "diagnostic.log"
 

@@ -90,6 +90,16 @@ def _variation(name, check, items):
     return [item for item, (right, _) in zip(items, results, strict=True) if not right]
 
 
+def section_rotations(corpus):
+    for rotation in (90, 180, 270):
+        items = [(scene, rotation) for scene in scenes(corpus)]
+        wrong = _variation(
+            f"Scenes right at {rotation} degrees", partial(variations.play_askew, corpus), items
+        )
+        for scene, _ in wrong:
+            print("  wrong:", scene["video"])
+
+
 def section_conditions(corpus):
     unlocks = partial(variations.unlocks_degraded, corpus)
     missed = _variation(

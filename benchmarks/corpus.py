@@ -70,13 +70,14 @@ def scenes(corpus: Path, folder: str = "scenes") -> list[dict]:
     ]
 
 
-def play_scene(corpus: Path, scene: dict) -> tuple[bool, list[tuple[float, Act]]]:
+def play_scene(
+    corpus: Path, scene: dict, person=None, camera=Recording
+) -> tuple[bool, list[tuple[float, Act]]]:
     """Whether it got its right answer, and what happened."""
     folder = corpus / scene["folder"]
     typing = [tuple(map(float, span.split("-"))) for span in scene.get("typing", ())]
-    acts = replayed(
-        folder / scene["video"], enrolled(folder / scene["enroll"]), locked=scene["locked"], typing=typing
-    )
+    person = person or enrolled(folder / scene["enroll"])
+    acts = replayed(folder / scene["video"], person, camera=camera, locked=scene["locked"], typing=typing)
     if scene["expect"] is None:
         return not acts, acts
     start, end = scene["between"]

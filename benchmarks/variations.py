@@ -1,5 +1,6 @@
 """The everyday faults and poor conditions of the corpus's cases, applied to other people's recordings."""
 
+import tempfile
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import numpy as np
 from bananalock.camera.frames import Frame
 from bananalock.camera.recording import Recording
 from bananalock.perception.finder import faces_in_photo
+from bananalock.perception.orientation import turned
 from bananalock.session.events import Act
-from benchmarks.corpus import enrolled, replayed, scenes
+from benchmarks.corpus import enrolled, play_scene, replayed, scenes
 
 PORTRAIT_SCALES = (0.4, 0.55, 0.8)
 MASK_COLOURS = ((230, 205, 165), (235, 235, 235), (25, 25, 25))
@@ -176,3 +178,26 @@ def unlocks_degraded(corpus, item):
     folder, camera = corpus / "scenes", partial(Degraded, condition=condition, phase=phase)
     acts = replayed(folder / scene["video"], enrolled(folder / scene["enroll"]), locked=True, camera=camera)
     return bool(acts), acts
+
+
+def _askew(rotation, t, bgr):
+    return turned(Frame(t, bgr), 360 - rotation).bgr
+
+
+@cache
+def _enrolled_askew(clip: Path, rotation: int):
+    with tempfile.TemporaryDirectory() as folder, Altered(clip, partial(_askew, rotation)) as recording:
+        frames = list(iter(recording.read, None))
+        path, fps = Path(folder, "askew.avi"), (len(frames) - 1) / (frames[-1].t - frames[0].t)
+        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"HFYU"), fps, frames[0].bgr.shape[1::-1])
+        for frame in frames:
+            writer.write(frame.bgr)
+        writer.release()
+        return enrolled(path)
+
+
+def play_askew(corpus, item):
+    """The scene and its enrolment, from a camera whose pictures must be turned by that many degrees."""
+    scene, rotation = item
+    person = _enrolled_askew(corpus / scene["folder"] / scene["enroll"], rotation)
+    return play_scene(corpus, scene, person, partial(Altered, alter=partial(_askew, rotation)))

@@ -17,6 +17,7 @@ from bananalock.desktop.detect import notify
 from bananalock.errors import UserError
 from bananalock.home import exclusive, remove
 from bananalock.perception.steps import Calibration, Step, checked_gesture
+from bananalock.runtime import diagnostics
 from bananalock.runtime.access_log import AccessLog, Change, Detail
 from bananalock.runtime.options import Options
 from bananalock.session.pauses import ENROLMENT_S
@@ -126,13 +127,14 @@ class Admin:
         self._change(name, without_learned, Detail.LEARNED_CLEARED)
 
     def forget_everything(self) -> bool:
-        """Faces, key and log. False if the key stays behind in a keyring that is locked or absent."""
+        """Faces, key, logs and cameras. False if the key stays behind in a keyring that is locked or absent."""
         self._prove_if_running()
         key_gone = Store(self._home, DEFAULTS.key_storage).forget()
         with suppress(UserError):  # an app that does not answer must not keep the log alive
             self._app.reload()  # first, so that it has finished logging the proof
         self._log.clear()
-        for path in (self._home.counters, self._home.cameras):
+        diagnostics.clear(self._home)
+        for path in (self._home.counters, self._home.cameras, self._home.camera_offers):
             with exclusive(path):
                 remove(path)
         return key_gone

@@ -10,6 +10,7 @@ from bananalock.auth.store.file import Store
 from bananalock.errors import UserError
 from bananalock.home import Home
 from bananalock.models.extra import files
+from bananalock.runtime import redaction
 from bananalock.settings import file
 from bananalock.settings.schema import changed, strictest
 
@@ -66,6 +67,7 @@ class Stored:
             self.people, self.store_error = without_expired(self.store.load(), time.time()), None
         except UserError as error:
             self.people, self.store_error = without_expired(self.people, time.time()), error
+        redaction.hide([*self.settings.trusted_networks, *(person.name for person in self.people)])
 
     def _stamped_models(self) -> tuple[Stamp, ...]:
         folder = files.folder(self.settings.models_dir)

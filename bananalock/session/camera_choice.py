@@ -33,6 +33,7 @@ class CameraChoice:
         """What `find_device` takes. It changes only with the camera, since a change reopens that."""
         self._wanted = ""
         self.connected: tuple[Device, ...] = ()
+        self._just_plugged: set[Device] = set()
         self._preferred = ""
         self._enrolled: list[str] = []
         self._home: str | None = None
@@ -51,7 +52,8 @@ class CameraChoice:
     @property
     def new_camera(self) -> Device | None:
         """One that could be added. Someone enrolled from files is tied to a camera without that."""
-        return next(iter(self._unenrolled()), None) if self._enrolled else None
+        new = self._unenrolled() if self._enrolled else []
+        return next((device for device in new if device in self._just_plugged), new[0]) if new else None
 
     @property
     def opening_s(self) -> float:
@@ -68,6 +70,7 @@ class CameraChoice:
             self._failed.clear()
 
     def plugged(self, devices: tuple[Device, ...]) -> None:
+        self._just_plugged = set(devices) - set(self.connected) or self._just_plugged
         self.connected, self._opened = devices, {}
         self._failed, self._dark, self._tried = set(), set(), set()
 

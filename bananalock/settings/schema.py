@@ -168,7 +168,7 @@ class Settings:
             Names(),
             Weaker.ADDITION,
             "Do not guard on these networks",
-            "Do not watch the desk while connected to one of these. They are NetworkManager's names.",
+            "Do not watch the desk while connected to one of these.",
         ),
     ] = ()
     learn_looks: Annotated[
