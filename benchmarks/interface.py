@@ -61,12 +61,9 @@ def through_wizard(app: TrayApp) -> Script:
             return "wizard" not in app.windows.open or wizard.page is not page
 
         yield name, linger()
-        if name.endswith("TrialPage"):
-            wizard.skip.click()
-        else:
-            yield name, lambda: gone() or wizard.next.isEnabled()
-            if not gone():
-                wizard.next.click()
+        yield name, lambda: gone() or wizard.next.isEnabled()
+        if not gone():
+            wizard.next.click()
         yield name, gone
 
 

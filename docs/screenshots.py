@@ -12,7 +12,7 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,24 +21,28 @@ import numpy as np
 import skimage.data
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QFont, QPalette
-from PySide6.QtWidgets import QApplication, QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
 from bananalock import clock
 from bananalock.auth.enrolment import template_of
 from bananalock.auth.store.keys import KeyringLocked, NoKeyring
+from bananalock.camera.device import Device
 from bananalock.camera.frames import CameraBusy, CameraForbidden, CameraMissing
 from bananalock.demo import footage
 from bananalock.home import Home
+from bananalock.perception.measurements import Match, MatchLevel
+from bananalock.perception.steps import DEFAULT_GESTURE, Miss, Signs, Step
 from bananalock.reasons import Reason
+from bananalock.runtime import known_cameras
 from bananalock.runtime.access_log import AccessLog
 from bananalock.runtime.messages import Advice, View
 from bananalock.runtime.options import Options
 from bananalock.runtime.refusals import NotProved
 from bananalock.runtime.service import Service
 from bananalock.session.auto_lock import LONG_COUNTDOWN_S
-from bananalock.session.events import Act, Decision
+from bananalock.session.events import Act, AwayReport, Decision
 from bananalock.session.status import State, Status
-from bananalock.settings.schema import KeyStorage, UnlockMode
+from bananalock.settings.schema import KeyStorage
 from bananalock.ui.common import application, theme
 from bananalock.ui.common.feed import Feed
 from bananalock.ui.common.proof import admin_for
@@ -46,10 +50,24 @@ from bananalock.ui.demo.process import DemoFrame
 from bananalock.ui.demo.window import DemoWindow
 from bananalock.ui.tray.app import TrayApp
 from bananalock.ui.wizard import flows, sweep
-from bananalock.ui.wizard.page import LivePage
+from bananalock.ui.wizard.done_page import DonePage
+from bananalock.ui.wizard.face_page import FacePage
+from bananalock.ui.wizard.intro_pages import NewCameraPage, WelcomePage, WhosePage
+from bananalock.ui.wizard.key_page import KeyPage
+from bananalock.ui.wizard.mode_page import ModePage
+from bananalock.ui.wizard.page import Page
+from bananalock.ui.wizard.rehearsal_pages import GesturePage, HandsFreePage
+from bananalock.ui.wizard.screens_page import ScreensPage
+from bananalock.ui.wizard.swap_page import SwapPage
+from bananalock.ui.wizard.window import Wizard
 
 IMAGES = Path(__file__).parent / "images"
-MANUAL = {"wizard-FacePage-light": "enrol", "settings-0-dark": "settings", "status-guarding-light": "status"}
+MANUAL = {
+    "wizard-face-light": "enrol",
+    "wizard-gesture-light": "gesture",
+    "settings-0-dark": "settings",
+    "status-guarding-light": "status",
+}
 SCHEMES = {"light": QColor("#efefef"), "dark": QColor("#2d2d30")}
 FONT_POINTS = 11
 SCREEN = {"width": 3840, "height": 2160, "logicalDpi": 96, "logicalBaseDpi": 96}
@@ -57,6 +75,7 @@ VIDEO_S = 200
 VIDEO_FPS = 10
 PATIENCE_S = 30
 NO_BUS = "unix:path=/nonexistent"
+LAPTOP, DOCK = Device("laptop@1", "Integrated Camera", "", False), Device("dock@2", "Desk Webcam", "", False)
 
 Scenes = Iterator[tuple[str, QWidget]]
 
@@ -96,54 +115,89 @@ def circling(view: View, share: float) -> Iterator[View]:
         yield replace(view, subject=replace(view.subject, yaw=yaw, pitch=pitch))
 
 
+def showing(view: View, **changes: object) -> View:
+    """With a made-up match or signs."""
+    assert view.subject
+    return replace(view, subject=replace(view.subject, sighting=replace(view.subject.sighting, **changes)))
+
+
+def turned_to(wizard: Wizard, kind: type[Page], views: Iterable[View] = ()) -> Wizard:
+    wizard.show()
+    wizard.turn_to(kind)
+    wizard.context.feed.stop()
+    for view in views:
+        wizard.page.view_received(view)
+    return wizard
+
+
 def wizard_scenes(app: TrayApp, view: View) -> Scenes:
     wizard = flows.first_setup(app.link)
     draft = wizard.context.draft
     draft.name = "Eileen"
-    wizard.show()
-    for kind in wizard.pages:
-        name = f"wizard-{kind.__name__}"
-        draft.obstacle = NoKeyring() if name.endswith("KeyPage") else None
-        draft.choose("unlock_mode", UnlockMode.HANDS_FREE if "HandsFree" in name else UnlockMode.GESTURE)
-        wizard.saved = name.endswith(("TrialPage", "DonePage"))
-        wizard.turn_to(kind)
-        wizard.context.feed.stop()
-        page = wizard.page
-        if isinstance(page, LivePage):
-            for each in circling(view, 0.55) if name.endswith("FacePage") else [view] * 9:
-                page.view_received(each)
-        yield name, wizard
-        if name.endswith("KeyPage"):
-            draft.obstacle = KeyringLocked("The system keyring is locked. Unlock it, then try again.")
-            wizard.turn_to(kind)
-            yield f"{name}-locked", wizard
-        elif name.endswith("CameraPage"):
-            for later_s in (1, 2):
-                page.view_received(replace(view, t=view.t + later_s, advice=Advice.BACKLIT))
-            yield f"{name}-advice", wizard
-            for error in (
-                CameraMissing("No camera was found. Plug one in, or check its privacy switch."),
-                CameraBusy("Another program is using Integrated Camera. Close that program to free it."),
-                CameraForbidden(
-                    "You may not open Integrated Camera. Join the video group, then log in again."
-                ),
-            ):
-                page.problem_received(error)
-                yield f"{name}-{type(error).__name__}", wizard
-        elif name.endswith("GesturePage"):
-            page.more.click()
-            page.more.click()
-            yield f"{name}-longest", wizard
+    yield "wizard-welcome", turned_to(wizard, WelcomePage)
+    for draft.obstacle in (
+        NoKeyring(),
+        KeyringLocked("The system keyring is locked. Unlock it, then try again."),
+    ):
+        yield f"wizard-{type(draft.obstacle).__name__}", turned_to(wizard, KeyPage)
+    draft.obstacle = None
+    yield "wizard-face", turned_to(wizard, FacePage, circling(view, 0.55))
+    wizard.reject()
+    yield "small-discard", (question := open_dialog(wizard))
+    question.reject()
+    backlit = [replace(view, t=view.t + later_s, advice=Advice.BACKLIT) for later_s in (1, 2)]
+    yield "wizard-face-advice", turned_to(wizard, FacePage, backlit)
+    for error in (
+        CameraMissing("No camera was found. Plug one in, or check its privacy switch."),
+        CameraBusy("Another program is using Integrated Camera. Close that program to free it."),
+        CameraForbidden("You may not open Integrated Camera. Join the video group, then log in again."),
+    ):
+        wizard.page.problem_received(error)
+        yield f"wizard-{type(error).__name__}", wizard
+    yield "wizard-gesture", turned_to(wizard, GesturePage, [showing(view, signs=Signs())])
+    wizard.page.view_received(showing(view, signs=Signs(step=Step.EYES_SHUT)))
+    yield "wizard-gesture-second", wizard
+    draft.gesture = (Step.TURN_LEFT, Step.EYES_SHUT, Step.TURN_RIGHT, Step.MOUTH_OPEN)
+    slip = showing(view, signs=Signs(missed=((Step.TURN_LEFT, Miss.TOO_SLIGHT),)))
+    yield "wizard-gesture-longest", turned_to(wizard, GesturePage, [slip])
+    draft.gesture = DEFAULT_GESTURE
+    yield "wizard-mode", turned_to(wizard, ModePage)
+    yield "wizard-hands-free", turned_to(wizard, HandsFreePage, [view])
+    wizard.saved = True
+    yield "wizard-done", turned_to(wizard, DonePage)
+    wizard.page.context.link.decided.emit(Decision(Act.WHY_PASSWORD, Reason.NO_GESTURE))
+    yield "wizard-done-by-password", wizard
     wizard.reject()
     assert view.sample
-    draft.template = template_of([view.sample])
-    draft.screen_templates = {"Screen 1": draft.template}
-    admin_for(app.link, app.window, KeyStorage.FILE).enrol(draft.person())
+    draft.template, draft.seen_by = template_of([view.sample]), LAPTOP.id
+    admin = admin_for(app.link, app.window, KeyStorage.FILE)
+    docked = replace(draft.template, label="Glasses", camera=DOCK.id, added=time.time())
+    admin.enrol(replace(draft.person(), templates=(*draft.person().templates, docked)))
+    for camera in (LAPTOP, DOCK):
+        known_cameras.remember(app.link.service.options.home, camera)
+
+
+def later_wizard_scenes(app: TrayApp, view: View) -> Scenes:
+    wizard = flows.add_camera(app.link, DOCK)
+    yield "wizard-new-camera", turned_to(wizard, NewCameraPage)
+    yield "wizard-whose", turned_to(wizard, WhosePage)
+    yield "wizard-screens", turned_to(wizard, ScreensPage, [view])
+    wizard.reject()
+    wizard = flows.add_person(app.link, app.window)
+    wizard.context.draft.name = "Sam"
+    owner = showing(view, match=Match(MatchLevel.STRONG_MATCH, "Eileen"))
+    yield "wizard-swap", turned_to(wizard, SwapPage, [owner])
+    wizard.reject()
+
+
+def open_dialog(window: QWidget) -> QDialog:
+    return next(child for child in window.findChildren(QDialog) if child.isVisible())
 
 
 def status_scenes(app: TrayApp) -> Scenes:
     problem = "MATE's screensaver did not lock. Check that locking is switched on in its settings."
     details = {
+        State.GUARDING: Status(State.GUARDING, camera_on=True, camera=LAPTOP),
         State.COUNTDOWN: Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 2.4, True),
         State.PAUSED: Status(State.PAUSED, until=clock.now() + 900),
         State.PASSWORD_NEEDED: Status(State.PASSWORD_NEEDED, Reason.TOO_MANY_ATTEMPTS),
@@ -151,13 +205,14 @@ def status_scenes(app: TrayApp) -> Scenes:
         State.FAULT: Status(State.FAULT, problem="The system keyring is locked. Unlock it, then try again."),
     }
     for state in State:
-        app.link.changed.emit(details.get(state, Status(state, camera_on=state is State.GUARDING)))
+        app.link.emit_update(details.get(state, Status(state)))
         app.window.show()
         yield f"status-{state}", app.window
         if state is State.COUNTDOWN:
             yield "small-countdown", app.countdown
         elif state is State.GUARDING:
             yield "small-menu", app.tray.menu
+            yield "small-pause-menu", app.tray.menu.findChild(QMenu)
     for name, status in {
         "dark-room": Status(State.BLIND, Reason.TOO_DARK, camera_on=True),
         "no-models": Status(State.GUARDING, camera_on=True, no_extra_models=True),
@@ -165,20 +220,31 @@ def status_scenes(app: TrayApp) -> Scenes:
         "login-face": Status(State.GUARDING, Reason.LOGIN_FACE, camera_on=True),
         "idle": Status(State.COUNTDOWN, Reason.IDLE, clock.now() + LONG_COUNTDOWN_S),
         "no-input": Status(State.COUNTDOWN, Reason.INPUT_UNREADABLE, clock.now() + LONG_COUNTDOWN_S),
+        "call": Status(State.PAUSED, Reason.CALL_OR_FILM),
+        "mains": Status(State.PAUSED, Reason.ON_MAINS),
+        "network": Status(State.PAUSED, Reason.TRUSTED_NETWORK),
     }.items():
-        app.link.changed.emit(status)
+        app.link.emit_update(status)
         yield f"status-{name}", app.window
         if status.state is State.COUNTDOWN:
             yield f"small-countdown-{name}", app.countdown
-    app.link.changed.emit(Status(State.GUARDING))
+    app.link.emit_update(Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 3, discreet=True))
+    yield "small-countdown-film", app.corner_countdown
+    app.link.emit_update(Status(State.GUARDING, new_camera=DOCK))
+    app.link.emit_update(Decision(Act.WHY_PASSWORD, Reason.NO_GESTURE))
+    app.link.emit_update(Decision(Act.REPORT, Reason.SEEN, report=AwayReport(1, 2, 1)))
+    yield "status-notes", app.window
     app.notices.toast.tell("Someone is behind you", "They may be able to see your screen.")
     yield "small-notice", app.notices.toast
 
 
 def proof_scenes(app: TrayApp) -> Scenes:
-    app.actions.quit.trigger()
+    app.actions.quit.trigger()  # while only a new camera is connected
     prompt = app.actions.prompt
     assert prompt
+    wait(0.3)
+    yield "small-proof-new-camera", prompt
+    app.link.emit_update(Status(State.GUARDING))
     for reason in (Reason.UNCERTAIN, Reason.WRONG_PASSWORD):
         prompt.show_refusal(NotProved(reason, None))
         yield f"small-proof-{reason}", prompt
@@ -192,6 +258,10 @@ def dialog_scenes(app: TrayApp, view: View) -> Scenes:
         ("refuse", "stranger"),
         ("unlock", "gesture", "Eileen"),
         ("config", "lock_after = 6"),
+        ("config", f"camera = {DOCK.id}"),
+        ("visitor", "stranger"),
+        ("wrong-password", "wrong-password"),
+        ("why-password", "stranger"),
     ):
         log.add(*entry)
     windows = app.windows
@@ -203,6 +273,17 @@ def dialog_scenes(app: TrayApp, view: View) -> Scenes:
     for tab in range(settings.tabs.count()):
         settings.tabs.setCurrentIndex(tab)
         yield f"settings-{tab}", settings
+    networks = settings.fields["trusted_networks"]
+    networks.set_value(["Home", "Office 5G"])
+    settings.tabs.setCurrentIndex(1)
+    yield "settings-networks", settings
+    settings.tabs.setCurrentIndex(2)
+    (modes := settings.fields["unlock_mode"].box).showPopup()
+    yield "small-modes", modes.view().window()
+    modes.hidePopup()
+    settings.restore.click()
+    yield "small-restore", (question := open_dialog(settings))
+    question.reject()
     yield "other-log", windows.open["log"]
     people = windows.open["people"]
     yield "other-people", people
@@ -211,7 +292,7 @@ def dialog_scenes(app: TrayApp, view: View) -> Scenes:
     for name, opener in (openers | {"wizard-person": people.add, "wizard-look": card.add_look}).items():
         opener.click()
         wait(0.8)
-        dialog = next(child for child in people.findChildren(QDialog) if child.isVisible())
+        dialog = open_dialog(people)
         yield name, dialog
         dialog.reject()
         wait(0.1)
@@ -231,6 +312,7 @@ def scenes(app: TrayApp) -> Scenes:
     yield from status_scenes(app)
     yield from proof_scenes(app)
     yield from dialog_scenes(app, view)
+    yield from later_wizard_scenes(app, view)
 
 
 def main() -> None:
@@ -257,7 +339,7 @@ def main() -> None:
                     if folder or f"{name}-{scheme}" in MANUAL:
                         qt.setPalette(QPalette(colour))
                         theme.apply(qt)
-                        wait(0.05)
+                        wait(0.2)
                         path = (
                             folder / f"{name}-{scheme}.png"
                             if folder

@@ -13,7 +13,9 @@ from bananalock.ui.common.choice_words import SCHEMA_CONTEXT
 
 def update(catalogue: Path) -> None:
     """The settings are declared without Qt, so their texts are written to a file that lupdate can scan."""
-    words = (text for setting in SETTINGS.values() for text in (setting.label, setting.help))
+    words = (
+        text for each in SETTINGS.values() for text in (each.label, each.help, *each.choice_help.values())
+    )
     marked = (
         f'QT_TRANSLATE_NOOP("{SCHEMA_CONTEXT}", {json.dumps(text, ensure_ascii=False)})\n' for text in words
     )

@@ -1,16 +1,20 @@
 """The settings, the people and the log."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from bananalock.auth.completion import tied_to
 from bananalock.auth.people import Role
 from bananalock.auth.store.file import Store
+from bananalock.camera.device import Device
 from bananalock.desktop.detect import entries as autostart
 from bananalock.perception.steps import Step
+from bananalock.runtime import known_cameras
 from bananalock.runtime.access_log import AccessLog
 from bananalock.session.status import State
 from bananalock.settings import file
@@ -18,7 +22,7 @@ from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage
 from bananalock.ui.common.proof import ProofPrompt
 from bananalock.ui.wizard.face_page import FacePage
 from bananalock.ui.wizard.rehearsal_pages import GesturePage
-from bananalock.ui.wizard.screens_page import ScreensPage
+from bananalock.ui.wizard.swap_page import SwapPage
 from bananalock.ui.wizard.window import Wizard
 from tests.footage_fixtures import owner_person
 from tests.ui.parts import MARKUP, child_dialog, click, on, opened, people_in, press, until, words
@@ -88,19 +92,84 @@ def test_every_setting_has_a_control_and_edits_outlast_closing(start, home):
     app = start(home, stranger_after=3)
     dialog = settings_of(app)
     assert dialog.fields.keys() == SETTINGS.keys() and not dialog.fields["stranger_after"].isEnabled()
-    press(dialog.fields["unlock_mode"].box, Qt.Key.Key_Up)
+    press(dialog.fields["unlock_mode"].box, Qt.Key.Key_Up)  # past the prompts, which no locker here can show
     dialog.fields["always_watch"].box.click()
     QTest.keyClicks(dialog.fields["lock_command"].line, "i3lock -n\r")
     dialog.entries.at_login.click()
     dialog.close()
     until(lambda: "settings" not in app.windows.open and autostart.is_enabled())
     assert file.load(home) == replace(
-        DEFAULTS, unlock_mode="challenge", always_watch=True, lock_command=("i3lock", "-n")
+        DEFAULTS, unlock_mode="off", always_watch=True, lock_command=("i3lock", "-n")
     )
     dialog = settings_of(app)
     click(dialog.restore)
+    press(child_dialog(dialog), Qt.Key.Key_Return)
+    assert dialog.all_stored and file.load(home) != DEFAULTS
+    click(dialog.restore)
+    click(child_dialog(dialog).yes)
     until(lambda: dialog.all_stored)
     assert file.load(home) == DEFAULTS and not dialog.fields["always_watch"].box.isChecked()
+
+
+def test_the_locker_is_not_changed_under_random_prompts_without_asking(xvfb, start, home):
+    file.save(home, {"locker": "builtin"})
+    dialog = settings_of(start(home))
+    mode, locker = dialog.fields["unlock_mode"], dialog.fields["locker"]
+    assert "standard gesture: shut your eyes" in mode.help.text() and "prompts" not in mode.help.text()
+    press(mode.box, Qt.Key.Key_Up)
+    until(lambda: dialog.all_stored)
+    assert "prompts" in mode.help.text() and "standard gesture" not in mode.help.text()
+    for answer, stored in (("no", ("builtin", "challenge")), ("yes", ("hyprlock", "gesture"))):
+        press(locker.box, Qt.Key.Key_Up)
+        click(getattr(child_dialog(dialog), answer))
+        until(lambda: dialog.all_stored)
+        assert (file.load(home).locker, file.load(home).unlock_mode) == stored
+        assert (locker.box.currentData(), mode.box.currentData()) == stored
+
+
+def test_prompts_that_the_file_asks_for_in_vain_are_pointed_out(start, home):
+    file.save(home, {"locker": "i3lock", "unlock_mode": "challenge"})
+    assert "no face could unlock" in settings_of(start(home)).problem.text()
+
+
+def test_the_face_match_mark_moves_with_its_slider(start, home):
+    dialog = settings_of(start(home))
+    before = dialog.live.match.mark
+    press(dialog.fields["match_threshold"].slider, Qt.Key.Key_Right)
+    assert dialog.live.match.mark > before
+    until(lambda: dialog.all_stored)
+
+
+def test_the_connected_network_is_offered_and_others_can_be_typed(start, home, monkeypatch):
+    sensors = SimpleNamespace(networks=lambda: frozenset({MARKUP}))
+    monkeypatch.setattr("bananalock.ui.settings.networks_field.find_sensors", lambda: sensors)
+    dialog = settings_of(start(home))
+    dialog.tabs.setCurrentIndex(1)
+    field = dialog.fields["trusted_networks"]
+    item = until(lambda: field.networks.item(0))
+    assert item.text() == f"{MARKUP} (connected now)" and not home.settings.exists()
+    field.networks.setCurrentRow(0)
+    press(field.networks, Qt.Key.Key_Space)
+    QTest.keyClicks(field.line, "Al's, 5G\r")
+    until(lambda: dialog.all_stored)
+    assert file.load(home).trusted_networks == (MARKUP, "Al's, 5G")
+    press(field.networks, Qt.Key.Key_Space)
+    until(lambda: dialog.all_stored)
+    assert file.load(home).trusted_networks == ("Al's, 5G",)
+
+
+def test_a_camera_is_shown_by_name_in_every_window(start, home):
+    camera = Device("usb:1:2:SN2:00:0@1-2", "Desk Webcam", "", False)
+    known_cameras.remember(home, camera)
+    Store(home, KeyStorage.FILE).update(lambda _: (tied_to(owner_person(), camera.id, 0),))
+    file.save(home, {"camera": camera.id})
+    AccessLog(home).add("config", f"camera = {camera.id}")
+    app = start(home)
+    box, people, log = settings_of(app).fields["camera"].box, opened(app, "people"), opened(app, "log")
+    until(lambda: box.currentText() == "Desk Webcam (not connected)")
+    until(lambda: "Desk Webcam" in people.card.looks.item(0).text())
+    until(lambda: rows(log) == [["Settings changed", "", "Camera: Desk Webcam"]])
+    assert "shut your eyes and open them" in words(people)
 
 
 def test_a_broken_file_is_named_and_left_alone(start, home):
@@ -182,15 +251,17 @@ def test_someone_else_is_added_after_proof_without_being_locked_out(
     wizard.page.entry.setText("Eileen")
     wizard.page.roles.cards[Role.PRESENCE].radio.click()
     click(wizard.next)
-    page = on(wizard, FacePage)
-    assert app.link.status.state is State.PAUSED
+    page = on(wizard, SwapPage)
+    until(lambda: "That is still Alex" in words(page))
+    assert app.link.status.state is State.PAUSED and not wizard.next.isEnabled()
     webcam.show("stranger")
-    views = []
-    wizard.context.feed.view_received.connect(views.append)
-    until(lambda: views and views[-1].subject and views[-1].subject.sighting.match.level == "stranger")
-    wizard.turn_to(type(page))
+    until(lambda: "Hello, Eileen" in words(page))
     click(wizard.next)
-    on(wizard, ScreensPage)
+    page = on(wizard, FacePage)
+    webcam.show("owner")
+    until(lambda: "already enrolled" in words(page) and not page.sweep.samples, "his return to be noticed")
+    webcam.show("stranger")
+    click(wizard.next)
     until(lambda: window.names.count() == 2 and app.link.status.state is not State.PAUSED)
     assert [(p.name, p.role) for p in people_in(enrolled_home)] == [
         ("Alex", "unlock"),

@@ -22,24 +22,41 @@ from PySide6.QtWidgets import (
 )
 
 from bananalock.auth.store.file import Store
+from bananalock.camera.device import Device
+from bananalock.reasons import Reason
+from bananalock.session.events import Act, AwayReport, Decision
+from bananalock.session.status import State, Status
 from bananalock.settings.schema import KeyStorage
 from bananalock.ui import catalogue
 from bananalock.ui.common import application
 from bananalock.ui.demo.window import DemoWindow
+from bananalock.ui.wizard import flows
 from tests.footage_fixtures import owner_person
-from tests.ui.parts import MARKUP, child_dialog, click, disconnect_guard, opened, press, until
+from tests.ui.parts import MARKUP, announce, child_dialog, click, disconnect_guard, opened, press, until
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar)
+NEW_CAMERA = Device("usb:1:2:SN2:00:0@1-2", MARKUP, "", False)
 
 
 def every_window(app):
     disconnect_guard(app)  # the unplugged camera would raise a window at any moment, and take the focus
+    app.notices.tell = lambda title, body: None  # off screen, a notice takes the focus too
+    report = Decision(Act.REPORT, Reason.SEEN, report=AwayReport(1, 2, 3))
+    announce(
+        app, Status(State.GUARDING, new_camera=NEW_CAMERA), report, Decision(Act.WHY_PASSWORD, Reason.FAKE)
+    )
     yield app.window
     wizard = opened(app, "wizard")
     for kind in wizard.pages:
         wizard.turn_to(kind)
         yield wizard
     wizard.close()
+    for wizard in (flows.add_camera(app.link, NEW_CAMERA), flows.add_person(app.link, app.window)):
+        for kind in wizard.pages[:2]:
+            wizard.turn_to(kind)
+            yield wizard
+        wizard.close()
+        wizard.deleteLater()
     settings = opened(app, "settings")
     until(lambda: settings.tabs.count() > 1)
     for tab in range(settings.tabs.count()):

@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import Future
+from dataclasses import replace
 
 from PySide6.QtCore import QAbstractAnimation, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -9,13 +10,14 @@ from PySide6.QtWidgets import QPushButton
 
 from bananalock import clock
 from bananalock.auth.store.file import Store
+from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
 from bananalock.runtime.access_log import Change, Detail, Entry
 from bananalock.runtime.records import UNLOGGED
-from bananalock.session.events import Act, Decision
+from bananalock.session.events import Act, Ask, AwayReport, Decision
 from bananalock.session.status import State, Status
 from bananalock.settings.schema import KeyStorage
-from bananalock.ui.common import icons, status_words
+from bananalock.ui.common import icons, return_words, status_words
 from bananalock.ui.log import words as log_words
 from tests import lab
 from tests.footage_fixtures import owner_person
@@ -32,7 +34,7 @@ def test_every_state_reason_and_event_has_words_of_its_own_and_every_state_an_ic
     assert len({status_words.why(reason) for reason in Reason}) == len(Reason)
     assert all(log_words.event_words(act) != act for act in {*Act, *Change} - UNLOGGED)
     for detail in set(Detail) - {Detail.ROLE}:
-        assert log_words.reason_words(Entry(0, Change.PERSON, detail, None)) != detail
+        assert log_words.reason_words(Entry(0, Change.PERSON, detail, None), {}) != detail
     pictures = [icons.tray_icon(state).pixmap(22).toImage() for state in State]
     assert len({bytes(picture.constBits()) for picture in pictures}) == len(State)
 
@@ -147,7 +149,7 @@ def test_a_fault_opens_the_window_once_however_often_it_returns(start, enrolled_
         assert not shown or status.problem in words(app.window)
 
 
-def test_refusals_are_told_after_the_unlock_and_onlookers_at_once(start, enrolled_home):
+def test_onlookers_are_told_at_once_and_the_report_on_return_stays_until_dismissed(start, enrolled_home):
     app = start(enrolled_home)
     toast, refusal = app.notices.toast, Decision(Act.REFUSE, Reason.STRANGER)
     announce(app, Status(State.GUARDING), Decision(Act.ONLOOKER, Reason.SEEN))
@@ -155,8 +157,62 @@ def test_refusals_are_told_after_the_unlock_and_onlookers_at_once(start, enrolle
     announce(app, Status(State.LOCKED), refusal, refusal, Status(State.PASSWORD_NEEDED))
     assert not toast.isVisible()
     announce(app, Status(State.BLIND))
-    until(lambda: "while you were away" in words(toast))
-    assert "refused: 2" in words(toast) and "refused: 2" in words(app.window)
+    assert not app.window.away.isVisible()
+    announce(app, Decision(Act.REPORT, Reason.SEEN, report=AwayReport(visitors=1, wrong_passwords=3)))
+    until(lambda: "While you were away" in words(toast))
+    for window in (toast, app.window):
+        assert "not recognised sat at your desk. 3 wrong passwords were typed." in words(window)
+    click(app.window.away.dismiss)
+    assert "wrong passwords" not in words(app.window) and app.window.focusWidget() is app.window
+
+
+def test_after_the_password_the_owner_hears_why_and_is_not_called_a_stranger(start, enrolled_home):
+    app = start(enrolled_home)
+    announce(app, Status(State.LOCKED), Decision(Act.WHY_PASSWORD, Reason.STRANGER))
+    assert not app.notices.toast.isVisible()
+    announce(app, Status(State.BLIND))
+    until(lambda: "You were not recognised" in words(app.notices.toast))
+    assert "You were not recognised" in words(app.window)
+    announce(app, Status(State.LOCKED))
+    assert not app.window.why_password.isVisible()
+    entry = Entry(0, Act.WHY_PASSWORD, Reason.STRANGER, None)
+    assert log_words.reason_words(entry, {}) == "You were not recognised"
+
+
+def test_only_the_standard_gesture_is_spelled_out(qt):
+    private = replace(owner_person(), gesture=(Step.TURN_LEFT, Step.EYES_SHUT))
+    assert "shut your eyes" in return_words.why_password(Reason.NO_GESTURE, [owner_person()])
+    for reason in Reason:
+        assert "eyes" not in return_words.why_password(reason, [owner_person(), private])
+
+
+def test_during_a_film_the_countdown_is_small_and_in_a_corner(start, enrolled_home):
+    app = start(enrolled_home)
+    counting = Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 3)
+    announce(app, counting, replace(counting, discreet=True))
+    large, small = app.countdown, app.corner_countdown
+    assert small.isVisible() and not large.isVisible()
+    assert small.width() * small.height() < large.width() * large.height() / 3
+    assert (small.geometry().topRight() - small.screen().geometry().topRight()).manhattanLength() < 40
+    assert small.windowFlags() & Qt.WindowType.WindowDoesNotAcceptFocus
+
+
+def test_a_setting_that_stops_guarding_is_named_and_offers_no_resume(start, enrolled_home):
+    app = start(enrolled_home)
+    for reason, label in ((Reason.ON_MAINS, "only on battery"), (Reason.TRUSTED_NETWORK, "these networks")):
+        announce(app, Status(State.PAUSED, reason))
+        assert label in app.tray.toolTip() and not {"Paused", "Pause", "Resume"} & set(offered(app))
+    announce(app, Status(State.PAUSED, Reason.CALL_OR_FILM))
+    assert "until this call or film ends" in app.tray.toolTip() and "Resume" in offered(app)
+
+
+def test_the_pause_for_a_call_is_asked_for_as_such(start, enrolled_home, monkeypatch):
+    app, asked = start(enrolled_home), []
+    monkeypatch.setattr(app.link.service, "ask", asked.append)
+    announce(app, Status(State.GUARDING))
+    next(action for action in app.actions.pauses if "call or film" in action.text()).trigger()
+    (request,) = until(lambda: asked)
+    assert (request.ask, request.for_call, request.seconds) == (Ask.PAUSE, True, None)
 
 
 def test_a_pause_that_locked_instead_is_explained_after_the_unlock(start, enrolled_home):

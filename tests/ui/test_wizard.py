@@ -1,8 +1,11 @@
 import cmath
 import math
 from dataclasses import replace
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
+import platformdirs
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -12,34 +15,38 @@ from bananalock.auth.spoof import usual_score
 from bananalock.camera.frames import CameraBusy, CameraForbidden
 from bananalock.demo import footage
 from bananalock.desktop.detect import entries as autostart
+from bananalock.desktop.protocols import Sound
 from bananalock.home import Home
 from bananalock.models.extra import files
 from bananalock.models.preload import load_all
 from bananalock.perception.measurements import Match, Sighting
-from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Signs, Step
+from bananalock.perception.signs.holds import reach
+from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Miss, Signs, Step
 from bananalock.reasons import Reason
 from bananalock.runtime.messages import Advice, Subject, View
 from bananalock.session.events import Act, Decision
 from bananalock.session.status import State, Status
 from bananalock.settings import file
-from bananalock.settings.schema import KeyStorage, UnlockMode
+from bananalock.settings.schema import DEFAULTS, KeyStorage, UnlockMode
 from bananalock.ui.common.advice import AdviceLabel
 from bananalock.ui.common.camera_view import CameraView
+from bananalock.ui.common.choice_words import step_prompt
+from bananalock.ui.common.questions import Question
 from bananalock.ui.wizard import sweep
-from bananalock.ui.wizard.camera_page import CameraPage
-from bananalock.ui.wizard.choice_pages import ModePage, SharingPage
-from bananalock.ui.wizard.closing_pages import DonePage, TrialPage
+from bananalock.ui.wizard.done_page import DonePage
 from bananalock.ui.wizard.face_page import FacePage
 from bananalock.ui.wizard.intro_pages import WelcomePage
 from bananalock.ui.wizard.key_page import KeyPage
+from bananalock.ui.wizard.mode_page import ModePage
 from bananalock.ui.wizard.rehearsal import Rehearsal, Slip
 from bananalock.ui.wizard.rehearsal_pages import GesturePage, HandsFreePage
-from bananalock.ui.wizard.screens_page import ScreensPage, Target
+from bananalock.ui.wizard.screens_page import ScreensPage
+from bananalock.ui.wizard.window import Wizard
 from tests import lab
 from tests.footage_fixtures import locks_and_unlocks, owner_person, replay, stranger_sitting
 from tests.models.publisher import held, publisher  # noqa: F401
 from tests.outside_data import MODELS, needs_models
-from tests.ui.parts import announce, click, on, people_in, press, until, words
+from tests.ui.parts import announce, child_dialog, click, on, opened, people_in, press, until, words
 
 NOBODY = Sighting(0, Match())
 
@@ -51,11 +58,11 @@ def wizard_of(app, download=False):
     return wizard
 
 
-def at_last_page(app):
-    """As if the owner had been through the camera's pages."""
+def with_face(app):
+    """On the page that saves, as if the owner had been captured."""
     wizard = wizard_of(app)
     wizard.context.draft.name, wizard.context.draft.template = "Alex", owner_person().templates[0]
-    wizard.turn_to(SharingPage)
+    wizard.turn_to(GesturePage)
     return wizard
 
 
@@ -66,33 +73,24 @@ def test_from_first_start_to_a_store_that_unlocks(start, home, owner_video, film
     on(wizard, WelcomePage).entry.setText("Alex")
     press(wizard.page.entry, Qt.Key.Key_Return)
     click(on(wizard, KeyPage).use_file)
-    on(wizard, CameraPage)
+    on(wizard, FacePage)
     click(wizard.next)
-    page = on(wizard, FacePage)
-    until(lambda: page.complete, "enough shots")
+    page = on(wizard, GesturePage)
+    until(lambda: page.complete, "the gesture")
+    assert not home.faces.exists()
     click(wizard.next)
-    on(wizard, ScreensPage)
-    on(wizard, ModePage)
-    click(wizard.next)
-    on(wizard, GesturePage)
-    click(wizard.next)
-    on(wizard, SharingPage).ways.cards[True].radio.click()
-    assert not home.data.exists()
-    click(wizard.next)
-    on(wizard, TrialPage)
-    click(wizard.skip)
-    on(wizard, DonePage)
+    assert "shut your eyes and open them, then open your mouth" in words(on(wizard, DonePage))
     click(wizard.next)
     until(lambda: not app.windows.open and not app.link.status.camera_on, "the camera to be let go")
 
     (person,) = people = people_in(home)
-    assert (person.name, [look.label for look in person.templates]) == ("Alex", ["", "Screen 1"])
+    assert (person.name, len(person.templates)) == ("Alex", 1)
     assert person.calibration.eyes_shut > 0 and person.calibration.mouth_open > 0
     assert person.needs_extra_models is bool(models) is ((usual_score(person, None) or 0) > 0.7)
     load_all(models)
     settings = file.load(home)
-    assert settings.always_watch and settings.key_storage is KeyStorage.FILE
-    assert not autostart.is_enabled()  # it would start in another home
+    assert settings == replace(DEFAULTS, key_storage=KeyStorage.FILE)
+    assert not autostart.is_enabled()  # with --home it is offered, but not ticked
     scene = film(stranger_sitting(1), footage.empty(0.5), footage.owner(footage.gesture()))
     ((t, decision),) = locks_and_unlocks(replay(scene, people, settings, locked=True))
     assert (decision.act, decision.person) == (Act.UNLOCK, "Alex") and t > 1.5
@@ -113,14 +111,14 @@ def test_the_models_are_downloaded_by_default_and_a_failure_does_not_stop_the_wi
     assert held(files.folder("")) == publisher.contents
 
 
-def test_cancelling_on_the_last_page_leaves_nothing(start, home, env):
+def test_a_captured_face_is_discarded_only_after_asking_and_then_leaves_nothing(start, home):
     app = start(home)
-    wizard = wizard_of(app)
-    click(wizard.next)
-    click(on(wizard, KeyPage).use_file)
-    on(wizard, CameraPage)
-    at_last_page(app).page.ways.cards[True].radio.click()
+    wizard = with_face(app)
     press(wizard, Qt.Key.Key_Escape)
+    press(child_dialog(wizard, Question), Qt.Key.Key_Escape)
+    assert wizard.isVisible() and wizard.context.draft.template
+    wizard.close()
+    click(child_dialog(wizard, Question).yes)
     until(lambda: not app.windows.open and not app.link.status.camera_on)
     assert not home.data.exists() and not autostart.is_enabled()
     assert app.window.isVisible() and "Not set up yet" in words(app.window)
@@ -129,7 +127,7 @@ def test_cancelling_on_the_last_page_leaves_nothing(start, home, env):
 def test_no_camera_points_to_the_demo_and_other_faults_to_their_remedy(start, home):
     wizard = wizard_of(start(home, key_storage="file"))
     click(wizard.next)
-    page = on(wizard, CameraPage)
+    page = on(wizard, FacePage)
     until(page.trouble.isVisible)
     assert "bananalock demo" in words(page) and "--camera" in words(page) and not wizard.next.isEnabled()
     click(page.trouble.retry)
@@ -150,7 +148,7 @@ def test_a_keyring_started_late_is_found_by_trying_again(start, home, session_bu
     assert "no keyring" in words(page) and not page.unlock.isVisible()
     add(lab.gnome_keyring)
     click(page.retry)
-    on(wizard, CameraPage)
+    on(wizard, FacePage)
     assert not wizard.context.draft.changes
 
 
@@ -164,11 +162,14 @@ def test_a_locked_keyring_is_not_taken_for_a_missing_one(start, home, gnome_keyr
 
 def test_a_lock_only_desktop_offers_only_the_password(start, home):
     wizard = wizard_of(start(home, desktop=True, locker="command", lock_command="true"))
+    assert not ModePage.applies(wizard.context.draft)
+    click(wizard.next)
+    on(wizard, KeyPage)
+    assert ModePage.applies(wizard.context.draft)
     wizard.turn_to(ModePage)
     assert "not unlock" in words(wizard) and wizard.page.retry.isVisible()
     assert [mode for mode, card in wizard.page.modes.cards.items() if card.isEnabled()] == [UnlockMode.OFF]
-    click(wizard.next)
-    on(wizard, SharingPage)
+    assert wizard.next.text() == "Save"
 
 
 def test_a_lock_only_desktop_is_offered_the_built_in_screen_as_the_weaker_one(xvfb, start, home):
@@ -184,64 +185,138 @@ def test_a_lock_only_desktop_is_offered_the_built_in_screen_as_the_weaker_one(xv
 
 def test_a_failed_trial_says_why_and_the_finish_installs_the_entries(start):
     app = start(Home.at(None), desktop=True, key_storage="file")
-    wizard = at_last_page(app)
-    click(wizard.next)
-    page = on(wizard, TrialPage)
+    wizard = with_face(app)
+    click(wizard.skip)
+    page = on(wizard, DonePage)
     assert not wizard.back.isVisible() and not wizard.cancel.isVisible()
     click(page.lock)
     until(lambda: page.lock.text() == "Try again")
-    assert "locker" in page.problem.text() and not page.complete
-    click(wizard.skip)
+    assert "locker" in page.problem.text()
     click(wizard.next)
     until(lambda: not app.windows.open)
     assert autostart.is_enabled() and autostart.has_launcher()
     assert file.load(Home.at(None)).key_storage is KeyStorage.KEYRING  # --set stores nothing
 
 
-def test_a_trial_is_not_blamed_on_the_refusal_of_an_earlier_one(start, home):
+def test_the_start_at_login_keeps_the_home_and_leaves_the_other_entry_alone(start, home):
+    autostart.install_launcher()
+    wizard = with_face(app := start(home, key_storage="file"))
+    click(wizard.skip)
+    on(wizard, DonePage).entries.at_login.click()
+    click(wizard.next)
+    until(lambda: not app.windows.open)
+    (entry,) = (platformdirs.user_config_path() / "autostart").glob("*.desktop")
+    assert f"--home {home.data}" in entry.read_text() and autostart.has_launcher()
+
+
+def test_a_trial_says_why_the_face_did_not_unlock(start, home):
     wizard = wizard_of(app := start(home))
-    wizard.turn_to(TrialPage)
-    for refusals in ([Decision(Act.REFUSE, Reason.WRONG_GESTURE)], []):
-        announce(app, Status(State.LOCKED), *refusals, Status(State.BLIND))
-        announce(app, Decision(Act.PASSWORD, Reason.PASSWORD))
-        assert "your password opened it" in words(wizard)
-        assert ("The gesture was wrong" in words(wizard)) is bool(refusals)
+    wizard.turn_to(DonePage)
+    for why in ([Decision(Act.WHY_PASSWORD, Reason.WRONG_GESTURE)], []):
+        announce(
+            app, Status(State.LOCKED), Status(State.BLIND), Decision(Act.PASSWORD, Reason.PASSWORD), *why
+        )
+        assert ("The gesture was wrong" if why else "your password opened it") in words(wizard)
 
 
 @pytest.mark.slow
 def test_the_trial_locks_a_real_screen_and_the_gesture_opens_it(mate_screensaver, webcam, start, home):
     app = start(home, camera=None, desktop=True, key_storage="file")
-    wizard = at_last_page(app)
+    wizard = wizard_of(app)
     click(wizard.next)
-    page = on(wizard, TrialPage)
-    until(lambda: app.link.service.stored.people[0].camera, "him to be tied to the camera")
+    on(wizard, FacePage)
+    click(wizard.next)
+    on(wizard, GesturePage)
+    click(wizard.skip)
+    page = on(wizard, DonePage)
+    assert people_in(home)[0].cameras and file.load(home).camera == ""
     click(page.lock)
     until(lambda: app.link.status.state is State.LOCKED and lab.mate_is_active(mate_screensaver))
     webcam.show("gesture")
-    until(lambda: page.complete)
-    assert "It works" in words(page) and not lab.mate_is_active(mate_screensaver)
+    until(lambda: "It works" in words(page))
+    assert not lab.mate_is_active(mate_screensaver)
 
 
 @pytest.mark.slow
 def test_hands_free_is_rehearsed_too(start, home, film):
     blink = [*footage.held(footage.RESTING, 0.8), *footage.BLINK, *footage.held(footage.BLINK[-1] + 1, 0.5)]
-    wizard = wizard_of(start(home, film(list(footage.owner(blink + footage.talking(2))) * 8)))
-    wizard.turn_to(ModePage)
-    wizard.page.modes.cards[UnlockMode.HANDS_FREE].radio.click()
+    wizard = with_face(start(home, film(list(footage.owner(blink + footage.talking(2))) * 8)))
+    click(wizard.page.other_way)
+    on(wizard, ModePage).modes.cards[UnlockMode.HANDS_FREE].radio.click()
     click(wizard.next)
     page = on(wizard, HandsFreePage)
     until(lambda: page.complete)
 
 
 @pytest.mark.slow
-def test_each_screen_gives_a_look_unless_it_is_passed_over(start, home, owner_video, qt, monkeypatch):
+def test_each_screen_gives_a_look_unless_it_is_passed_over(
+    start, enrolled_home, owner_video, qt, monkeypatch
+):
     monkeypatch.setattr(QGuiApplication, "screens", lambda: [qt.primaryScreen()] * 3)
-    wizard = at_last_page(start(home, owner_video))
-    wizard.turn_to(ScreensPage)
-    press(until(lambda: wizard.page.target), Qt.Key.Key_Escape)
-    on(wizard, ModePage)
-    assert list(wizard.context.draft.screen_templates) == ["Screen 1", "Screen 3"]
-    assert not any(target.isVisible() for target in wizard.findChildren(Target))
+    window = opened(start(enrolled_home, owner_video), "people")
+    click(window.card.add_look)
+    wizard = child_dialog(window, Wizard)
+    wizard.page.screens.click()
+    click(wizard.next)
+    on(wizard, FacePage)
+    click(wizard.next)
+    page = on(wizard, ScreensPage)
+    press(until(lambda: page.target), Qt.Key.Key_Escape)
+    until(lambda: not window.findChildren(Wizard))
+    labels = [look.label for look in people_in(enrolled_home)[0].templates]
+    assert labels[-3:] == ["Glasses", "Screen 1", "Screen 3"]
+
+
+def view_with(t, signs):
+    subject = Subject(0.5, 0.4, 0.3, 0, 0, replace(NOBODY, signs=signs))
+    return View(t, np.zeros((64, 48, 3), np.uint8), None, subject, None, None)
+
+
+@pytest.mark.parametrize("sounds", [True, False])
+def test_the_text_the_cartoon_and_the_tone_keep_step(start, home, monkeypatch, sounds):
+    announcer = mock.Mock()
+    monkeypatch.setattr("bananalock.ui.wizard.rehearsal_pages.find_announcer", lambda: announcer)
+    page = with_face(start(home, sounds=sounds)).page
+    eyes = frozenset({Step.EYES_SHUT})
+    for signs, text, pose in (
+        (Signs(), "Shut your eyes", Step.EYES_SHUT),
+        (Signs(holding=eyes), "Shut your eyes", Step.EYES_SHUT),
+        (Signs(holding=eyes, held=eyes), "Open your eyes", None),
+        (Signs(holding=eyes, held=eyes), "Open your eyes", None),
+        (Signs(step=Step.EYES_SHUT), "Open your mouth", Step.MOUTH_OPEN),
+    ):
+        page.view_received(view_with(0.0, signs))
+        assert (page.advice_label.text(), page.example.step) == (text, pose)
+    assert announcer.play.call_args_list == [mock.call(Sound.STEP)] * sounds
+    assert ("tone" in words(page)) is sounds and not page.tasks[0].meter.isVisible()
+
+
+@pytest.mark.slow
+def test_real_blinks_and_talk_are_not_scolded(start, home, film):
+    rest = footage.held(footage.RESTING, 0.5)
+    blinks = [*rest, *footage.BLINK, *rest, *footage.eyes_shut(0.15), *rest]
+    video = film(footage.owner(rest * 4 + blinks * 2 + footage.talking(1) + footage.gesture()))
+    wizard = with_face(start(home, video))
+    page, said, poses = wizard.page, set(), []
+
+    def note(view):
+        said.add(page.advice_label.text())
+        poses.extend(view.subject.sighting.signs.holding if view.subject and not page.rehearsal.made else ())
+
+    wizard.context.feed.view_received.connect(note)
+    until(lambda: page.complete, "the gesture")
+    prompts = {"Shut your eyes", "Open your eyes", "Open your mouth", "Close your mouth"}
+    assert Step.EYES_SHUT in poses and said <= {*prompts, "That is your gesture."}
+
+
+def test_a_turn_points_the_way_that_the_mirror_moves(qt):
+    assert step_prompt(Step.TURN_LEFT).startswith("←") and step_prompt(Step.TURN_RIGHT).endswith("→")
+    ring, shot = sweep.Sweep(), FaceSample(np.zeros((1, 128), np.float32), 1.0, "camera")
+    turned = SimpleNamespace(yaw=-0.4)
+    assert reach(Step.TURN_RIGHT, turned, rest=0.0) > 0
+    for yaw in [0.0] * sweep.RESTING_SHOTS + [turned.yaw]:
+        ring.add(Subject(0.5, 0.4, 0.3, yaw, 0, NOBODY), shot)
+    assert ring.reached == {0}  # the right of the mirrored picture
 
 
 def test_a_step_can_be_swapped_for_another_but_not_doubled(start, home):
@@ -259,8 +334,13 @@ def test_a_rehearsal_tells_each_slip_and_ends_with_a_calibration():
     rehearsal = Rehearsal(DEFAULT_GESTURE)
     for t, signs, made, slip in (
         (0.0, Signs(holding=frozenset({Step.EYES_SHUT})), 0, None),
-        (0.2, Signs(), 0, Slip.TOO_SLIGHT),
-        (1.0, Signs(step=Step.MOUTH_OPEN, step_reach=0.2), 0, Slip.OUT_OF_TURN),
+        (0.2, Signs(), 0, None),
+        (0.3, Signs(missed=((Step.EYES_SHUT, Miss.TOO_SHORT),)), 0, None),
+        (0.4, Signs(step=Step.MOUTH_OPEN, step_reach=0.2), 0, None),
+        (0.5, Signs(missed=((Step.EYES_SHUT, Miss.TOO_SLIGHT),)), 0, Slip.TOO_SLIGHT),
+        (0.6, Signs(step=Step.EYES_SHUT, too_few_frames=True), 0, Slip.TOO_FEW_FRAMES),
+        (0.8, Signs(step=Step.EYES_SHUT), 1, None),
+        (1.0, Signs(step=Step.TURN_LEFT), 0, Slip.OUT_OF_TURN),
         (2.0, Signs(step=Step.EYES_SHUT, step_reach=0.4), 1, None),
         (9.0, Signs(), 0, Slip.TOO_SLOW),
         (10.0, Signs(step=Step.EYES_SHUT, step_reach=0.5), 1, None),

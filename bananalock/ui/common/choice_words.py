@@ -1,9 +1,10 @@
-"""Gestures, cameras, roles, days and settings, in plain words."""
+"""Gestures, roles, days and settings, in plain words."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QCoreApplication, QDateTime, QLocale
 
 from bananalock.auth.people import Role
-from bananalock.camera.devices import Device
 from bananalock.perception.steps import Step
 from bananalock.settings.schema import SETTINGS, KeyStorage, UnlockMode
 
@@ -21,18 +22,30 @@ def step_words(step: Step) -> str:
     }[step]
 
 
-def camera_words(device: Device) -> str:
-    return (
-        translate("Camera", "{name} (infrared)").format(name=device.name) if device.infrared else device.name
-    )
+def step_prompt(step: Step) -> str:
+    """Previews are mirrored, so the user's left is the screen's left."""
+    arrows = {Step.TURN_LEFT: "\N{LEFTWARDS ARROW} {}", Step.TURN_RIGHT: "{} \N{RIGHTWARDS ARROW}"}
+    return arrows.get(step, "{}").format(step_words(step))
+
+
+def gesture_words(steps: Sequence[Step]) -> str:
+    """As part of a sentence."""
+    words = {
+        Step.EYES_SHUT: translate("Step", "shut your eyes and open them"),
+        Step.MOUTH_OPEN: translate("Step", "open your mouth and close it"),
+        Step.TURN_LEFT: translate("Step", "turn to your left and back"),
+        Step.TURN_RIGHT: translate("Step", "turn to your right and back"),
+    }
+    return translate("Step", ", then ").join(words[step] for step in steps)
 
 
 def setting_label(key: str) -> str:
     return translate(SCHEMA_CONTEXT, SETTINGS[key].label)
 
 
-def setting_help(key: str) -> str:
-    return translate(SCHEMA_CONTEXT, SETTINGS[key].help)
+def setting_help(key: str, choice: str = "") -> str:
+    """About that choice alone, if it has a help of its own."""
+    return translate(SCHEMA_CONTEXT, SETTINGS[key].choice_help.get(choice, SETTINGS[key].help))
 
 
 def choice_words(choice: str) -> str:

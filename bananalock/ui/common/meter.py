@@ -1,4 +1,4 @@
-"""A live bar with a mark: it turns green once it is past the mark."""
+"""A live bar with a mark: it is green while it is on the good side of the mark."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -17,8 +17,9 @@ STEP_COUNTS_AT = 0.6
 
 
 class Meter(QProgressBar):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, good_below: bool = False) -> None:
         super().__init__()
+        self._good_below = good_below
         self.setAccessibleName(name)
         self.setTextVisible(False)
         self.setFixedHeight(HEIGHT_PX)
@@ -44,7 +45,7 @@ class Meter(QProgressBar):
             painter.setPen(Qt.PenStyle.NoPen)
             for colour, length in (
                 (colours.line, 1.0),
-                (colours.good if share >= self.mark else colours.accent, share),
+                (colours.good if (share < self.mark) == self._good_below else colours.accent, share),
             ):
                 painter.setBrush(colour)
                 bar = QRectF(0, (HEIGHT_PX - BAR_PX) / 2, length * self.width(), BAR_PX)

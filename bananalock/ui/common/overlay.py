@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QMargins, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QCursor,
     QGuiApplication,
@@ -13,7 +13,7 @@ from PySide6.QtGui import (
     QRegion,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QStyle, QWidget
 
 from bananalock import clock
 from bananalock.session.auto_lock import COUNTDOWN_S
@@ -32,18 +32,26 @@ from bananalock.ui.common.widgets import (
 
 CORNER_PX = 14
 EDGE_PX = 48
+OVERLAY_MARGIN_PX = 16
 TEXT_WIDTH_PX = 300
 ICON_PX = 48
 DIAL_PX = 60
+SMALL_DIAL_PX = 40
+SMALL_EDGE_PX = 12
+SMALL_MARGIN_PX = 8
 DIAL_LINE_PX = 5
 DIAL_FRAME_MS = 33
 NOTICE_MS = 8000
+TOP = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter
+BOTTOM = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter
+CORNER = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
 FULL_CIRCLE = 360 * 16
 """QPainter counts in sixteenths of a degree."""
 
 
 class Overlay(QWidget):
-    def __init__(self, icon: QWidget) -> None:
+    def __init__(self, icon: QWidget, place: Qt.AlignmentFlag, *, small: bool = False) -> None:
+        """A `small` one shows its title alone."""
         kind = Qt.WindowType
         super().__init__(
             None,
@@ -56,20 +64,25 @@ class Overlay(QWidget):
         )
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
-        self.title, self.body = emphasised(Text(), HEADING_SCALE), Text(tone="quiet")
+        self._place, self._edge_px = place, SMALL_EDGE_PX if small else EDGE_PX
+        self.title = Text(wrap=False) if small else emphasised(Text(), HEADING_SCALE)
+        self.body = Text(tone="quiet")
         self.body.setFixedWidth(TEXT_WIDTH_PX)
-        layout = row(icon, column(STRETCH, self.title, self.body, STRETCH, gap_px=2), gap_px=16, margin_px=16)
+        margin_px = SMALL_MARGIN_PX if small else OVERLAY_MARGIN_PX
+        texts = column(STRETCH, self.title, self.body, STRETCH, gap_px=2)
+        layout = row(icon, texts, gap_px=margin_px, margin_px=margin_px)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
+        self.body.setHidden(small)
 
-    def present(self, title: str, body: str, *, top: bool) -> None:
+    def present(self, title: str, body: str) -> None:
         self.title.say(title)
         self.body.say(body)
         self.setAccessibleName(title)
         self.adjustSize()
         area = (QGuiApplication.screenAt(QCursor.pos()) or self.screen()).availableGeometry()
-        y = area.top() + EDGE_PX if top else area.bottom() - EDGE_PX - self.height()
-        self.move(area.center().x() - self.width() // 2, y)
+        area = area.marginsRemoved(QMargins() + self._edge_px)
+        self.move(QStyle.alignedRect(self.layoutDirection(), self._place, self.size(), area).topLeft())
         self.show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -91,11 +104,12 @@ class Overlay(QWidget):
 class Dial(QWidget):
     """The seconds left, inside a progress ring."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, small: bool = False) -> None:
         super().__init__()
         self.left_s = self.whole_s = COUNTDOWN_S
-        self.setFixedSize(DIAL_PX, DIAL_PX)
-        emphasised(self, TITLE_SCALE)
+        size_px = SMALL_DIAL_PX if small else DIAL_PX
+        self.setFixedSize(size_px, size_px)
+        emphasised(self, 1.0 if small else TITLE_SCALE)
 
     def set_left(self, seconds: float) -> None:
         self.left_s = min(max(seconds, 0.0), self.whole_s)
@@ -116,22 +130,23 @@ class Dial(QWidget):
 class Countdown(Overlay):
     """Shown while the guard counts down. The user cannot dismiss it."""
 
-    def __init__(self) -> None:
-        dial = Dial()
-        super().__init__(dial)
-        self.dial = dial
+    def __init__(self, *, discreet: bool = False) -> None:
+        """The `discreet` one is shown in place of the other during a film or a presentation."""
+        dial = Dial(small=discreet)
+        super().__init__(dial, CORNER if discreet else TOP, small=discreet)
+        self.dial, self._discreet = dial, discreet
         self._ends = 0.0
         self._timer = QTimer(self, interval=DIAL_FRAME_MS)
         self._timer.timeout.connect(self._tick)
 
     def show_status(self, status: Status) -> None:
-        if status.state is State.COUNTDOWN and status.until is not None:
+        if status.state is State.COUNTDOWN and status.until is not None and status.discreet == self._discreet:
             self._ends = status.until
             if not self.isVisible():
                 self.dial.whole_s = max(COUNTDOWN_S, round(self._ends - clock.now()))
             self._tick()
             self._timer.start()
-            self.present(status_words.headline(status.state), status_words.sentence(status), top=True)
+            self.present(status_words.headline(status.state), status_words.sentence(status))
         else:
             self._timer.stop()
             self.hide()
@@ -144,10 +159,10 @@ class Toast(Overlay):
     """Shows a notification on a desktop that has no notification service."""
 
     def __init__(self) -> None:
-        super().__init__(IconView(icons.app_icon(), ICON_PX))
+        super().__init__(IconView(icons.app_icon(), ICON_PX), BOTTOM)
         self._timer = QTimer(self, interval=NOTICE_MS, singleShot=True)
         self._timer.timeout.connect(self.hide)
 
     def tell(self, title: str, body: str) -> None:
-        self.present(title, body, top=False)
+        self.present(title, body)
         self._timer.start()

@@ -8,6 +8,8 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
+from bananalock.camera.device import same_camera
+from bananalock.camera.devices import Device, list_devices
 from bananalock.desktop.detect import password_checker
 from bananalock.errors import Refused, UserError
 from bananalock.runtime.admin import Admin
@@ -92,7 +94,23 @@ class ProofPrompt(QDialog):
         if isinstance(parent, QDialog):
             parent.finished.connect(self._cancelled)
         link.changed.connect(self._on_status)
-        self._check_face()
+        if link.status.new_camera:
+            in_background(self, list_devices, self._begin)
+        else:
+            self._check_face()
+
+    def _begin(self, connected: list[Device]) -> None:
+        """A face at a camera that it has no look on would only spend an attempt."""
+        people = self._link.service.stored.people
+        enrolled = [camera for person in people for camera in person.cameras]
+        if any(same_camera(camera, device) for camera in enrolled for device in connected):
+            self._check_face()
+            return
+        self.heading.say(self.tr("Use your password"))
+        self.password.setPlaceholderText(self.tr("Your password"))
+        self._face_view.clear(self.tr("None of your cameras\nis connected"))
+        self.again.hide()
+        self._show()
 
     def _purpose(self) -> str:
         """Whoever types the password must know what it grants, since someone else may have asked."""

@@ -34,12 +34,15 @@ class Question(QDialog):
         )
 
 
-def confirm(parent: QWidget, question: str, consequence: str, verb: str, then: Callable[[], None]) -> None:
+def confirm(
+    parent: QWidget, question: str, consequence: str, verb: str, then: Callable[[], None]
+) -> Question:
     """For actions that cannot be undone. Cancel is the default button."""
     dialog = Question(parent, question, Text(consequence), verb, "bad")
     dialog.no.setDefault(True)
     dialog.accepted.connect(then)
     dialog.open()
+    return dialog
 
 
 def ask_for_text(parent: QWidget, question: str, text: str, verb: str, then: Callable[[str], None]) -> None:

@@ -5,8 +5,23 @@ from PySide6.QtCore import QCoreApplication, QLocale, QTime
 from bananalock import clock
 from bananalock.reasons import Reason
 from bananalock.session.status import State, Status
+from bananalock.ui.common.choice_words import setting_label
 
 translate = QCoreApplication.translate
+PAUSING_SETTINGS = {Reason.ON_MAINS: "battery_only", Reason.TRUSTED_NETWORK: "trusted_networks"}
+
+
+def off_by_setting(status: Status) -> bool:
+    """Resume cannot end such a pause."""
+    return status.state is State.PAUSED and status.reason in PAUSING_SETTINGS
+
+
+def title(status: Status) -> str:
+    if not off_by_setting(status):
+        return headline(status.state)
+    if status.reason is Reason.ON_MAINS:
+        return translate("Status", "Off while plugged in")
+    return translate("Status", "Off on this network")
 
 
 def headline(state: State) -> str:
@@ -28,6 +43,11 @@ def headline(state: State) -> str:
 
 def sentence(status: Status) -> str:
     """Holds no name and no error text, so it is safe where markup is guessed at, as in a tooltip."""
+    if status.reason and off_by_setting(status):
+        words = translate("Status", "Your desk is not guarded. To change that, see “{label}” in Settings.")
+        return words.format(label=setting_label(PAUSING_SETTINGS[status.reason]))
+    if status.state is State.PAUSED and status.reason is Reason.CALL_OR_FILM:
+        return translate("Status", "Your desk is not guarded until this call or film ends.")
     if status.state is State.PAUSED and status.until is not None:
         end = QTime.currentTime().addSecs(round(status.until - clock.now()))
         when = QLocale().toString(end, QLocale.FormatType.ShortFormat)
@@ -106,7 +126,7 @@ def why(reason: Reason) -> str:
         Reason.FAKE: translate("Reason", "The face looked like a print or a screen"),
         Reason.MODELS_MISSING: translate("Reason", "A model is missing or damaged"),
         Reason.NOT_ALLOWED: translate("Reason", "This person may only keep the desk open"),
-        Reason.WRONG_CAMERA: translate("Reason", "It was not the enrolled camera"),
+        Reason.WRONG_CAMERA: translate("Reason", "They have no look on that camera"),
         Reason.TOO_MANY_ATTEMPTS: translate("Reason", "There were too many failed attempts"),
         Reason.LOCKED_TOO_LONG: translate("Reason", "It has been locked for hours"),
         Reason.PASSWORD_DUE: translate("Reason", "The password has not been typed lately"),

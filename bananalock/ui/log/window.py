@@ -1,6 +1,6 @@
 """The access log, newest first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -19,6 +19,7 @@ from bananalock.runtime.access_log import AccessLog, Change, Entry
 from bananalock.session.events import Act
 from bananalock.ui.common import theme
 from bananalock.ui.common.background import defer, in_background
+from bananalock.ui.common.camera_names import names_by_id
 from bananalock.ui.common.choice_words import day_words
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import (
@@ -35,11 +36,18 @@ from bananalock.ui.common.widgets import (
 from bananalock.ui.log import words as log_words
 
 SIZE_PX = QSize(880, 480)
-COLUMN_CHARACTERS = (20, 18, 11)
+COLUMN_CHARACTERS = (20, 20, 11)
 ROW_LINES = 1.9
 WRITTEN_WITHIN_MS = 400
 """A decision is announced before it is in the file."""
-WARNING_EVENTS = (Act.REFUSE, Act.NOT_VERIFIED, Act.PASSWORD_ONLY, Change.WEAKER)
+WARNING_EVENTS = (
+    Act.REFUSE,
+    Act.NOT_VERIFIED,
+    Act.PASSWORD_ONLY,
+    Act.VISITOR,
+    Act.WRONG_PASSWORD,
+    Change.WEAKER,
+)
 EVENT_COLUMN = 1
 
 Index = QModelIndex | QPersistentModelIndex
@@ -51,6 +59,7 @@ class LogModel(QAbstractTableModel):
     """Texts are formatted only for the rows in view."""
 
     entries: Sequence[Entry] = ()
+    camera_names: Mapping[str, str] = {}
 
     def set_entries(self, entries: Sequence[Entry]) -> None:
         if entries != self.entries:
@@ -79,8 +88,7 @@ class LogModel(QAbstractTableModel):
             return theme.colours().bad
         return None
 
-    @staticmethod
-    def _words(entry: Entry, column: int) -> str:
+    def _words(self, entry: Entry, column: int) -> str:
         match column:
             case 0:
                 time = QDateTime.fromSecsSinceEpoch(int(entry.time)).time()
@@ -89,14 +97,14 @@ class LogModel(QAbstractTableModel):
                 return log_words.event_words(entry.event)
             case 2:
                 return entry.person or ""
-        return log_words.reason_words(entry)
+        return log_words.reason_words(entry, self.camera_names)
 
 
 class LogWindow(QDialog):
     def __init__(self, link: ServiceLink) -> None:
         super().__init__()
         self.setWindowTitle(self.tr("Access log"))
-        self._log = AccessLog(link.service.options.home)
+        self._home = link.service.options.home
         self._entries: list[Entry] = []
         self.model, self.problem = LogModel(self), Banner()
         self.warnings_only = QCheckBox(self.tr("Show only refusals and warnings"))
@@ -139,9 +147,15 @@ class LogWindow(QDialog):
         self._read_timer.start()
 
     def _read(self) -> None:
-        in_background(self, self._log.entries, self._loaded, lambda error: self.problem.say(str(error)))
+        def read() -> tuple[list[Entry], dict[str, str]]:
+            entries = AccessLog(self._home).entries()
+            cameras = (camera for entry in entries for camera in log_words.cameras_in(entry))
+            return entries, names_by_id(self._home, cameras)
 
-    def _loaded(self, entries: list[Entry]) -> None:
+        in_background(self, read, lambda got: self._loaded(*got), lambda error: self.problem.say(str(error)))
+
+    def _loaded(self, entries: list[Entry], camera_names: dict[str, str]) -> None:
+        self.model.camera_names = camera_names
         self._entries = entries[::-1]
         self.problem.say("")
         self._show()

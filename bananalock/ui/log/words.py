@@ -1,5 +1,7 @@
 """Each entry of the access log, in plain words. One from another version is shown as it was written."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QCoreApplication
 
 from bananalock.auth.people import Role
@@ -30,6 +32,9 @@ def event_words(event: str) -> str:
         Act.QUIT: translate("Log", "Quit"),
         Act.VERIFIED: translate("Log", "Check passed"),
         Act.NOT_VERIFIED: translate("Log", "Check failed"),
+        Act.VISITOR: translate("Log", "Visitor"),
+        Act.WRONG_PASSWORD: translate("Log", "Wrong password"),
+        Act.WHY_PASSWORD: translate("Log", "Face did not unlock"),
         Change.ENROLL: translate("Log", "Enrolled"),
         Change.REMOVE: translate("Log", "Removed"),
         Change.PERSON: translate("Log", "Person changed"),
@@ -39,8 +44,18 @@ def event_words(event: str) -> str:
     return words.get(event, event)
 
 
-def reason_words(entry: Entry) -> str:
+def cameras_in(entry: Entry) -> list[str]:
+    """The ids that `reason_words` needs the names of."""
+    changes = (change.partition(" = ") for change in entry.reason.split(", "))
+    return [value for key, _, value in changes if key == "camera" and value]
+
+
+def reason_words(entry: Entry, camera_names: Mapping[str, str]) -> str:
     reason = entry.reason
+    if entry.event == Act.WHY_PASSWORD and reason in (Reason.STRANGER, Reason.UNCERTAIN):
+        return translate("Log", "You were not recognised")
+    if entry.event == Act.VISITOR:  # it may have been the owner, in poor light
+        return translate("Log", "A face that was not recognised sat down")
     if reason in tuple(Reason):
         return why(Reason(reason))
     if entry.event == Change.PERSON and reason.startswith(Detail.RENAMED_TO):
@@ -54,15 +69,17 @@ def reason_words(entry: Entry) -> str:
         Detail.DEFAULTS_RESTORED: translate("Log", "The defaults were restored"),
         **{Detail.ROLE + role: role_words(role) for role in Role},
     }
-    return changes.get(reason) or ", ".join(map(_setting_words, reason.split(", ")))
+    return changes.get(reason) or ", ".join(_setting_words(each, camera_names) for each in reason.split(", "))
 
 
-def _setting_words(change: str) -> str:
+def _setting_words(change: str, camera_names: Mapping[str, str]) -> str:
     key, equals, value = change.partition(" = ")
     if key not in SETTINGS:
         return change
     if not equals:
         return setting_label(key)
+    if key == "camera":
+        return f"{setting_label(key)}: {camera_names[value] if value else choice_words('auto')}"
     kind, switched = SETTINGS[key].kind, {"true": translate("Log", "on"), "false": translate("Log", "off")}
     unit = kind.unit if isinstance(kind, Number) else ""
     return f"{setting_label(key)}: {switched.get(value) or choice_words(value)} {unit}".rstrip()

@@ -1,11 +1,13 @@
 """Shows one enrolled person. The People window handles its controls."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QPushButton, QWidget
 
 from bananalock.auth.people import Person, Role, Template
 from bananalock.perception.steps import DEFAULT_GESTURE
-from bananalock.ui.common.choice_words import day_words, role_words
+from bananalock.ui.common.choice_words import day_words, gesture_words, role_words
 from bananalock.ui.common.widgets import (
     GAP_PX,
     STRETCH,
@@ -27,7 +29,7 @@ class PersonCard(QWidget):
         set_tone(self.remove, "bad")
         self.role = named(QComboBox(), self.tr("Role"))
         self.role.addItems([role_words(role) for role in Role])
-        self._gesture = Text(wrap=False)
+        self._gesture = Text()
         self.change_gesture = named(QPushButton(self.tr("Change…")), self.tr("Change the gesture"))
         self.looks = named(QListWidget(), self.tr("Looks"))
         self.looks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -37,9 +39,11 @@ class PersonCard(QWidget):
         grid = QGridLayout()
         grid.setSpacing(GAP_PX)
         grid.setColumnStretch(1, 1)
+        gesture = row(self._gesture, self.change_gesture)
+        gesture.setStretchFactor(self._gesture, 1)
         lines = (
             (self.tr("Role"), row(self.role)),
-            (self.tr("Gesture"), row(self._gesture, STRETCH, self.change_gesture)),
+            (self.tr("Gesture"), gesture),
         )
         for number, (label, line) in enumerate(lines):
             grid.addWidget(Text(label, "quiet", wrap=False), number, 0)
@@ -50,18 +54,18 @@ class PersonCard(QWidget):
         buttons = row(self.add_look, self.delete_look, self.clear_learned, STRETCH)
         self.setLayout(column(heading, grid, Text(self.tr("Looks"), "quiet"), self.looks, buttons))
 
-    def show_person(self, person: Person) -> None:
+    def show_person(self, person: Person, camera_names: Mapping[str, str]) -> None:
         self.name.setText(person.name)
         self.role.setCurrentIndex(list(Role).index(person.role))
-        self._gesture.setText(
-            self.tr("The standard one") if person.gesture == DEFAULT_GESTURE else self.tr("Private")
-        )
+        standard = self.tr("The standard one: {steps}.").format(steps=gesture_words(DEFAULT_GESTURE))
+        self._gesture.setText(standard if person.gesture == DEFAULT_GESTURE else self.tr("Private"))
         self.looks.clear()
-        self.looks.addItems([self._look_words(look) for look in person.templates])
+        self.looks.addItems([self._look_words(look, camera_names) for look in person.templates])
         self.looks.setCurrentRow(0)
         self.delete_look.setEnabled(len(person.templates) > 1)
         self.clear_learned.setVisible(any(look.learned for look in person.templates))
 
-    def _look_words(self, look: Template) -> str:
+    def _look_words(self, look: Template, camera_names: Mapping[str, str]) -> str:
         label = self.tr("Learned") if look.learned else look.label or self.tr("Enrolled")
-        return f"{label} \N{MIDDLE DOT} {day_words(look.added)}"
+        camera = camera_names.get(look.camera, "…") if look.camera else self.tr("No camera yet")
+        return " \N{MIDDLE DOT} ".join((label, camera, day_words(look.added)))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QPushButton
 from bananalock.auth.people import Person, Role
 from bananalock.errors import UserError
 from bananalock.ui.common.background import in_background
+from bananalock.ui.common.camera_names import names_by_id
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.proof import admin_for
 from bananalock.ui.common.questions import ask_for_text, confirm
@@ -27,7 +28,7 @@ from bananalock.ui.common.widgets import (
 from bananalock.ui.people.card import PersonCard
 from bananalock.ui.wizard import flows
 
-SIZE_PX = QSize(720, 480)
+SIZE_PX = QSize(760, 480)
 LIST_PX = 190
 
 
@@ -38,6 +39,7 @@ class PeopleWindow(QDialog):
         self._link, self._set_up = link, set_up
         self._admin = admin_for(link, self)
         self._people: tuple[Person, ...] = ()
+        self._camera_names: dict[str, str] = {}
         self.names = named(QListWidget(), self.tr("People"))
         self.names.setFixedWidth(LIST_PX)
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -91,10 +93,17 @@ class PeopleWindow(QDialog):
             self.tr("The faces cannot be read.") if stored.store_error else self.tr("Nobody is enrolled.")
         )
         self.problem.say(str(error or stored.store_error or ""))
+        cameras = {look.camera for person in self._people for look in person.templates if look.camera}
+        if unnamed := cameras - self._camera_names.keys():
+            in_background(self, partial(names_by_id, self._link.service.options.home, unnamed), self._named)
+
+    def _named(self, camera_names: dict[str, str]) -> None:
+        self._camera_names |= camera_names
+        self._show_chosen(self.names.currentRow())
 
     def _show_chosen(self, index: int) -> None:
         if 0 <= index < len(self._people):
-            self.card.show_person(self._people[index])
+            self.card.show_person(self._people[index], self._camera_names)
 
     def _run(self, work: Callable[[], object], then: Callable[[], None] = lambda: None) -> None:
         def ended(error: UserError | None) -> None:

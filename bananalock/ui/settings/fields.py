@@ -3,16 +3,21 @@
 from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
 
+from bananalock.camera.device import same_camera
 from bananalock.camera.devices import Device, list_devices
+from bananalock.home import Home
+from bananalock.runtime.known_cameras import UNNAMED, name_of
 from bananalock.settings.kinds import Choice, Number, Switch
-from bananalock.settings.schema import SETTINGS
+from bananalock.settings.schema import SETTINGS, UnlockMode
 from bananalock.ui.common.background import in_background
-from bananalock.ui.common.choice_words import camera_words, choice_words, setting_help, setting_label
+from bananalock.ui.common.camera_names import camera_choices
+from bananalock.ui.common.choice_words import choice_words, setting_help, setting_label
 from bananalock.ui.common.widgets import STRETCH, Part, Text, column, emphasised, named, row
 
-CONTROL_PX = 280
+CONTROL_PX = 340
 DECIMALS = 6
 """More than any step has, and few enough to drop a float's noise."""
 
@@ -94,27 +99,55 @@ class ChoiceField(Field):
 
     def set_value(self, value: str) -> None:
         self.box.setCurrentIndex(self.box.findData(str(value)))
+        self.help.setText(setting_help(self.key, value))
+        self.box.setAccessibleDescription(self.help.text())
+
+
+class ModeField(ChoiceField):
+    def __init__(self, key: str, kind: Choice) -> None:
+        super().__init__(key, {choice: choice_words(choice) for choice in kind.choices})
+
+    def allow_prompts(self, allowed: bool) -> None:
+        model = self.box.model()
+        assert isinstance(model, QStandardItemModel)
+        item, words = (
+            model.item(self.box.findData(str(UnlockMode.CHALLENGE))),
+            choice_words(UnlockMode.CHALLENGE),
+        )
+        item.setEnabled(allowed)
+        item.setText(words if allowed else self.tr("{prompts} (not with this locker)").format(prompts=words))
 
 
 class CameraField(ChoiceField):
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, home: Home) -> None:
         super().__init__(key, {"": choice_words("auto")})
-        self.help.setText(
-            self.tr("Only the camera that someone was enrolled with unlocks. After changing it, add a look.")
-        )
-        in_background(self, list_devices, self._add_devices)
+        self._home = home
+        self._value: str | None = None
 
     def set_value(self, value: str) -> None:
-        if self.box.findData(value) < 0:
-            self.box.addItem(self.tr("A camera that is not connected"), value)
+        def look_up() -> tuple[list[Device], str]:
+            devices = list_devices()
+            return devices, name_of(self._home, value, devices)
+
+        if value != self._value:
+            self._value = value
+            in_background(self, look_up, lambda found: self._list(value, *found))
         super().set_value(value)
 
-    def _add_devices(self, devices: list[Device]) -> None:
-        for device in devices:
-            if (index := self.box.findData(device.id)) < 0:
-                self.box.addItem(camera_words(device), device.id)
-            else:
-                self.box.setItemText(index, camera_words(device))
+    def _list(self, value: str, devices: list[Device], name: str) -> None:
+        if value != self._value:
+            return
+        choices = {"": choice_words("auto")} | camera_choices(devices)
+        # The setting may name the camera by another port, or by its device.
+        same = [one.id for one in devices if same_camera(value, one) or one.path == value]
+        if value not in choices and same:
+            choices[value] = choices.pop(same[0])
+        elif value not in choices:
+            choices[value] = name if name == UNNAMED else self.tr("{name} (not connected)").format(name=name)
+        self.box.clear()
+        for camera_id, words in choices.items():
+            self.box.addItem(words, camera_id)
+        super().set_value(value)
 
 
 class LineField(Field):
@@ -135,12 +168,14 @@ class LineField(Field):
             self.edited.emit(self.key, self.line.text())
 
 
-def field_for(key: str) -> Field:
+def field_for(key: str, home: Home) -> Field:
     match SETTINGS[key].kind:
         case Number() as kind:
             return NumberField(key, kind)
         case Switch():
             return SwitchField(key)
+        case Choice() as kind if key == "unlock_mode":
+            return ModeField(key, kind)
         case Choice(choices):
             return ChoiceField(key, {choice: choice_words(choice) for choice in choices})
-    return CameraField(key) if key == "camera" else LineField(key)
+    return CameraField(key, home) if key == "camera" else LineField(key)

@@ -14,11 +14,8 @@ from bananalock.ui.common.meter import Meter
 from bananalock.ui.common.widgets import STRETCH, Text, column, emphasised, set_tone
 
 CAMERA_VIEW_PX = (280, 210)
-EMPTY_BAR_DISTANCE = 0.6
-
-
-def _likeness(distance: float) -> float:
-    return 1 - distance / EMPTY_BAR_DISTANCE
+FULL_BAR_DISTANCE = 0.48
+"""Twice the default limit, which puts its mark in the middle, as on the slider."""
 
 
 class LiveCheck(QWidget):
@@ -30,7 +27,7 @@ class LiveCheck(QWidget):
         self._threshold = 0.0
         self.camera_view = CameraView(*CAMERA_VIEW_PX)
         self.verdict, self.score = emphasised(Text()), Text(tone="quiet")
-        self.match = Meter(self.tr("Match"))
+        self.match = Meter(self.tr("Difference"), good_below=True)
         self._steps = {
             Step.EYES_SHUT: Meter(self.tr("Eyes shut")),
             Step.MOUTH_OPEN: Meter(self.tr("Mouth open")),
@@ -46,7 +43,7 @@ class LiveCheck(QWidget):
 
     def set_threshold(self, threshold: float) -> None:
         self._threshold = threshold
-        self.match.set_mark(_likeness(threshold))
+        self.match.set_mark(threshold / FULL_BAR_DISTANCE)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._feed.start()
@@ -68,7 +65,7 @@ class LiveCheck(QWidget):
             self.match.set_level(0)
             self.score.setText("")
             return
-        self.match.set_level(_likeness(match.distance))
+        self.match.set_level(match.distance / FULL_BAR_DISTANCE)
         distance, limit = (QLocale().toString(float(n), "f", 3) for n in (match.distance, self._threshold))
         self.score.setText(
             self.tr("Differs by {distance}. The limit is {limit}.").format(distance=distance, limit=limit)

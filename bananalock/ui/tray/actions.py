@@ -14,6 +14,7 @@ from bananalock.session.status import State, Status
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.proof import ProofPrompt
+from bananalock.ui.common.status_words import off_by_setting
 from bananalock.ui.tray.windows import Windows
 
 SHORT_PAUSE_S = 15 * 60.0
@@ -38,6 +39,7 @@ class Actions(QObject):
         self.pauses = [
             self._with_proof(self.tr("For 15 minutes"), Ask.PAUSE, SHORT_PAUSE_S),
             self._with_proof(self.tr("For an hour"), Ask.PAUSE, LONG_PAUSE_S),
+            self._with_proof(self.tr("Until this call or film ends"), Ask.PAUSE, for_call=True),
             self._with_proof(self.tr("Until I resume"), Ask.PAUSE),
         ]
         self.resume = self._action(self.tr("Resume"), service.resume)
@@ -55,7 +57,7 @@ class Actions(QObject):
         self.open_keyring.setVisible(isinstance(self._service.stored.store_error, KeyringLocked))
         self.lock.setVisible(guarding)
         self.lock_until_password.setVisible(guarding)
-        self.resume.setVisible(paused)
+        self.resume.setVisible(paused and not off_by_setting(status))
         self.still_here.setVisible(
             status.state is State.COUNTDOWN and status.reason is Reason.INPUT_UNREADABLE
         )
@@ -75,12 +77,14 @@ class Actions(QObject):
         if self.prompt:
             self.prompt.reject()
 
-    def _with_proof(self, text: str, ask: Ask, seconds: float | None = None) -> QAction:
+    def _with_proof(
+        self, text: str, ask: Ask, seconds: float | None = None, *, for_call: bool = False
+    ) -> QAction:
         def prove() -> None:
             self.close_prompt()
             outcome: Future[None] = Future()
             outcome.add_done_callback(lambda _: setattr(self, "prompt", None))
-            self.prompt = ProofPrompt(self._link, None, Request(ask, seconds), outcome)
+            self.prompt = ProofPrompt(self._link, None, Request(ask, seconds, for_call=for_call), outcome)
 
         return self._action(text, prove)
 

@@ -9,6 +9,7 @@ from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.overlay import Countdown
 from bananalock.ui.common.widgets import bring_forward
 from bananalock.ui.tray.actions import Actions
+from bananalock.ui.tray.camera_offer import CameraOffer
 from bananalock.ui.tray.icon import Tray
 from bananalock.ui.tray.notices import Notices
 from bananalock.ui.tray.status_window import StatusWindow
@@ -26,12 +27,18 @@ class TrayApp(QObject):
         self.actions = Actions(self.link, self.windows)
         self.tray = Tray(self.link, self.actions, self.windows.show_main)
         self.window = StatusWindow(self.link, self.actions)
-        self.countdown = Countdown()
+        self.countdown, self.corner_countdown = Countdown(), Countdown(discreet=True)
         self.notices = Notices(self.link)
+        self.camera_offer = CameraOffer(self.link)
         self._started = self._asks_if_here = False
         self.windows.status_wanted.connect(lambda: bring_forward(self.window))
         self.actions.refused.connect(self.notices.tell_refusal)
-        self.notices.attempts_reported.connect(self.window.note.say)
+        self.notices.away_reported.connect(self.window.away.say)
+        self.notices.password_explained.connect(self.window.why_password.say)
+        self.camera_offer.changed.connect(self.window.new_camera.say)
+        self.camera_offer.first_made.connect(self.notices.tell_new_camera)
+        self.window.new_camera.dismiss.clicked.connect(self.camera_offer.dismiss)
+        self.window.add_look.clicked.connect(self._add_look)
         self.notices.window_needed.connect(self._on_window_needed)
         self.windows.wizard_closed.connect(self._show_window_if_needed)
         self.link.changed.connect(self._on_status)
@@ -47,13 +54,14 @@ class TrayApp(QObject):
         self.windows.close()
         self.actions.close_prompt()
         self.tray.hide()
-        for part in (self.window, self.countdown, self.notices.toast, self.tray.menu):
+        for part in (self.window, self.countdown, self.corner_countdown, self.notices.toast, self.tray.menu):
             part.hide()
             part.deleteLater()
         self.deleteLater()
 
     def _on_status(self, status: Status) -> None:
         self.countdown.show_status(status)
+        self.corner_countdown.show_status(status)
         asked_before, self._asks_if_here = self._asks_if_here, self.actions.still_here.isVisible()
         if self._asks_if_here and not asked_before and not self.tray.isSystemTrayAvailable():
             self.window.show_without_focus()  # the countdown points to a menu that this desktop lacks
@@ -64,6 +72,10 @@ class TrayApp(QObject):
             self.windows.show_wizard()
         else:
             self._show_window_if_needed()
+
+    def _add_look(self) -> None:
+        if camera := self.camera_offer.camera:
+            self.windows.show_add_camera(camera)
 
     def _show_window_if_needed(self) -> None:
         if self.link.status.problem or not self.tray.isSystemTrayAvailable():

@@ -36,7 +36,7 @@ class Tray(QSystemTrayIcon):
         self._on_status(link.status)
 
     def _on_status(self, status: Status) -> None:
-        headline = status_words.headline(status.state)
+        headline = status_words.title(status)
         if status.state is not self._state:
             self._state = status.state
             self.setIcon(icons.tray_icon(status.state))

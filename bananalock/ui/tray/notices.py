@@ -1,4 +1,4 @@
-"""Notifies the user of problems, crashes, refused attempts and onlookers, once each."""
+"""Notifies the user of problems, crashes, onlookers and what happened at the lock screen, once each."""
 
 import math
 
@@ -9,7 +9,7 @@ from bananalock.desktop.detect import notify
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Decision
 from bananalock.session.status import State, Status
-from bananalock.ui.common import status_words
+from bananalock.ui.common import return_words, status_words
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.overlay import Toast
@@ -23,7 +23,8 @@ SILENT_STATES = (State.STARTING, State.NOT_ENROLLED, State.LOCKING, State.LOCKED
 class Notices(QObject):
     window_needed = Signal()
     """There is a problem that the status window should be opened for."""
-    attempts_reported = Signal(str)
+    away_reported = Signal(str)
+    password_explained = Signal(str)
 
     def __init__(self, link: ServiceLink) -> None:
         super().__init__(link)
@@ -31,7 +32,6 @@ class Notices(QObject):
         self._link = link
         self._problem: str | None = None
         self._gone_at: dict[str, float] = {}
-        self._refusals = 0
         self._crashed = False
         self._waiting: dict[str, str] = {}
         """Titles and bodies, kept until the screen is open."""
@@ -49,6 +49,10 @@ class Notices(QObject):
         """Reports that an action chosen from the menu failed."""
         if self._link.status.state is not State.LOCK_FAILED:  # that has its own notice
             self._tell_when_open(self.tr("That was not done"), why)
+
+    def tell_new_camera(self, offer: str) -> None:
+        body = self.tr("{offer} Open BananaLock to add one.").format(offer=offer)
+        self._tell_when_open(self.tr("A new camera"), body)
 
     def tell_crash(self) -> None:
         self._crashed = True
@@ -73,11 +77,6 @@ class Notices(QObject):
             )
         while self._waiting:
             self.tell(*self._waiting.popitem())
-        if self._refusals and status.state is not State.LOCK_FAILED:
-            words = self.tr("Attempts to unlock that were refused: {count}. The access log has the details.")
-            body, self._refusals = words.format(count=self._refusals), 0
-            self.tell(self.tr("Someone tried while you were away"), body)
-            self.attempts_reported.emit(body)
 
     def _report_problem(self, status: Status) -> None:
         failed = status.state is State.LOCK_FAILED
@@ -101,12 +100,13 @@ class Notices(QObject):
         if decision.act is Act.LOCK and decision.reason is Reason.CRASH:
             if self._link.status.state is not State.LOCK_FAILED:  # otherwise this is a retry
                 self.tell_crash()
-        elif decision.reason is Reason.TOO_FEW_FRAMES:
-            self._tell_when_open(
-                self.tr("Your gesture could not be checked"),
-                self.tr("The camera gave too few frames a second. Add light, or try another port or camera."),
-            )
-        elif decision.act is Act.REFUSE:
-            self._refusals += 1
+        elif decision.act is Act.WHY_PASSWORD:
+            body = return_words.why_password(decision.reason, self._link.service.stored.people)
+            self._tell_when_open(self.tr("Why your face did not unlock"), body)
+            self.password_explained.emit(body)
+        elif decision.act is Act.REPORT and decision.report:
+            body = return_words.away_words(decision.report)
+            self._tell_when_open(self.tr("While you were away"), body)
+            self.away_reported.emit(body)
         elif decision.act is Act.ONLOOKER:
             self.tell(self.tr("Someone is behind you"), self.tr("They may be able to see your screen."))

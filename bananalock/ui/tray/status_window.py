@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QMenu, QPushButton, QSystemTrayIcon
 
 from bananalock.errors import UserError
-from bananalock.session.status import State, Status
+from bananalock.session.status import LOCKED_STATES, State, Status
 from bananalock.ui.common import icons, status_words
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.download import DownloadBar
@@ -25,6 +25,7 @@ from bananalock.ui.common.widgets import (
     set_tone,
 )
 from bananalock.ui.tray.actions import Actions
+from bananalock.ui.tray.note import Note
 
 ICON_PX = 80
 WIDTH_PX = 420
@@ -41,7 +42,11 @@ class StatusWindow(QDialog):
         self.headline = emphasised(Text(centred=True), TITLE_SCALE)
         self.sentence = Text(centred=True)
         self.sentence.setMinimumHeight(SENTENCE_LINES * self.fontMetrics().lineSpacing())
-        self.problem, self.note = Banner(), Banner("note")
+        self.problem, self._download_problem = Banner(), Banner()
+        self.away = Note(self.tr("While you were away"))
+        self.why_password = Note(self.tr("Why your face did not unlock"))
+        self.add_look = QPushButton(self.tr("Add a look…"))
+        self.new_camera = Note(self.tr("A new camera"), self.add_look)
         self._download_bar = DownloadBar(link)
         missing = self.tr(
             "The extra models are missing, so faces are matched less well and screens are not noticed. "
@@ -68,10 +73,13 @@ class StatusWindow(QDialog):
             self.sentence,
             self.problem,
             self._button(actions.open_keyring),
-            self.note,
+            self.away,
+            self.why_password,
+            self.new_camera,
             self.no_models,
             self.download,
             self._download_bar,
+            self._download_problem,
             row(
                 self._button(actions.set_up, "primary"),
                 self._button(actions.lock, "primary"),
@@ -89,22 +97,22 @@ class StatusWindow(QDialog):
         self.setLayout(layout)
         # No button starts with the focus: a key meant for another window must not lock or quit.
         self.setFocus()
-        self.finished.connect(lambda: self.note.say(""))
+        for note in (self.away, self.why_password, self.new_camera):
+            note.dismiss.clicked.connect(lambda: self.setFocus())  # Qt hands it on to "Lock now"
+        self.finished.connect(lambda: self._download_problem.say(""))
         link.changed.connect(self.show_status)
         self.show_status(link.status)
 
     def show_status(self, status: Status) -> None:
         self._icon_view.set_icon(icons.state_icon(status.state))
-        self.headline.say(status_words.headline(status.state))
+        self.headline.say(status_words.title(status))
         self.sentence.say(status_words.sentence(status))
         self.problem.say(status.problem or "")
         for part in (self.no_models, self.download):
             part.setVisible(status.no_extra_models)
-        self._camera.setText(
-            self.tr("BananaLock is using the camera.")
-            if status.camera_on
-            else self.tr("BananaLock is not using the camera.")
-        )
+        if status.state in LOCKED_STATES:
+            self.why_password.say("")  # it was about the last lock
+        self._camera.setText(self._camera_words(status))
         self._camera.setVisible(status.state is not State.NOT_ENROLLED)
         for action, push_button in self._buttons.items():
             push_button.setVisible(action.isVisible())
@@ -121,10 +129,17 @@ class StatusWindow(QDialog):
         self._closing.setVisible(not QSystemTrayIcon.isSystemTrayAvailable())
         super().showEvent(event)
 
+    def _camera_words(self, status: Status) -> str:
+        if not status.camera_on:
+            return self.tr("BananaLock is not using the camera.")
+        if status.camera:
+            return self.tr("BananaLock is using {camera}.").format(camera=status.camera.name)
+        return self.tr("BananaLock is using the camera.")
+
     def _download(self) -> None:
         def ended(error: UserError | None) -> None:
             self.download.setEnabled(True)
-            self.note.say(str(error or ""))
+            self._download_problem.say(str(error or ""))
 
         self.download.setEnabled(False)
         in_background(self, self._download_bar.start(), ended, ended)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog
 
+from bananalock.camera.device import Device
 from bananalock.ui.common.background import defer
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import bring_forward
@@ -36,6 +37,11 @@ class Windows(QObject):
         from bananalock.ui.wizard.flows import first_setup
 
         self._show("wizard", lambda: first_setup(self._link))
+
+    def show_add_camera(self, camera: Device) -> None:
+        from bananalock.ui.wizard.flows import add_camera
+
+        self._show("wizard", lambda: add_camera(self._link, camera))
 
     def show_settings(self) -> None:
         from bananalock.ui.settings.dialog import SettingsDialog

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from bananalock.auth.people import Person, Role, Template
 from bananalock.errors import UserError
+from bananalock.perception.measurements import MatchLevel
 from bananalock.perception.steps import DEFAULT_GESTURE, Calibration, Step
 from bananalock.runtime.admin import new_person
 from bananalock.settings.schema import Settings, changed
@@ -24,7 +25,15 @@ class Draft:
     gesture: tuple[Step, ...] = DEFAULT_GESTURE
     calibration: Calibration | None = None
     changes: dict[str, object] = field(default_factory=dict)
+    first_setup: bool = False
     download_tried: bool = False
+    asks_mode: bool = False
+    """The user wants another way to unlock, or this desktop cannot be unlocked."""
+    asks_screens: bool = False
+    asks_whose: bool = False
+    """The look may be for any of several people."""
+    not_captured: frozenset[MatchLevel] = frozenset()
+    """When adding a person: the matches that show that someone already enrolled is at the camera."""
     obstacle: UserError | None = None
     """Why a face could not be stored just now."""
 

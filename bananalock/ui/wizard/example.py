@@ -1,19 +1,14 @@
-"""A drawn face that acts out a gesture, as a mirror would show it."""
-
-from collections.abc import Sequence
+"""A drawn face in the pose that is being asked for, as a mirror would show it."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation
-from PySide6.QtGui import QHideEvent, QPainter, QPainterPath, QPaintEvent, QPen, QShowEvent
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from bananalock.perception.steps import Step
 from bananalock.ui.common import theme
 from bananalock.ui.common.choice_words import step_words
 
-BEAT_S = 1.1
-MOVE_S = 0.15
-HOLD_S = 0.6
-FOREVER = -1
+MOVE_MS = 150
 DRAWING_UNITS = 100
 """The face's width, which every length in `paintEvent` is a part of."""
 
@@ -22,36 +17,30 @@ class Example(QWidget):
     def __init__(self, size_px: int) -> None:
         super().__init__()
         self.setFixedSize(size_px, size_px)
-        self._steps: Sequence[Step] = ()
-        self.animation = QVariantAnimation(self)
-        self.animation.setLoopCount(FOREVER)
-        self.animation.setStartValue(0.0)
-        self.animation.setEndValue(1.0)
-        self.animation.valueChanged.connect(self._moved)
+        self.step: Step | None = None
+        self._earlier: Step | None = None
+        self._move = QVariantAnimation(self)
+        self._move.setDuration(MOVE_MS)
+        self._move.setStartValue(0.0)
+        self._move.setEndValue(1.0)
+        self._move.valueChanged.connect(self._moved)
 
-    def set_steps(self, steps: Sequence[Step]) -> None:
-        self._steps = steps
-        self.setAccessibleName(self.tr("Example: {steps}").format(steps=", ".join(map(step_words, steps))))
-        self.animation.setDuration(round(1000 * BEAT_S * (len(steps) + 1)))  # a beat of rest comes first
-        self.animation.setCurrentTime(0)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.animation.start()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.animation.stop()
+    def show_pose(self, step: Step | None) -> None:
+        """None is at rest."""
+        if step is not self.step:
+            self._earlier, self.step = self.step, step
+            self.setAccessibleName(self.tr("Example: {step}").format(step=step_words(step)) if step else "")
+            self._move.stop()
+            self._move.start()
 
     def _moved(self) -> None:
         self.update()
 
     def _pose(self) -> dict[Step, float]:
         """How far each step is taken just now, from 0 to 1."""
-        pose = dict.fromkeys(Step, 0.0)
-        beat, into_s = divmod(self.animation.currentLoopTime() / 1000, BEAT_S)
-        if 1 <= beat <= len(self._steps):
-            edge_s = min(into_s, 2 * MOVE_S + HOLD_S - into_s)
-            pose[self._steps[int(beat) - 1]] = min(max(edge_s / MOVE_S, 0.0), 1.0)
-        return pose
+        share = self._move.currentTime() / MOVE_MS
+        shares = {self._earlier: 1 - share, self.step: share}
+        return {step: shares.get(step, 0.0) for step in Step}
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, pose = theme.colours(), self._pose()

@@ -4,18 +4,19 @@ from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
 from bananalock.auth.people import Person
+from bananalock.camera.device import Device
 from bananalock.runtime.admin import Admin
 from bananalock.ui.common.link import ServiceLink
-from bananalock.ui.wizard.camera_page import CameraPage
-from bananalock.ui.wizard.choice_pages import ModePage, SharingPage
-from bananalock.ui.wizard.closing_pages import DonePage, TrialPage
+from bananalock.ui.wizard.done_page import DonePage
 from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.face_page import FacePage
-from bananalock.ui.wizard.intro_pages import NewLookPage, NewPersonPage, WelcomePage
+from bananalock.ui.wizard.intro_pages import NewCameraPage, NewLookPage, NewPersonPage, WelcomePage, WhosePage
 from bananalock.ui.wizard.key_page import KeyPage
+from bananalock.ui.wizard.mode_page import ModePage
 from bananalock.ui.wizard.page import WizardContext
 from bananalock.ui.wizard.rehearsal_pages import GesturePage, HandsFreePage
 from bananalock.ui.wizard.screens_page import ScreensPage
+from bananalock.ui.wizard.swap_page import SwapPage
 from bananalock.ui.wizard.window import Wizard
 
 translate = QCoreApplication.translate
@@ -30,31 +31,31 @@ def _set_gesture(context: WizardContext) -> None:
 
 
 def first_setup(link: ServiceLink) -> Wizard:
-    pages = (
-        WelcomePage,
-        KeyPage,
-        CameraPage,
-        FacePage,
-        ScreensPage,
-        ModePage,
-        GesturePage,
-        HandsFreePage,
-        SharingPage,
-    )
-    draft = Draft(link.service.stored.settings)
-    return Wizard(link, translate("Wizard", "Set up"), draft, pages, _enrol, (TrialPage, DonePage))
+    pages = (WelcomePage, KeyPage, FacePage, ModePage, GesturePage, HandsFreePage)
+    draft = Draft(link.service.stored.settings, first_setup=True)
+    return Wizard(link, translate("Wizard", "Set up"), draft, pages, _enrol, (DonePage,))
 
 
 def add_person(link: ServiceLink, parent: QWidget) -> Wizard:
-    pages = (NewPersonPage, FacePage, ScreensPage, GesturePage, HandsFreePage)
+    pages = (NewPersonPage, SwapPage, FacePage, GesturePage, HandsFreePage)
     draft = Draft(link.service.stored.settings)
     return Wizard(link, translate("Wizard", "Add a person"), draft, pages, _enrol, parent=parent)
 
 
 def add_look(link: ServiceLink, parent: QWidget, person: Person) -> Wizard:
     draft = Draft(link.service.stored.settings, person.name)
+    pages = (NewLookPage, FacePage, ScreensPage)
+    return Wizard(link, translate("Wizard", "Add a look"), draft, pages, _enrol, parent=parent)
+
+
+def add_camera(link: ServiceLink, camera: Device) -> Wizard:
+    stored = link.service.stored
+    draft = Draft(stored.settings, chosen_camera=camera.id, asks_whose=len(stored.people) != 1)
+    if not draft.asks_whose:
+        draft.name = stored.people[0].name
+    pages = (NewCameraPage, WhosePage, FacePage, ScreensPage)
     return Wizard(
-        link, translate("Wizard", "Add a look"), draft, (NewLookPage, FacePage), _enrol, parent=parent
+        link, translate("Wizard", "Add a look on {camera}").format(camera=camera.name), draft, pages, _enrol
     )
 
 

@@ -1,9 +1,9 @@
-"""The first page of each journey: who this is for, and the checks that spare a wasted enrolment."""
+"""The first page of each flow: who this is for, and the checks that spare a wasted enrolment."""
 
 import getpass
 from contextlib import suppress
 
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QListWidget, QWidget
 
 from bananalock.auth.people import Role
 from bananalock.auth.store.file import MAX_NAME_CHARACTERS, checked_name
@@ -25,6 +25,7 @@ from bananalock.ui.common.widgets import (
     named,
     row,
 )
+from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.options import Option, Options
 from bananalock.ui.wizard.page import Page, WizardContext, Work
 
@@ -32,18 +33,37 @@ ICON_PX = 96
 
 
 class _Opening(Page):
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
+        self._answered = True
+
     def _ask_for(self, question: str, text: str) -> QBoxLayout:
         self.entry = self.first_focus = named(QLineEdit(text), question)
         self.entry.setMaxLength(MAX_NAME_CHARACTERS)
         self.entry.selectAll()
-        self.entry.textChanged.connect(self.changed)
+        self.entry.textChanged.connect(self._typed)
+        self._typed(text)
         label = Text(question, wrap=False)
         label.setBuddy(self.entry)
         return row(label, self.entry)
 
+    def _typed(self, text: str) -> None:
+        self._answered = bool(text.strip())
+        self.changed.emit()
+
+    def _ask_about_screens(self) -> QCheckBox:
+        self.screens = QCheckBox(self.tr("Also capture me looking at each of my screens"))
+        self.screens.setChecked(self.draft.asks_screens)
+        self.screens.toggled.connect(self._chose_screens)
+        return self.screens
+
+    def _chose_screens(self, wanted: bool) -> None:
+        self.draft.asks_screens = wanted
+        self.changed.emit()
+
     @property
     def complete(self) -> bool:
-        return bool(self.entry.text().strip())
+        return self._answered
 
     def _lay_out_under_icon(self, *parts: Part) -> None:
         icon = centred(IconView(icons.app_icon(), ICON_PX))
@@ -147,14 +167,56 @@ class NewLookPage(_Opening):
         super().__init__(context)
         self.set_heading(
             self.tr("Another look for {name}").format(name=self.draft.name),
-            self.tr("Add one for anything that changes the face: glasses, a beard, the evening light."),
+            self.tr("Add one for glasses, a beard, the evening light or another camera. The others stay."),
         )
         question = self._ask_for(self.tr("Call this look"), self.draft.label or self.tr("Glasses"))
-        self._lay_out_under_icon(question)
+        self._lay_out_under_icon(question, self._ask_about_screens())
 
     def confirm(self) -> Work:
         self.draft.label = checked_name(self.entry.text())
         return self.context.admit
+
+
+class NewCameraPage(_Opening):
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
+        self.set_heading(
+            self.tr("Add a look on this camera"),
+            self.tr(
+                "A camera unlocks only for someone with a look on it. Your other cameras keep working. "
+                "First you show that it is you."
+            ),
+        )
+        self._lay_out_under_icon(self._ask_about_screens())
+
+    def confirm(self) -> Work:
+        def work() -> None:
+            self.draft.name = self.context.admit() or self.draft.name
+
+        return work
+
+
+class WhosePage(Page):
+    def __init__(self, context: WizardContext) -> None:
+        super().__init__(context)
+        self.set_heading(self.tr("Whose look is it?"), self.tr("That person sits at the camera next."))
+        self.names = self.first_focus = named(QListWidget(), self.tr("People"))
+        names = [person.name for person in context.link.service.stored.people]
+        self.names.addItems(names)
+        self.names.setCurrentRow(names.index(self.draft.name) if self.draft.name in names else -1)
+        self.names.currentRowChanged.connect(self.changed)
+        self.lay_out(self.names)
+
+    @classmethod
+    def applies(cls, draft: Draft) -> bool:
+        return draft.asks_whose
+
+    @property
+    def complete(self) -> bool:
+        return self.names.currentRow() >= 0
+
+    def confirm(self) -> None:
+        self.draft.name = self.names.currentItem().text()
 
 
 def _account_name() -> str:

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from bananalock.errors import UserError
 from bananalock.runtime.admin import Admin
 from bananalock.runtime.messages import View
+from bananalock.runtime.service import Update
+from bananalock.session.events import Act, Decision
 from bananalock.ui.common.feed import Feed
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.widgets import TITLE_SCALE, Part, Text, column, emphasised, panel
@@ -35,17 +37,33 @@ class WizardContext:
         """Blocks. Notes in the draft whatever would keep a face from being stored."""
         self.link.service.reload()
         self.draft.in_force = self.link.service.stored.settings
+        self.draft.asks_mode |= self.link.service.can_unlock is False
         try:
             self.admin.store.check_ready()
             self.draft.obstacle = None
         except UserError as error:
             self.draft.obstacle = error
 
-    def admit(self) -> None:
-        """Blocks. Proves the owner, and then lets a face that is not yet known sit at the camera."""
+    def admit(self) -> str | None:
+        """Blocks. Proves the owner, and then lets a face that is not yet known sit at the camera.
+
+        Returns whose face was the proof, if one was.
+        """
+        proved_by = None
+
+        def note(update: Update) -> None:
+            nonlocal proved_by
+            if isinstance(update, Decision) and update.act is Act.VERIFIED:
+                proved_by = update.person
+
         self.admin.store.check_ready()
-        self.admin.authorise(enrolling=True)
+        unsubscribe = self.link.service.subscribe(note)
+        try:
+            self.admin.authorise(enrolling=True)
+        finally:
+            unsubscribe()
         self.held.callback(self.link.service.end_enrolment)
+        return proved_by
 
 
 class Page(QWidget):
@@ -53,6 +71,8 @@ class Page(QWidget):
     """`complete` or `skippable` may have."""
     finished = Signal()
     """Go on without waiting to be asked."""
+    page_wanted = Signal(object)
+    """With the kind of page to turn to."""
 
     def __init__(self, context: WizardContext) -> None:
         super().__init__()
@@ -70,6 +90,11 @@ class Page(QWidget):
     @property
     def complete(self) -> bool:
         return True
+
+    @property
+    def holds_face(self) -> bool:
+        """Whether closing now would discard a captured face."""
+        return self.draft.template is not None
 
     def leave(self) -> None:
         """It is about to be deleted, whichever way the user went."""

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from bananalock.perception.steps import BETWEEN_STEPS_S, Calibration, Signs, Step
+from bananalock.perception.steps import BETWEEN_STEPS_S, Calibration, Miss, Signs, Step
+
+SLIP_SHOWN_S = 5.0
 
 
 class Slip(Enum):
@@ -11,6 +13,7 @@ class Slip(Enum):
     """The pose was let go without counting."""
     OUT_OF_TURN = auto()
     TOO_SLOW = auto()
+    TOO_FEW_FRAMES = auto()
 
 
 class Rehearsal:
@@ -18,10 +21,10 @@ class Rehearsal:
         self.steps = tuple(steps)
         self.made = 0
         self.slip: Slip | None = None
-        self.holding = False
-        """The step that is due."""
+        self.held = False
+        """The step that is due has been held long enough, and only has to be let go."""
         self._reach: dict[Step, float] = {}
-        self._active_at = 0.0
+        self._active_at = self._slipped_at = 0.0
 
     @property
     def due(self) -> Step | None:
@@ -37,17 +40,26 @@ class Rehearsal:
     def see(self, t: float, signs: Signs) -> None:
         if self.due is None:
             return
+        if slip := self._follow(t, signs):
+            self.slip, self._slipped_at = slip, t
+        elif signs.step or t - self._slipped_at > SLIP_SHOWN_S:
+            self.slip = None
+        self.held = self.due in signs.held or (self.held and signs.pending and not signs.step)
+
+    def _follow(self, t: float, signs: Signs) -> Slip | None:
         if signs.holding or signs.step:
             self._active_at = t
         elif self.made and t - self._active_at > BETWEEN_STEPS_S:
-            self.made, self.slip = 0, Slip.TOO_SLOW
-        if signs.step is self.due:
-            self.made, self.slip = self.made + 1, None
-        elif signs.step:
-            self.made = int(signs.step is self.steps[0])
-            self.slip = None if self.made else Slip.OUT_OF_TURN
-        elif self.holding and self.due not in signs.holding and not signs.blinked:
-            self.slip = Slip.TOO_SLIGHT
+            self.made = 0
+            return Slip.TOO_SLOW
+        if signs.step and signs.too_few_frames:
+            self.made = 0
+            return Slip.TOO_FEW_FRAMES
         if signs.step:
             self._reach[signs.step] = signs.step_reach
-        self.holding = self.due in signs.holding
+            begun = self.made > 0
+            self.made = self.made + 1 if signs.step is self.due else int(signs.step is self.steps[0])
+            return Slip.OUT_OF_TURN if begun and not self.made else None
+        # A pose that was too short cannot be told from an ordinary blink or word.
+        missed = any(step is self.due and miss is not Miss.TOO_SHORT for step, miss in signs.missed)
+        return Slip.TOO_SLIGHT if missed else None

@@ -1,18 +1,24 @@
 """Trying out the way of unlocking before relying on it."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from bananalock.auth.people import Role
+from bananalock.desktop.detect import find_announcer
+from bananalock.desktop.protocols import Sound
 from bananalock.errors import UserError
-from bananalock.perception.steps import MAX_STEPS, MIN_STEPS, Step, checked_gesture
-from bananalock.runtime.messages import View
+from bananalock.perception.steps import MAX_STEPS, MIN_STEPS, Signs, Step, checked_gesture
+from bananalock.runtime.messages import Advice, View
 from bananalock.settings.schema import UnlockMode
 from bananalock.ui.common.advice import AdviceLabel
+from bananalock.ui.common.background import in_background
 from bananalock.ui.common.camera_view import FaceView
-from bananalock.ui.common.choice_words import step_words
+from bananalock.ui.common.choice_words import step_prompt
 from bananalock.ui.common.meter import Meter
 from bananalock.ui.common.widgets import (
     STRETCH,
+    Banner,
     Text,
     button,
     card,
@@ -24,6 +30,7 @@ from bananalock.ui.common.widgets import (
 )
 from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.example import Example
+from bananalock.ui.wizard.mode_page import ModePage
 from bananalock.ui.wizard.page import LivePage, WizardContext
 from bananalock.ui.wizard.rehearsal import Rehearsal, Slip
 
@@ -31,7 +38,8 @@ FACE_PX = 140
 LARGE_FACE_PX = 220
 FACE_GAP_PX = 24
 NUMBER_PX = 22
-TASK_PX = 190
+TASK_PX = 210
+POSE_ADVICE = (Advice.HOLD_STILL, Advice.FACE_THE_CAMERA)
 
 
 class Task(QWidget):
@@ -44,8 +52,17 @@ class Task(QWidget):
         self._tick.setFixedWidth(NUMBER_PX)
         what.setMinimumWidth(TASK_PX)
         self.meter = Meter(self.tr("How far step {number} is taken").format(number=number))
-        self.setLayout(row(self._tick, what, self.meter))
+        self.hint = Banner("quiet")
+        layout = row(self._tick, what, self.meter, self.hint)
+        for part in (self.meter, self.hint):
+            layout.setStretchFactor(part, 1)
+        self.setLayout(layout)
         self.set_done(False)
+
+    def set_hint(self, hint: str) -> None:
+        """It takes the meter's place."""
+        self.hint.say(hint)
+        self.meter.setVisible(not hint)
 
     def set_done(self, done: bool) -> None:
         self._tick.setText("\N{CHECK MARK}" if done else str(self._number))
@@ -55,21 +72,23 @@ class Task(QWidget):
 class GesturePage(LivePage):
     def __init__(self, context: WizardContext) -> None:
         super().__init__(context)
+        self._announcer = find_announcer() if self.draft.settings.sounds else None
         self.set_heading(
             self.tr("Try your gesture"),
-            self.tr("Hold each step for about half a second. If one is hard for you, choose another."),
+            self.tr("Hold each step for about a second, or until the tone. If one is hard, choose another.")
+            if self._announcer
+            else self.tr("Hold each step for about a second. If one is hard, choose another."),
         )
         self.example, self.face_view, self.advice_label = Example(FACE_PX), FaceView(FACE_PX), AdviceLabel()
         self.choices = [self._choice(number) for number in range(MAX_STEPS)]
         self.tasks = [Task(number, choice) for number, choice in enumerate(self.choices, 1)]
         self.more = button(self.tr("Add a step"), lambda: self._resize(+1), "link")
         self.fewer = button(self.tr("Remove a step"), lambda: self._resize(-1), "link")
+        self.other_way = button(self.tr("Unlock another way…"), self._choose_mode, "link")
         faces = centred(self.example, FACE_GAP_PX, self.face_view)
-        self.lay_out(
-            self.stage(
-                STRETCH, faces, self.advice_label, card(*self.tasks), centred(self.more, self.fewer), STRETCH
-            )
-        )
+        links = centred(self.more, self.fewer, self.other_way)
+        self.lay_out(self.stage(STRETCH, faces, self.advice_label, card(*self.tasks), links, STRETCH))
+        self.other_way.setVisible(self.draft.first_setup)
         self._begin(self.draft.gesture)
 
     @classmethod
@@ -81,24 +100,38 @@ class GesturePage(LivePage):
         return self.rehearsal.due is None
 
     def see(self, view: View) -> None:
-        rehearsal, made = self.rehearsal, self.rehearsal.made
+        rehearsal, made, held = self.rehearsal, self.rehearsal.made, self.rehearsal.held
         self.face_view.see(view)
         for task, step in zip(self.tasks, rehearsal.steps, strict=False):
             task.meter.show_step(view, step)
         if self._flaw:
             return
-        if view.subject:
-            rehearsal.see(view.t, view.subject.sighting.signs)
-        self.advice_label.see(view, self._prompt(), good=self.complete)
+        rehearsal.see(view.t, view.subject.sighting.signs if view.subject else Signs())
+        if rehearsal.held and not held and self._announcer:
+            self._announcer.play(Sound.STEP)
+        # Advice is for enrolling, and a turn or a shut eye would bring it up in place of the prompt.
+        prompting = view.subject is not None and view.advice in POSE_ADVICE
+        self.advice_label.see(
+            replace(view, advice=None) if prompting else view, self._prompt(), good=self.complete
+        )
+        self.example.show_pose(None if rehearsal.held else rehearsal.due)
         if rehearsal.made != made:
             self._show_progress()
 
     def confirm(self) -> None:
         self.draft.calibration = self.rehearsal.calibration
 
+    def leave(self) -> None:
+        if self._announcer:
+            in_background(self, self._announcer.close)  # it waits for a sound that is playing
+
+    def _choose_mode(self) -> None:
+        self.draft.asks_mode = True
+        self.page_wanted.emit(ModePage)
+
     def _choice(self, number: int) -> QComboBox:
         choice = named(QComboBox(), self.tr("Step {number}").format(number=number + 1))
-        choice.addItems([step_words(step) for step in Step])
+        choice.addItems([step_prompt(step) for step in Step])
         choice.activated.connect(self._edited)
         return choice
 
@@ -119,9 +152,11 @@ class GesturePage(LivePage):
         except UserError as error:
             self._flaw = str(error)
         self.skippable = not self._flaw
-        self.example.set_steps(steps)
-        for choice, step in zip(self.choices, steps, strict=False):
+        self.example.show_pose(None if self._flaw else steps[0])
+        unseen = self.tr("Listen for the tone.") if self._announcer else self.tr("Count one second.")
+        for choice, task, step in zip(self.choices, self.tasks, steps, strict=False):
             choice.setCurrentIndex(list(Step).index(step))
+            task.set_hint(unseen if step is Step.EYES_SHUT else "")
         for number, task in enumerate(self.tasks):
             task.setVisible(number < len(steps))
         self.more.setVisible(len(steps) < MAX_STEPS)
@@ -139,15 +174,19 @@ class GesturePage(LivePage):
         rehearsal = self.rehearsal
         if rehearsal.due is None:
             return self.tr("That is your gesture.")
-        if rehearsal.holding:
-            return self.tr("Hold it, then relax.")
+        if rehearsal.held:
+            return {
+                Step.EYES_SHUT: self.tr("Open your eyes"),
+                Step.MOUTH_OPEN: self.tr("Close your mouth"),
+            }.get(rehearsal.due, self.tr("Face the camera"))
         words = {
-            None: self.tr("{step}."),
-            Slip.TOO_SLIGHT: self.tr("{step} again, a little further and longer."),
-            Slip.OUT_OF_TURN: self.tr("That was another step. {step} to start again."),
-            Slip.TOO_SLOW: self.tr("Go straight from one step to the next. {step}."),
+            None: "{step}",
+            Slip.TOO_SLIGHT: self.tr("Once more, with the rest of your face still: {step}"),
+            Slip.OUT_OF_TURN: self.tr("That was another step. From the start: {step}"),
+            Slip.TOO_SLOW: self.tr("Go straight from one step to the next: {step}"),
+            Slip.TOO_FEW_FRAMES: self.tr("The camera is too slow. Add light, then: {step}"),
         }
-        return words[rehearsal.slip].format(step=step_words(rehearsal.due))
+        return words[rehearsal.slip].format(step=step_prompt(rehearsal.due))
 
 
 class HandsFreePage(LivePage):

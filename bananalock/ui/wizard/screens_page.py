@@ -10,6 +10,7 @@ from bananalock.runtime.capture import FEWEST_SAMPLES
 from bananalock.runtime.messages import View
 from bananalock.ui.common.advice import AdviceLabel
 from bananalock.ui.common.widgets import STRETCH, TITLE_SCALE, Text, button, centred, column, emphasised
+from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.page import LivePage, WizardContext, Work
 from bananalock.ui.wizard.ring import Ring
 
@@ -53,6 +54,10 @@ class ScreensPage(LivePage):
         """For each screen so far, the present one included."""
         self._began = 0.0
         self._done = False
+
+    @classmethod
+    def applies(cls, draft: Draft) -> bool:
+        return draft.asks_screens
 
     @property
     def complete(self) -> bool:

@@ -12,6 +12,7 @@ from bananalock.ui.common.background import in_background
 from bananalock.ui.common.feed import Feed
 from bananalock.ui.common.link import ServiceLink
 from bananalock.ui.common.proof import admin_for
+from bananalock.ui.common.questions import confirm
 from bananalock.ui.common.widgets import (
     MARGIN_PX,
     STRETCH,
@@ -69,7 +70,7 @@ class Wizard(QDialog):
         self.context = WizardContext(link, Feed(link, self), admin_for(link, self), draft)
         self.saved = False
         self._gathering, self.pages, self._save = pages, [*pages, *afterwards], save
-        self._busy = False
+        self._busy = self._asking = False
         self._dots, self.problem, self._holder = Dots(), Banner(), column()
         self.cancel = button(self.tr("Cancel"), self.reject, "plain")
         self.back = button(self.tr("Back"), self._go_back)
@@ -87,8 +88,32 @@ class Wizard(QDialog):
         self._open(pages[0])
 
     def reject(self) -> None:
-        if not self._busy:  # a save under way cannot be taken back
-            self.done(QDialog.DialogCode.Accepted if self.saved else QDialog.DialogCode.Rejected)
+        if self._busy or self._asking:  # a save under way cannot be taken back
+            return
+        if self.saved:
+            self.accept()
+        elif self.page.holds_face:
+            self._ask_to_discard()
+        else:
+            super().reject()
+
+    def _ask_to_discard(self) -> None:
+        def answered(discard: int) -> None:
+            self._asking = False
+            if not discard and isinstance(self.page, LivePage):
+                self.page.retry()
+
+        self._asking = True
+        self.context.feed.stop()  # or the page could finish, and save, behind the question
+        question = confirm(
+            self,
+            self.tr("Discard the captured face?"),
+            self.tr("It has not been saved yet, so it would have to be captured again."),
+            self.tr("Discard"),
+            lambda: self.done(QDialog.DialogCode.Rejected),
+        )
+        question.no.setText(self.tr("Keep going"))
+        question.finished.connect(answered)
 
     def done(self, result: int) -> None:
         self.page.leave()
@@ -110,6 +135,7 @@ class Wizard(QDialog):
         self._holder.addWidget(page)
         page.changed.connect(self._refresh)
         page.finished.connect(self._go_on)
+        page.page_wanted.connect(self.turn_to)
         feed = self.context.feed
         if isinstance(page, LivePage):
             feed.view_received.connect(page.view_received)

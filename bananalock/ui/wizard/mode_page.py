@@ -1,4 +1,4 @@
-"""The two choices: how to unlock, and whether to share the camera."""
+"""How to unlock. Shown only on request, or where the desktop's locker cannot be unlocked."""
 
 import sys
 
@@ -10,6 +10,7 @@ from bananalock.settings.schema import UnlockMode
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.choice_words import choice_words
 from bananalock.ui.common.widgets import STRETCH, Banner, button, panel, row
+from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.options import Option, Options
 from bananalock.ui.wizard.page import Page, WizardContext
 
@@ -59,6 +60,10 @@ class ModePage(Page):
         self.lay_out(self.modes, self.builtin, self._limited, STRETCH)
         self._follow_locker()
 
+    @classmethod
+    def applies(cls, draft: Draft) -> bool:
+        return draft.asks_mode
+
     def _chose(self, mode: UnlockMode) -> None:
         self.draft.choose("unlock_mode", mode)
         self.changed.emit()
@@ -106,31 +111,3 @@ class ModePage(Page):
             "It is weaker than the system's lock: it is only a window, and the system's own shortcuts can "
             "get past it. The system's lock takes over after {minutes} minutes, and before sleep."
         ).format(minutes=round(TIME_LIMIT_S / 60))
-
-
-class SharingPage(Page):
-    def __init__(self, context: WizardContext) -> None:
-        super().__init__(context)
-        self.set_heading(
-            self.tr("When should the camera be on?"), self.tr("Only one program can use a camera at a time.")
-        )
-        self.ways = Options(
-            [
-                Option(
-                    False,
-                    self.tr("Share the camera"),
-                    self.tr("It is free for calls while you type, apart from a quick look now and then."),
-                    self.tr("Its light comes and goes, and leaving is noticed some seconds later."),
-                    recommended=True,
-                ),
-                Option(
-                    True,
-                    self.tr("Always watch"),
-                    self.tr("Leaving, or someone taking your seat, is noticed at once."),
-                    self.tr("Its light stays on, and a call may find it busy on the first try."),
-                ),
-            ],
-            self.draft.settings.always_watch,
-        )
-        self.ways.chosen.connect(lambda always: self.draft.choose("always_watch", always))
-        self.lay_out(self.ways, STRETCH)
