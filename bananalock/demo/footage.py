@@ -124,10 +124,11 @@ def leave_and_return(stay_s: float = 4.0, away_s: float = 10.0, after_s: float =
 
 
 def write(path: Path, frames: Iterable[Pixels], fps: float = FPS) -> Path:
-    writer = cv2.VideoWriter(
-        str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), fps, (WIDTH_PX, HEIGHT_PX)
-    )
+    writer = cv2.VideoWriter()
     for frame in frames:
+        if not writer.isOpened():
+            size = frame.shape[1], frame.shape[0]
+            writer.open(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
         writer.write(frame)
     writer.release()
     return path

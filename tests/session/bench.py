@@ -112,7 +112,8 @@ class Bench:
     def perform(self, steps=DEFAULT_GESTURE, *beside, **who):
         self.show(0.5, face(**who), *beside)
         for step in steps:
-            self.show(0.5, face(holding=frozenset({step}), **who), *beside)
+            self.show(0.4, face(holding=frozenset({step}), **who), *beside)
+            self.show(0.1, face(holding=frozenset({step}), held=frozenset({step}), **who), *beside)
             self.show(0, face(step=step, **who), *beside)
             self.show(0.3, face(**who), *beside)
         return self

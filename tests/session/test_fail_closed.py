@@ -6,12 +6,24 @@ from dataclasses import replace
 from random import Random
 
 from bananalock.auth.people import Role
+from bananalock.camera.device import Device
 from bananalock.desktop.protocols import LockerReport, SessionEvent
 from bananalock.perception.measurements import Attention, MatchLevel, Observation, Place, SeatState
 from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
 from bananalock.session.auto_lock import COUNTDOWN_S, LONGEST_OPEN_S, NO_LIFE_S
-from bananalock.session.events import Act, Ask, CameraEvent, Cancel, Failure, Proof, Request
+from bananalock.session.events import (
+    Act,
+    Ask,
+    CameraEvent,
+    Cancel,
+    Connected,
+    Failure,
+    Proof,
+    Request,
+    Surroundings,
+    WrongPassword,
+)
 from bananalock.session.lock import LONGEST_RETRY_S
 from bananalock.session.pauses import ENROLMENT_S
 from bananalock.session.status import LOCK_STATES, LOCKED_STATES, State
@@ -48,7 +60,16 @@ VIEWS = [
     {"faces": (face(MatchLevel.STRANGER, track=2),)},
     None,
 ]
-EVENTS = [*SessionEvent, SessionEvent.AWAKE, SessionEvent.ACTIVE, Failure.CRASH, *LockerReport]
+EVENTS = [
+    *SessionEvent,
+    SessionEvent.AWAKE,
+    SessionEvent.ACTIVE,
+    Failure.CRASH,
+    *LockerReport,
+    WrongPassword(),
+]
+CAMERAS = [Device(f"usb:{n}@1", "Webcam", f"/dev/video{n}", False) for n in range(3)]
+FILM = Surroundings(screen_kept_awake=True, on_mains=True, networks=frozenset({"Home"}))
 
 
 def can_see(status):
@@ -97,11 +118,16 @@ class Day:
 
     def episode(self, view, seconds, typing):
         bench, ends = self.bench, self.bench.t + seconds
+        film, loose_plug = self.rng.random() < 0.2, self.rng.random() < 0.15
         while bench.t < ends and not (self.guard.status.state in LOCKED_STATES and ends - bench.t > 30):
             watching = self.guard.attention is not Attention.OFF and view is not None
             bench.t = min(self.guard.next_tick(), bench.t + FRAME_S if watching or typing else ends, ends)
             if typing and self.input_at is not None:
                 self.input_at = self.active_at = bench.t
+            if film and self.guard.film_matters:
+                self.tell(FILM)
+            if loose_plug and self.rng.random() < 0.1:
+                self.tell(Connected(tuple(self.rng.sample(CAMERAS, self.rng.randrange(4)))))
             shown = view
             if view == "flashed photo":
                 shown = {"faces": (face(),)} if bench.t % 100 < 1 else {"seat": SeatState.OCCUPIED}
@@ -119,6 +145,8 @@ class Day:
         for decision in decisions:
             self.check_proof(t, decision, event, exhausted)
         self.reached[after.state] += 1
+        self.reached["countdown in a film"] += after.discreet
+        self.reached["another camera"] += before.camera not in (None, after.camera)
         for decision in decisions:
             self.reached[decision.act, decision.reason] += 1
             if decision.act is Act.LOCK:
@@ -196,6 +224,8 @@ def test_the_desk_locks_in_time_and_nothing_is_granted_without_proof():
         (Act.VERIFIED, Reason.FACE),
         (Act.UNLOCK, Reason.HANDS_FREE),
         (Act.OPENED, Reason.UNKNOWN_CAUSE),
+        "countdown in a film",
+        "another camera",
         "open to the last second",
         "lifeless to the last second",
     ]

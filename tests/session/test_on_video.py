@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 import pytest
 
-from bananalock.auth.enrolment import template_of
+from bananalock.auth.enrolment import template_of, templates_from
 from bananalock.auth.media import samples_in
 from bananalock.demo import footage
 from bananalock.demo.footage import RESTING, carphone, empty, gesture, held, leaving, owner, talking
+from bananalock.desktop.protocols import Sound
 from bananalock.perception.measurements import SeatState
 from bananalock.perception.seat import Seat
 from bananalock.perception.signs.detector import SignDetector
@@ -250,3 +251,25 @@ def test_a_stranger_who_swaps_in_during_a_pause_is_locked_out_within_15_seconds(
 def test_at_five_frames_a_second_the_gesture_is_refused_with_the_reason(film):
     video = film(slowly(owner([*held(RESTING, 1), *gesture(), *held(66, 1)])), fps=5)
     assert [(d.act, d.reason) for _, d in replay(video, locked=True)] == [(Act.REFUSE, Reason.TOO_FEW_FRAMES)]
+
+
+@pytest.mark.parametrize("rotation", [90, *(pytest.param(n, marks=pytest.mark.slow) for n in (180, 270))])
+def test_a_turned_camera_enrols_unlocks_and_locks_on_a_stranger(film, rotation):
+    def askew(*parts):
+        return film(np.ascontiguousarray(np.rot90(frame, rotation // 90)) for part in parts for frame in part)
+
+    person = new_person("Alex", templates_from(samples_in(askew(owner(talking(1)))), "the video"), None)
+    assert {template.rotation for template in person.templates} == {rotation}
+    video = askew(owner(gesture()), stranger_sitting(3.5))
+    assert outcome(video, people=[person], locked=True) == [
+        (Act.UNLOCK, Reason.GESTURE),
+        (Act.LOCK, Reason.STRANGER),
+    ]
+
+
+def test_the_sound_for_shut_eyes_comes_while_they_are_still_shut(film):
+    video = film(owner([*held(RESTING, 0.8), *footage.eyes_shut(2.0), *footage.mouth_open(), *held(66, 0.3)]))
+    with mock.patch("bananalock.runtime.replay.UNREPORTED", ()):
+        cues = [(t, decision.sound) for t, decision in replay(video, locked=True) if decision.act is Act.CUE]
+    assert [sound for _, sound in cues] == [Sound.SEEN, Sound.STEP, Sound.STEP]
+    assert 1.1 < cues[1][0] < 1.6

@@ -1,0 +1,150 @@
+"""Several cameras that come and go, and cameras that are slow to open."""
+
+from dataclasses import replace
+
+import pytest
+
+from bananalock.camera.device import Device, hardware_of
+from bananalock.perception.measurements import Observation, SeatState
+from bananalock.reasons import Reason
+from bananalock.session.events import Act, Ask, CameraEvent, CameraOpened, Connected
+from bananalock.session.status import State
+from tests.session.bench import ANN, FRAME_S, OWNER, STRANGER, Bench
+
+LAPTOP, DOCK, NEW = (Device(f"usb:{name}@1", name, name, False) for name in ("laptop", "dock", "new"))
+LOOPBACK = Device("virtual:obs@video9", "OBS", "obs", False)
+EMPTY, SEATED, DARK = {}, {"faces": (OWNER,)}, {"dark": True}
+
+
+class Desk(Bench):
+    """Stands for the camera process too: it opens whichever camera the guard asks for."""
+
+    def __init__(self, *enrolled, opening_s=0.3, **options):
+        templates = tuple(replace(ANN.templates[0], camera=camera.id) for camera in enrolled)
+        super().__init__(people=[replace(ANN, templates=templates)], **options)
+        self.opening_s, self.views, self.used = opening_s, {}, []
+        self._request, self._ready_at = None, 0.0
+
+    def watch(self, seconds, views, typing=False):
+        """`views` has what each connected camera shows, or the event that opening it brings."""
+        if views.keys() != self.views.keys():
+            self.tell(Connected(tuple(views)))
+        self.views = views
+        for _ in range(round(seconds / FRAME_S)):
+            self.t = round(self.t + FRAME_S, 6)
+            self.input_at = self.t if typing else self.input_at
+            self.tell(self._next())
+        return self
+
+    def _next(self):
+        request = self.guard.cameras.request if self.watching else None
+        if request != self._request:
+            self._request, self._ready_at, self.camera = request, self.t + self.opening_s, None
+        if request is None:
+            return None
+        device = next((device for device in self.views if request in (device.id, device.path)), None)
+        if isinstance(view := self.views.get(device, CameraEvent.BROKEN), CameraEvent):
+            self.camera, self._ready_at = None, self.t + self.opening_s
+            return view
+        if self.t < self._ready_at:
+            return None
+        if self.camera is None:
+            self.camera = device
+            self.used.append(device)
+            return CameraOpened(device, self.opening_s)
+        return Observation(self.t, camera=device, **view)
+
+
+@pytest.mark.parametrize("typing", [False, True])
+@pytest.mark.parametrize("opening_s", [0.3, 6])
+def test_docking_and_undocking_bring_no_countdown(typing, opening_s):
+    desk = Desk(LAPTOP, DOCK, opening_s=opening_s)
+    for views in [{LAPTOP: SEATED}, {LAPTOP: DARK, DOCK: SEATED}] * 2:
+        desk.watch(70, views, typing)
+    assert desk.times(Act.WARN) == [] and desk.guard.status.camera == DOCK
+
+
+def test_the_camera_that_sees_the_owner_is_kept():
+    assert Desk(LAPTOP, DOCK).watch(300, {LAPTOP: SEATED, DOCK: EMPTY}).used == [DOCK, LAPTOP]
+
+
+def test_an_owner_who_turns_to_the_other_camera_is_followed():
+    desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: EMPTY, DOCK: SEATED})
+    assert desk.watch(200, {LAPTOP: SEATED, DOCK: {"seat": SeatState.OCCUPIED}}).times(Act.WARN) == []
+
+
+def test_leaving_locks_after_one_look_at_the_other_camera():
+    desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: SEATED, DOCK: SEATED}).watch(9, {LAPTOP: EMPTY, DOCK: EMPTY})
+    assert desk.used == [DOCK, LAPTOP, DOCK] and desk.reasons(Act.LOCK) == [Reason.ABSENT]
+
+
+def test_a_second_camera_does_not_delay_the_lock_on_a_stranger():
+    desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: EMPTY, DOCK: SEATED})
+    desk.watch(2.3, {LAPTOP: EMPTY, DOCK: {"faces": (STRANGER,)}})
+    assert desk.reasons(Act.LOCK) == [Reason.STRANGER]
+
+
+def test_another_programs_hold_on_the_other_camera_is_not_the_owners_call():
+    desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: CameraEvent.BUSY, DOCK: SEATED})
+    assert desk.watch(10, {LAPTOP: CameraEvent.BUSY, DOCK: EMPTY}).reasons(Act.LOCK) == [Reason.ABSENT]
+
+
+def test_a_call_on_the_owners_camera_is_not_ended_by_one_that_cannot_see_them():
+    desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: DARK, DOCK: SEATED})
+    assert desk.watch(200, {LAPTOP: DARK, DOCK: CameraEvent.BUSY}).guard.status.state is State.CAMERA_BUSY
+
+
+@pytest.mark.parametrize("camera", [LAPTOP, DOCK])
+@pytest.mark.parametrize("other", [EMPTY, CameraEvent.BUSY, CameraEvent.BROKEN])
+def test_the_gesture_unlocks_on_either_camera(camera, other):
+    views = {LAPTOP: other, DOCK: other}
+    desk = Desk(LAPTOP, DOCK, locked=True).watch(33, views | {camera: EMPTY})
+    desk.watch(5, views | {camera: SEATED})
+    assert desk.camera == camera and desk.perform().reasons(Act.UNLOCK) == [Reason.GESTURE]
+
+
+@pytest.mark.parametrize("preferred", [DOCK.id, DOCK.path])
+def test_the_camera_in_the_settings_comes_first_and_may_be_missing(preferred):
+    desk = Desk(DOCK, LAPTOP, camera=preferred).watch(15, {LAPTOP: SEATED, DOCK: SEATED})
+    assert desk.watch(30, {LAPTOP: SEATED}).used == [DOCK, LAPTOP] and desk.times(Act.WARN) == []
+
+
+@pytest.mark.parametrize("views", [{NEW: SEATED}, {LAPTOP: DARK, NEW: SEATED}])
+def test_a_new_camera_keeps_the_desk_open_and_is_offered_but_proves_and_unlocks_nothing(views):
+    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(60, views)
+    assert desk.times(Act.WARN) == [] and desk.guard.status.new_camera == NEW
+    assert desk.ask(Ask.CHANGE).watch(13, views).reasons(Act.NOT_VERIFIED) == [Reason.WRONG_CAMERA]
+    assert desk.ask(Ask.LOCK).perform().reasons(Act.REFUSE) == [Reason.WRONG_CAMERA]
+
+
+def test_a_new_camera_is_not_turned_on_while_an_enrolled_one_works():
+    views = {LAPTOP: EMPTY, NEW: SEATED}
+    assert Desk(LAPTOP).watch(15, views | {LAPTOP: SEATED}).watch(60, views).used == [LAPTOP]
+
+
+def test_a_virtual_camera_never_stands_in():
+    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(9, {LOOPBACK: SEATED})
+    assert desk.reasons(Act.LOCK) == [Reason.ABSENT] and desk.guard.status.new_camera is None
+
+
+@pytest.mark.parametrize("opening_s", [4, 9, 20])
+def test_a_slow_camera_brings_no_countdown_and_can_prove_the_owner(opening_s):
+    desk = Desk(LAPTOP, opening_s=opening_s).watch(400, {LAPTOP: SEATED}, typing=True)
+    while desk.watching:
+        desk.watch(1, {LAPTOP: SEATED}, typing=True)
+    desk.ask(Ask.PAUSE).watch(opening_s + 1, {LAPTOP: SEATED})
+    assert desk.times(Act.WARN) == [] and desk.reasons(Act.PAUSE) == [Reason.FACE]
+    assert desk.guard.cameras.opening_times == {hardware_of(LAPTOP.id): opening_s}
+
+
+def test_a_quick_camera_that_hangs_gets_no_slow_cameras_allowance():
+    desk = Desk(LAPTOP).watch(20, {LAPTOP: SEATED}, typing=True)
+    desk.opening_s = 1000
+    desk.watch(40, {LAPTOP: SEATED})
+    assert desk.times(Act.LOCK)[0] - desk.times(Act.CAMERA_ON)[-1] <= 4 + 8.2
+
+
+def test_whoever_logs_in_at_a_slow_camera_is_not_locked_out():
+    desk = Desk(LAPTOP, opening_s=20)
+    desk.watch(20.5, {LAPTOP: {"faces": (STRANGER,)}})
+    assert desk.guard.login_face is not None
