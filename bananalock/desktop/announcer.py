@@ -27,19 +27,19 @@ class SystemAnnouncer:
 
     def play(self, sound: Sound) -> None:
         asked_at = now()
-        self._sounds.submit(_logged, lambda: _is_fresh(asked_at) and self._play(wav(sound)))
+        self._sounds.submit(_logged, lambda: self._play(wav(sound)) if _is_fresh(asked_at) else None)
 
     def wake_display(self) -> None:
         asked_at = now()
-        self._waking.submit(_logged, lambda: _is_fresh(asked_at) and self._wake())
+        self._waking.submit(_logged, lambda: self._wake() if _is_fresh(asked_at) else None)
 
     def show(self, text: str) -> None:
-        self._text = text
-        self._texts.submit(_logged, lambda: text == self._text and self._show(text))
+        earlier, self._text = self._text, text
+        if text or earlier:
+            self._texts.submit(_logged, lambda: self._show(text) if text == self._text else None)
 
     def close(self) -> None:
-        if self._text:
-            self.show("")
+        self.show("")
         self._sounds.shutdown(cancel_futures=True)
         self._waking.shutdown(cancel_futures=True)
         self._texts.shutdown()

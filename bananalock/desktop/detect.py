@@ -110,11 +110,12 @@ def find_session() -> Session:
 
 
 def find_announcer() -> Announcer:
-    return SystemAnnouncer(system.play, system.wake_display, system.show_on_lock_screen)
+    return SystemAnnouncer(system.play, system.wake_display, system.lock_screen_text())
 
 
-def find_sensors() -> Sensors:
-    return SystemSensors(system.screen_kept_awake, system.networks)
+def find_sensors(ours: awake.KeepAwake | None = None) -> Sensors:
+    """`ours` is what this process keeps the screen awake with, if it ever does."""
+    return SystemSensors(ours or KeepAwake(), system.screen_kept_awake, system.networks)
 
 
 def has_tray() -> bool:

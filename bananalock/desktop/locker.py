@@ -62,9 +62,6 @@ class Driver(Protocol):
 
     def request_unlock(self) -> None: ...
 
-    def show_hint(self, hint: str) -> None:
-        """Called once locked, for a locker that cannot take the hint with the request."""
-
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         """Yield once listening, and again after every wait."""
 
@@ -127,7 +124,6 @@ class ConfirmedLocker:
             raise DesktopError(fault)
         error_text = f"{self.name} did not lock the screen. {self._driver.remedy}"
         self._request(LockState.LOCKED, lambda: self._driver.request_lock(hint), error_text)
-        self._driver.show_hint(hint)
 
     def unlock(self) -> None:
         if not self.can_unlock:

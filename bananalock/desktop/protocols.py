@@ -71,7 +71,7 @@ class Locker(Protocol):
     def state(self) -> LockState: ...
 
     def lock(self, hint: str) -> None:
-        """Return once the state reads back as locked, else raise DesktopError. Shows `hint` if it can."""
+        """Return once the state reads back as locked, else raise DesktopError. Cinnamon shows `hint`."""
 
     def unlock(self) -> None:
         """Return once the state reads back as unlocked, with the display awake, else raise DesktopError."""

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import psutil
 
+from bananalock.desktop.awake import KeepAwake
 from bananalock.desktop.protocols import DesktopError
 
 T = TypeVar("T")
@@ -14,12 +15,18 @@ log = logging.getLogger(__name__)
 
 
 class SystemSensors:
-    def __init__(self, kept_awake: Callable[[], bool], networks: Callable[[], Iterable[str]]) -> None:
-        """Both may raise DesktopError."""
-        self._kept_awake, self._networks = kept_awake, networks
+    def __init__(
+        self, ours: KeepAwake, kept_awake: Callable[[bool], bool], networks: Callable[[], Iterable[str]]
+    ) -> None:
+        """`kept_awake` is told whether `ours` is held. It and `networks` may raise DesktopError."""
+        self._ours, self._kept_awake, self._networks = ours, kept_awake, networks
 
     def screen_kept_awake(self) -> bool:
-        return _read(self._kept_awake, False)
+        we_inhibit = self._ours.held
+        kept_awake = _read(lambda: self._kept_awake(we_inhibit), False)
+        if self._ours.held and not we_inhibit:  # ours began meanwhile, and may be what was seen
+            return self.screen_kept_awake()
+        return kept_awake
 
     def on_mains(self) -> bool:
         battery = _read(psutil.sensors_battery, None)

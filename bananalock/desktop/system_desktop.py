@@ -32,7 +32,7 @@ def available_lockers() -> list[str]:
 
 def open_locker(name: str, lock_command: Sequence[str], unlock_command: Sequence[str]) -> Locker:
     if name == "builtin":
-        return BuiltinLocker(time_limit_s=TIME_LIMIT_S, wake=wake_display)
+        return BuiltinLocker(time_limit_s=TIME_LIMIT_S)
     if name != "auto":
         raise DesktopError(f"The locker {name!r} needs Linux. Set locker to auto or builtin.")
     return ConfirmedLocker(calls.LOCK)
@@ -46,12 +46,13 @@ def find_session() -> Session:
     return SystemSession(calls.has_screen, calls.sleep_reports, calls.SLEEP_DELAY_S)
 
 
-def show_on_lock_screen(text: str) -> None:
+def lock_screen_text() -> Callable[[str], None]:
     """Neither system shows a program's text on its lock screen."""
+    return lambda text: None
 
 
 def networks() -> list[str]:
-    """Both systems keep a wireless network's name from a program that may not know its location."""
+    """Both systems tell a wireless network's name only to programs that may know the user's location."""
     return []
 
 

@@ -34,9 +34,6 @@ class SystemLock:
     def request_unlock(self) -> None:
         raise DesktopError(f"{self.name} cannot be unlocked by another program. Type your password.")
 
-    def show_hint(self, hint: str) -> None:
-        """Neither system shows a program's text on its lock screen."""
-
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         while True:
             yield

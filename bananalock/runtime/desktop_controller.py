@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from bananalock import clock
 from bananalock.desktop.chain import LockerChain
 from bananalock.desktop.detect import KeepAwake, find_announcer, find_idleness, find_sensors, find_session
-from bananalock.desktop.protocols import DesktopError, LockerReport, Sound
+from bananalock.desktop.protocols import DesktopError, LockerReport, LockState, Sound
 from bananalock.errors import UserError
 from bananalock.session.events import Event, Failure, Surroundings, WrongPassword
 from bananalock.settings.schema import Settings
@@ -42,7 +42,8 @@ class DesktopController:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="desktop")
         # Separate, because releasing an inhibitor can wait seconds for a bus, and no lock may wait for that.
         self._inhibitor = ThreadPoolExecutor(1, thread_name_prefix="awake")
-        self._announcer, self._sensors = find_announcer(), find_sensors()
+        self._announcer, self._sensors = find_announcer(), find_sensors(self._awake)
+        self._text, self._text_mutex = "", threading.Lock()
         self._sensing: threading.Thread | None = None
         self._choice = _choice(settings)
         self._locked = False
@@ -63,6 +64,7 @@ class DesktopController:
             self._refreshing = self._submit(lambda: self._refresh(_choice(settings)))
 
     def lock(self, hint: str) -> None:
+        self._show(hint)
         self._submit(lambda: self.lockers.lock(hint), Failure.LOCK)
 
     def unlock(self, decided_at: float) -> None:
@@ -93,7 +95,7 @@ class DesktopController:
             self._announcer.wake_display()
         if sound:
             self._announcer.play(sound)
-        self._announcer.show("" if self.lockers.builtin else text)
+        self._show(text)
 
     def sense(
         self, *, screen: bool, power: bool, networks: bool, camera_in_use: Callable[[], bool] | None
@@ -119,7 +121,7 @@ class DesktopController:
     def close(self) -> None:
         self._thread.shutdown()
         self._inhibitor.shutdown()
-        for part in (self._announcer, self.lockers, self.idleness, self._session, self._awake):
+        for part in (self.lockers, self._announcer, self.idleness, self._session, self._awake):
             part.close()
 
     def _chain(self, choice: Choice) -> LockerChain:
@@ -137,6 +139,14 @@ class DesktopController:
         self.found_locked = report is LockerReport.FOUND_LOCKED
         self._locked, self._failure = self.found_locked or report is LockerReport.LOCKED, None
         self._post(report)
+        self._show("" if report.state is LockState.UNLOCKED else None)
+
+    def _show(self, text: str | None) -> None:
+        """None keeps the text. It waits for the lock, so that none is left on an open desktop."""
+        with self._text_mutex:
+            self._text = self._text if text is None else text
+            wanted = self._text and self._locked and not self.lockers.builtin
+            self._announcer.show(self._text if wanted else "")
 
     def _submit(self, job: Callable[[], object], failure: Failure | None = None) -> Future[None]:
         def run() -> None:

@@ -1,4 +1,5 @@
 import shutil
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
@@ -8,7 +9,15 @@ from bananalock.desktop.chain import LockerChain
 from bananalock.desktop.detect import find_locker
 from bananalock.desktop.linux import bus, x11
 from tests import lab
+from tests.desktop.compositor import Compositor
 from tests.desktop.system import running_system
+
+HYPRLOCK = f"""#!{sys.executable}
+import signal, sys
+signal.signal(signal.SIGUSR1, lambda *_: sys.exit())
+signal.pause()
+"""
+"""Exits with status 0 at SIGUSR1, as the real one does after the password and after input in its grace."""
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +86,15 @@ def installed(tmp_path, monkeypatch):
         return folder
 
     return install
+
+
+@pytest.fixture
+def hyprland(add, installed):
+    """A model of the compositor, which confirms a lock when told to, and a model of hyprlock."""
+    (program := installed() / "hyprlock").write_text(HYPRLOCK)
+    program.chmod(0o755)
+    add((compositor := Compositor()).running)
+    return compositor
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import threading
 from contextlib import contextmanager
 
-from jeepney import DBusAddress, new_error, new_method_return, new_signal
+from jeepney import DBusAddress, HeaderFields, message_bus, new_error, new_method_return, new_signal
 
+from tests import lab
 from tests.desktop.system import answering
 
 
@@ -13,6 +14,7 @@ class Model:
 
     def __init__(self):
         self.active = self.asks_for_password = False
+        self.calls, self.inhibitors = [], []
         self.before_lock = lambda: None
         """Runs as a Lock arrives, to put input just ahead of it."""
         self._mutex = threading.RLock()
@@ -45,12 +47,16 @@ class Model:
 
     def _answer(self, connection, call, method):
         with self._mutex:
+            self.calls.append(method)
             if method == "Lock":
                 self.before_lock()
                 self.lock()
             elif method == "SetActive":
                 self._set_active(*call.body)
             reply = ("b", (self.active,)) if method == "GetActive" else ()
+            if method == "GetInhibitors":
+                form = 'Application="{}"; Since="2026-01-01T00:00:00Z"; Reason="Why";'
+                reply = "as", (list(map(form.format, self.inhibitors)),)
             connection.send(new_method_return(call, *reply))
 
 
@@ -112,3 +118,59 @@ class Cinnamon(Model):
 
     def lock(self):
         self._set_active(True)
+
+
+class CinnamonShield(Model):
+    """Cinnamon's js/misc/screenSaver.js: the shell is the screensaver, and SetActive cannot end its lock."""
+
+    address = Cinnamon.address
+
+    @contextmanager
+    def running(self, env):
+        with super().running(env):
+            self._service.send(message_bus.RequestName("org.Cinnamon"))
+            lab.wait_until(lambda: lab.has_owner(env, "org.Cinnamon"))
+            yield env
+
+    def _answer(self, connection, call, method):
+        if method == "SetActive" and self.asks_for_password:
+            connection.send(new_method_return(call))
+        else:
+            super()._answer(connection, call, method)
+
+
+class Plasma:
+    """PowerDevil's powerdevilcore.cpp and powerdevilpolicyagent.cpp, and plasmashell's osd.cpp."""
+
+    INTERRUPT_SESSION, CHANGE_SCREEN_SETTINGS = 1, 4
+
+    def __init__(self):
+        self.display_on = False
+        self.shown = []
+        self.inhibitions = {}
+        """The kind of each, by application and reason."""
+
+    @contextmanager
+    def running(self, env):
+        with (
+            answering(env, "org.kde.Solid.PowerManagement", self._answer, "SESSION"),
+            answering(env, "org.kde.plasmashell", self._answer, "SESSION"),
+        ):
+            yield env | {"XDG_CURRENT_DESKTOP": "KDE"}
+
+    def _answer(self, connection, call, method):
+        path, interface = (call.header.fields[key] for key in (HeaderFields.path, HeaderFields.interface))
+        assert path == "/" + interface.replace(".", "/")
+        reply = ()
+        match interface.removeprefix("org.kde."), method, *call.body:
+            case "Solid.PowerManagement", "wakeup":
+                self.display_on = True
+            case "Solid.PowerManagement.PolicyAgent", "ListInhibitions":
+                reply = "a(ss)", (list(self.inhibitions),)
+            case "Solid.PowerManagement.PolicyAgent", "HasInhibition", kinds:
+                reply = "b", (any(kind & kinds for kind in self.inhibitions.values()),)
+            case "osdService", "showText", str(), text:
+                self.shown.append(text)
+            case _:
+                return connection.send(new_error(call, "org.freedesktop.DBus.Error.UnknownMethod"))
+        return connection.send(new_method_return(call, *reply))

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bananalock.desktop.linux import entries
+from bananalock.home import Home
 from tests import lab
 
 PACKAGING = Path(__file__).parents[2] / "packaging"
@@ -58,6 +59,23 @@ def test_the_launcher_starts_an_interpreter_in_an_awkward_folder(env, tmp_path, 
     assert lab.wait_until(lambda: arguments.exists() and arguments.read_text()) == "-P -m bananalock\n"
     entries.remove_launcher()
     assert not path.exists()
+
+
+def test_both_entries_keep_a_chosen_home(env, tmp_path, monkeypatch):
+    arguments, home = tmp_path / "arguments", tmp_path / """Zoë's "100%f" $HOME a\\b"""
+    script(python := tmp_path / "bin/python", f'printf "%s\\n" "$@" > {arguments}')
+    monkeypatch.setattr(sys, "executable", str(python))
+    entries.set_enabled(True, Home.at(home))
+    entries.install_launcher(Home.at(home))
+    at_login, launcher = (
+        Path(env["HOME"], f, "bananalock.desktop") for f in (".config/autostart", ".local/share/applications")
+    )
+    assert at_login.read_bytes() == launcher.read_bytes()
+    accepted_by("gio", "launch", at_login)
+    given = lab.wait_until(lambda: arguments.exists() and arguments.read_text("utf-8").splitlines())
+    assert given == ["-P", "-m", "bananalock", "--home", str(home)]
+    entries.set_enabled(True, Home.at(None))
+    assert "--home" not in at_login.read_text("utf-8")
 
 
 def test_a_percent_sign_is_no_field_code():

@@ -4,7 +4,6 @@ import grp
 import os
 import pwd
 import signal
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -202,14 +201,6 @@ def test_mate_lets_root_in_at_any_key(xvfb, session_bus, chained):
         assert seen == [UNLOCKED, LOCKED, DISMISSED]
 
 
-HYPRLOCK = f"""#!{sys.executable}
-import signal, sys
-signal.signal(signal.SIGUSR1, lambda *_: sys.exit())
-signal.pause()
-"""
-"""Exits with status 0 at SIGUSR1, as the real one does after the password and after input in its grace."""
-
-
 @pytest.mark.parametrize(
     ("arguments", "config", "ending"),
     [
@@ -219,14 +210,12 @@ signal.pause()
         (["--grace", "0.1"], "", UNLOCKED),
     ],
 )
-def test_hyprlocks_grace_period(env, installed, chained, monkeypatch, arguments, config, ending):
+def test_hyprlocks_grace_period(env, hyprland, chained, monkeypatch, arguments, config, ending):
     monkeypatch.setattr("bananalock.desktop.linux.programs.FADE_OUT_S", 0)
-    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
+    hyprland.locked = True
     configure(env, "hypr/hyprlock.conf", config)
-    (program := installed() / "hyprlock").write_text(HYPRLOCK)
-    program.chmod(0o755)
     chain, seen = chained("hyprlock")
-    with lab.running([program, *arguments], os.environ) as hyprlock:
+    with lab.running(["hyprlock", *arguments], os.environ) as hyprlock:
         lab.wait_until(lambda: processes.snapshot(hyprlock.pid).catches(signal.SIGUSR1))
         reports(seen, UNLOCKED, LOCKED)
         if ending is UNLOCKED:

@@ -8,10 +8,11 @@ from Xlib import X
 from Xlib.display import Display
 from Xlib.ext import screensaver
 
-from bananalock.desktop.detect import KeepAwake, find_idleness, find_session
+from bananalock.desktop.detect import KeepAwake, find_announcer, find_idleness, find_session
 from bananalock.desktop.linux.notify import notify
+from bananalock.desktop.linux.wake import wake_display
 from tests import lab
-from tests.desktop.parts import notices_input
+from tests.desktop.parts import LOCKED, needs_root, notices_input
 
 
 @pytest.fixture
@@ -74,6 +75,32 @@ def test_unlocking_wakes_the_display(display, watched):
     assert is_blank(display)
     locker.unlock()
     assert not is_blank(display)
+
+
+def test_waking_a_locked_display_is_not_input(display, closed, watched):
+    locker, _ = watched("i3lock")
+    locker.lock("")
+    idleness, touches = closed(find_idleness()), []
+    idleness.on_next_input(lambda: touches.append(None))
+    display.force_screen_saver(X.ScreenSaverActive)
+    assert is_blank(display)
+    began = time.monotonic()
+    closed(find_announcer()).wake_display()
+    lab.wait_until(lambda: not is_blank(display))
+    assert time.monotonic() - began <= idleness.seconds()
+    assert (locker.state(), touches) == (LOCKED, [])
+
+
+@needs_root
+@pytest.mark.slow
+def test_waking_does_not_dismiss_a_mate_that_any_key_would(xvfb, session_bus):
+    with lab.service(["mate-screensaver", "--no-daemon"], xvfb, lab.MATE.bus_name):  # root needs no password
+        lab.mate_is_active(xvfb)
+        lab.lock_mate(xvfb)
+        for _ in range(20):
+            wake_display()
+            assert lab.mate_is_active(xvfb)
+        lab.wait_until(lambda: lab.xdotool(xvfb, "key", "space") or not lab.mate_is_active(xvfb))
 
 
 def test_keeping_awake_inhibits_mate(mate_screensaver, closed):

@@ -107,6 +107,26 @@ class MacOS(System):
         self.send(0xE0000320)
         self.send(0xE0000300)
 
+    def _run(self, command, **options):
+        done = super()._run(command, **options)
+        self.woken += command[:2] == ["/usr/bin/caffeinate", "-u"]
+        if command == ["/usr/bin/pmset", "-g", "assertions"]:
+            done.stdout, done.returncode = self._assertions(), int(not self.readable)
+        return done
+
+    def _assertions(self):
+        held = [
+            (self.music, 312, "coreaudiod", "PreventUserIdleSystemSleep"),
+            (self.film, 456, "Helper (Renderer)", "PreventUserIdleDisplaySleep"),
+            (self.awake, os.getpid(), "Python", "PreventUserIdleDisplaySleep"),
+        ]
+        summary = f"System-wide:\n   PreventUserIdleDisplaySleep    {int(self.film or self.awake)}\n"
+        return f"{summary}Listed by owning process:\n" + "".join(
+            f'   pid {pid}({name}): [0x000012340000004e] 00:12:34 {kind} named: "Why"\n'
+            for is_held, pid, name, kind in held
+            if is_held
+        )
+
     def _open(self, path):
         if path not in self.libraries:
             raise OSError(f"dlopen({path}): image not found")

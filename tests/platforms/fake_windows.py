@@ -100,6 +100,9 @@ class Windows(System):
                 WTSGetActiveConsoleSessionId=(lambda: 3 if self.on_console else 4, c_uint32),
                 SetThreadExecutionState=(self._execution_state, c_uint32, c_uint32),
             ),
+            "powrprof": Library(
+                CallNtPowerInformation=(self._power, c_int32, c_int32, *[c_void_p, c_uint32] * 2),
+            ),
             "wtsapi32": Library(
                 WTSQuerySessionInformationW=(
                     self._query,
@@ -177,7 +180,15 @@ class Windows(System):
             self.awake, self.awake_thread = True, threading.get_ident()
         elif flags == 0x80000000 and threading.get_ident() == self.awake_thread:
             self.awake = False
+        elif flags == 0x2:
+            self.woken += 1
         return 0x80000000
+
+    def _power(self, level, given, given_size, answer_at, answer_size):
+        if not self.readable or (level, given, given_size, answer_size) != (16, None, 0, 4):
+            return -0x3FFFFFF3  # STATUS_INVALID_PARAMETER
+        c_uint32.from_address(answer_at).value = 0x3 * (self.awake or self.film) | 0x1 * self.music
+        return 0
 
     def _play(self, sound, flags):
         assert flags & 4 and not flags & 1, "from memory, which cannot be asynchronous"

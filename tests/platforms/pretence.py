@@ -56,7 +56,8 @@ class System:
     missing_names = ()
 
     def __init__(self):
-        self.locked = self.awake = False
+        self.locked = self.awake = self.film = self.music = False
+        self.woken = 0
         self.readable = self.obeys = self.on_console = True
         self.commands, self.played = [], []
         self.command_status = 0

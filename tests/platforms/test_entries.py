@@ -93,6 +93,23 @@ def test_macos_starts_a_bundle_that_may_ask_for_the_camera(macos, monkeypatch):
     assert not contents.exists()
 
 
+def test_windows_keeps_a_chosen_home(windows):
+    home, entries = windows.load("home").Home.at(Path("/My faces")), windows.detect.entries
+    entries.set_enabled(True, home)
+    entries.install_launcher(home)
+    arguments = '-P -m bananalock --home "/My faces"'
+    assert windows.registry.key(RUN)["BananaLock"].endswith(arguments)
+    assert windows.commands[0][1]["env"]["BANANALOCK_ARGUMENTS"] == arguments
+
+
+def test_macos_keeps_a_chosen_home(macos):
+    home, entries = macos.load("home").Home.at(Path("/Zoë's $faces")), macos.detect.entries
+    entries.set_enabled(True, home)
+    entries.install_launcher(home)
+    scripts = [path.read_text("utf-8") for path in Path.home().rglob("MacOS/bananalock")]
+    assert [shlex.split(text, comments=True)[-2:] for text in scripts] == [["--home", "/Zoë's $faces"]] * 2
+
+
 def test_the_key_goes_to_the_systems_own_keyring(system, monkeypatch):
     kept, loaded = {}, []
     backend = SimpleNamespace(

@@ -6,12 +6,10 @@ assert sys.platform == "linux"
 
 from contextlib import nullcontext, suppress
 
-from jeepney import DBusAddress
-
 from bananalock.desktop.awake import WHY
 from bananalock.desktop.background import Wait
 from bananalock.desktop.linux import logind
-from bananalock.desktop.linux.bus import Bus, BusKind
+from bananalock.desktop.linux.bus import Bus, BusKind, address_of
 from bananalock.desktop.protocols import DesktopError
 
 WHO = "BananaLock"
@@ -19,14 +17,16 @@ NO_WINDOW = 0
 INHIBIT_IDLE = 8
 SESSION_MANAGER = "org.gnome.SessionManager"
 """Cinnamon and MATE use this name too."""
-SCREENSAVERS = ("org.freedesktop.ScreenSaver", "org.mate.ScreenSaver", "org.xfce.ScreenSaver")
+LISTING_SCREENSAVERS = ("org.mate.ScreenSaver", "org.xfce.ScreenSaver")
+"""These can also list their inhibitors."""
+SCREENSAVERS = ("org.freedesktop.ScreenSaver", *LISTING_SCREENSAVERS)
 
 
 def inhibit_desktop(wait: Wait) -> None:
     with Bus(BusKind.SESSION) as bus:
         for service in (SESSION_MANAGER, *SCREENSAVERS):
             bus.subscribe_to_owner(service)
-            address = DBusAddress("/" + service.replace(".", "/"), service, service)
+            address = address_of(service)
             with suppress(DesktopError):  # no desktop has them all
                 if service == SESSION_MANAGER:
                     bus.call(address, "Inhibit", "susu", WHO, NO_WINDOW, WHY, INHIBIT_IDLE)

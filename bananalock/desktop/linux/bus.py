@@ -63,6 +63,11 @@ def _errors_from(peer: str) -> Iterator[None]:
         raise DesktopError(f"Cannot use {peer} ({error}). Check that it is running.") from error
 
 
+def address_of(service: str) -> DBusAddress:
+    """For a service whose object and interface are named after it."""
+    return DBusAddress("/" + service.replace(".", "/"), service, service)
+
+
 def session_bus_hangs() -> bool:
     """A quick guess, for choices where a mistake costs little."""
     try:

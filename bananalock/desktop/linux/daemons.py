@@ -60,9 +60,6 @@ class XssLockDriver:
         self._group.expect_exit(CONFIRM_TIMEOUT_S)
         logind.broadcast(self._session, "Unlock")
 
-    def show_hint(self, hint: str) -> None:
-        pass
-
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         with closing(Handle(_running(self.name))) as daemon, Bus(BusKind.SYSTEM) as bus:
             logind.subscribe(bus, self._session)
@@ -96,9 +93,6 @@ class XscreensaverDriver:
 
     def request_unlock(self) -> None:
         raise DesktopError(f"{self.name} opens to the password alone. Type it.")
-
-    def show_hint(self, hint: str) -> None:
-        pass
 
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         command = ["xscreensaver-command", "-watch"]

@@ -10,14 +10,16 @@ from contextlib import suppress
 
 from bananalock.desktop.background import Wait
 from bananalock.desktop.idleness import InputClock
-from bananalock.desktop.linux import awake, mutter, network_manager, notify, players, wake, wayland, x11
+from bananalock.desktop.linux import awake, kept_awake, mutter, network_manager, players, wake, wayland, x11
 from bananalock.desktop.linux.bus import Bus, BusKind, NoAnswer
+from bananalock.desktop.linux.lock_screen_text import LockScreenText
 from bananalock.desktop.linux.lockers import desktop_names
 from bananalock.desktop.linux.session import LogindSession
 from bananalock.desktop.protocols import DesktopError, Idleness, Session
 
 play = players.play
 wake_display = wake.wake_display
+screen_kept_awake = kept_awake.by_another_program
 networks = network_manager.connected
 
 
@@ -51,13 +53,8 @@ def inhibitors() -> list[Callable[[Wait], None]]:
     return [awake.inhibit_desktop, awake.inhibit_logind, *([x11.keep_awake] if x11.in_use() else [])]
 
 
-def show_on_lock_screen(text: str) -> None:
-    if _on_bus("org.gnome.Shell"):
-        notify.show_on_lock_screen(text)
-
-
-def screen_kept_awake() -> bool:
-    return False
+def lock_screen_text() -> Callable[[str], None]:
+    return LockScreenText().show
 
 
 def has_tray() -> bool:

@@ -2,10 +2,9 @@
 
 from jeepney import DBusAddress
 
-from bananalock.desktop.linux.bus import Bus, BusKind
+from bananalock.desktop.linux.bus import Bus, BusKind, address_of
 
 SERVICE = "org.freedesktop.NetworkManager"
-MANAGER = DBusAddress("/org/freedesktop/NetworkManager", SERVICE, SERVICE)
 ACTIVATED = 2
 TYPES_OF_A_PLACE = ("802-11-wireless", "802-3-ethernet")
 """Loopback, bridges, VPNs and mobile broadband go wherever the computer goes."""
@@ -13,7 +12,7 @@ TYPES_OF_A_PLACE = ("802-11-wireless", "802-3-ethernet")
 
 def connected() -> list[str]:
     with Bus(BusKind.SYSTEM) as bus:
-        paths = bus.properties(MANAGER)["ActiveConnections"]
+        paths = bus.properties(address_of(SERVICE))["ActiveConnections"]
         active = [
             bus.properties(DBusAddress(path, SERVICE, f"{SERVICE}.Connection.Active")) for path in paths
         ]

@@ -4,7 +4,7 @@ import atexit
 import html
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.resources import files
 
 from jeepney import DBusAddress
@@ -53,22 +53,14 @@ def notify(title: str, body: str) -> bool:
     return _show(title, body, {}) is not None
 
 
-class _LockScreenNotification:
-    def __init__(self) -> None:
-        self._mutex = threading.Lock()
-        self._shown: int | None = None
-
-    def show(self, text: str) -> None:
-        """In place of the last text. "" removes it."""
-        with self._mutex:
-            if self._shown is not None:
-                with suppress(DesktopError), _sender.bus() as bus:
-                    bus.send(NOTIFICATIONS, "CloseNotification", "u", self._shown)
-            # GNOME hides what a notification says while locked, unless its scope is the system.
-            self._shown = _show(text, "", {"x-gnome-privacy-scope": ("s", "system")}) if text else None
+def show_on_lock_screen(text: str) -> int | None:
+    """GNOME hides what a notification says while locked, unless its scope is the system."""
+    return _show(text, "", {"x-gnome-privacy-scope": ("s", "system")})
 
 
-show_on_lock_screen = _LockScreenNotification().show
+def withdraw(notification: int) -> None:
+    with _sender.bus() as bus:
+        bus.send(NOTIFICATIONS, "CloseNotification", "u", notification)
 
 
 def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | None:

@@ -14,6 +14,8 @@ SERVICE = "login"
 NOLOGIN_FILES = ("/run/nologin", "/etc/nologin")
 SHARED_STACKS = ("common-auth", "system-auth")
 """What `login` includes on Debian and SUSE, and on Arch and Fedora. Neither uses pam_nologin."""
+MAX_PROMPTS = 4
+"""A stack may ask once for each source of accounts, such as local files and then a directory."""
 
 
 def is_right(password: str) -> bool:
@@ -24,7 +26,8 @@ def is_right(password: str) -> bool:
     try:
         password.encode()  # fails on a lone surrogate
         # No account check: a password that expired while the screen was locked must still open it.
-        pamela.authenticate(pwd.getpwuid(os.getuid()).pw_name, password, _service(), check=False)
+        user = pwd.getpwuid(os.getuid()).pw_name
+        pamela.authenticate(user, [password] * MAX_PROMPTS, _service(), check=False)
     except (pamela.PAMError, UnicodeError, KeyError):
         return False
     return True

@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait, readable
-from bananalock.desktop.linux import grace_option, processes
+from bananalock.desktop.linux import grace_option, processes, wayland
 from bananalock.desktop.linux.processes import Process
 from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, FADE_OUT_S, Grace, Reading
 from bananalock.desktop.protocols import DesktopError
@@ -36,6 +36,8 @@ class Ready(Enum):
     """The one named by XSS_SLEEP_LOCK_FD."""
     CATCHES_SIGNAL = auto()
     """It installs the handler once it has the lock. Any earlier, the signal would kill it."""
+    COMPOSITOR_CONFIRMS = auto()
+    """It installs the handler once it has asked for the lock, while the desktop may still be showing."""
     KEEPS_RUNNING = auto()
 
 
@@ -54,7 +56,7 @@ PROGRAMS = {
     "hyprlock": Program(
         ("hyprlock",),
         WAYLAND,
-        Ready.CATCHES_SIGNAL,
+        Ready.COMPOSITOR_CONFIRMS,
         SIGUSR1,
         remedy="Check that it has a configuration file.",
     ),
@@ -127,7 +129,7 @@ class ProgramDriver:
             child_exit = self._child and self._exit_of(self._child)
             found = self._find()
             ready = [process for process in found if self._is_ready(process)]
-            self._starting = any(p not in ready and p.age_s < CONFIRM_TIMEOUT_S for p in found)
+            self._starting = any(self._may_get_ready(process) for process in found if process not in ready)
             if ready and not self._group:
                 self._grace_s = max(map(grace_option.seconds, ready))
             self._group.update(ready)
@@ -166,9 +168,6 @@ class ProgramDriver:
                 commands.run(self._program.unlock_command)
             self._group.expect_exit(CONFIRM_TIMEOUT_S)
 
-    def show_hint(self, hint: str) -> None:
-        pass
-
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         """Running a program opens its file, so nothing has to poll the process table."""
         with closing(Inotify()) as program:
@@ -202,9 +201,16 @@ class ProgramDriver:
         head, tail = given[: len(given) - len(wanted)], given[len(given) - len(wanted) :]
         return tail == wanted and bool(head) and Path(head[-1]).name == self.name
 
+    def _may_get_ready(self, process: Process) -> bool:
+        """With the display off, Hyprland can take longer to confirm than we wait for a lock."""
+        unconfirmed = self._program.ready is Ready.COMPOSITOR_CONFIRMS and process.catches(SIGUSR1)
+        return unconfirmed or process.age_s < CONFIRM_TIMEOUT_S
+
     def _is_ready(self, process: Process) -> bool:
         if self._program.ready is Ready.CATCHES_SIGNAL:
             return process.catches(SIGUSR1)
+        if self._program.ready is Ready.COMPOSITOR_CONFIRMS:
+            return process.catches(SIGUSR1) and (bool(self._group) or not wayland.lock_is_unconfirmed())
         ours = self._child if self._child and process.session == self._child.pid else None
         if ours and self._program.ready is Ready.CLOSES_DESCRIPTOR:
             # Dying closes the descriptor too, but a dying process has no arguments any more.

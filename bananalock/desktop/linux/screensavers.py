@@ -14,7 +14,7 @@ from jeepney import DBusAddress
 
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait
-from bananalock.desktop.linux import logind, notify, passwordless
+from bananalock.desktop.linux import logind, passwordless
 from bananalock.desktop.linux.bus import Bus, BusKind, NoAnswer
 from bananalock.desktop.locker import FADE_OUT_S, Grace, Reading
 from bananalock.desktop.protocols import DesktopError
@@ -32,12 +32,6 @@ class Unlock(Enum):
     SET_INACTIVE = auto()
 
 
-class Hint(Enum):
-    NOWHERE = auto()
-    LOCK_ARGUMENT = auto()
-    NOTIFICATION = auto()
-
-
 @dataclass(frozen=True)
 class Screensaver:
     name: str
@@ -52,10 +46,11 @@ class Screensaver:
     """The word in XDG_CURRENT_DESKTOP of a desktop that always uses this locker."""
     process: str | None = None
     """Tells it from other programs that take the same bus name."""
-    hint: Hint = Hint.NOWHERE
+    lock_takes_hint: bool = False
     on_demand: bool = False
     """The bus starts it for each lock, and it may exit in between."""
-    wake_method: str | None = None
+    shell: str | None = None
+    """The bus name of a shell that may serve the screensaver itself, and then only obeys logind's Unlock."""
     fades_out: bool = False
     """Once input has dismissed it, it stays active for a moment, and a Lock no longer stops it closing."""
     passwordless: Callable[[Bus], str | None] = lambda _: None
@@ -75,7 +70,8 @@ SCREENSAVERS = {
         (Unlock.LOGIND, Unlock.SET_INACTIVE),
         "Check that `cinnamon-screensaver-command --lock` works.",
         desktop="X-Cinnamon",
-        hint=Hint.LOCK_ARGUMENT,
+        lock_takes_hint=True,
+        shell="org.Cinnamon",
         on_demand=True,
         fades_out=True,
         passwordless=passwordless.cinnamon,
@@ -110,7 +106,6 @@ SCREENSAVERS = {
         (Unlock.LOGIND,),
         "Check that no Kiosk restriction forbids lock_screen.",
         desktop="KDE",
-        wake_method="SimulateUserActivity",
         fades_out=True,
         passwordless=passwordless.kde,
     ),
@@ -124,7 +119,6 @@ SCREENSAVERS = {
         (Unlock.LOGIND,),
         "Log in through GDM, and check that disable-lock-screen is off in org.gnome.desktop.lockdown.",
         desktop="GNOME",
-        hint=Hint.NOTIFICATION,
     ),
     "light-locker": Screensaver(
         "light-locker",
@@ -168,8 +162,9 @@ class ScreensaverDriver:
                 raise DesktopError(f"{self.name} offers no lock screen. {self.remedy}") from error
             if self._hinted:
                 locked = logind.flag(self._session, "LockedHint")
-            if not locked:
-                self._withdraw_hint()
+            if self._screensaver.shell:
+                in_shell = owner == bus.owner(self._screensaver.shell)
+                self.can_unlock = Unlock.LOGIND in self._methods or not in_shell
             return Reading(locked, (bus.identity(), owner))
 
     def request_lock(self, hint: str) -> None:
@@ -187,17 +182,11 @@ class ScreensaverDriver:
         return Grace(0.0 if secured else FADE_OUT_S)
 
     def request_unlock(self) -> None:
-        with Bus(BusKind.SESSION) as bus:
-            if self._methods[0] is Unlock.LOGIND:
-                logind.broadcast(self._session, "Unlock")
-            else:
+        if self._methods[0] is Unlock.LOGIND:
+            logind.broadcast(self._session, "Unlock")
+        else:
+            with Bus(BusKind.SESSION) as bus:
                 bus.send(self._screensaver.address, "SetActive", "b", False)
-            if self._screensaver.wake_method:
-                bus.send(self._screensaver.address, self._screensaver.wake_method)
-
-    def show_hint(self, hint: str) -> None:
-        if hint and self._screensaver.hint is Hint.NOTIFICATION:
-            notify.show_on_lock_screen(hint)
 
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         with ExitStack() as stack:
@@ -214,7 +203,7 @@ class ScreensaverDriver:
                 wait(*buses)
 
     def close(self) -> None:
-        self._withdraw_hint()
+        pass
 
     def _secure(self, bus: Bus) -> bool:
         """Lock a screensaver that is already active. False if input may have come first."""
@@ -223,11 +212,7 @@ class ScreensaverDriver:
         return still_active and not self._screensaver.fades_out
 
     def _send_lock(self, bus: Bus) -> None:
-        if self._screensaver.hint is Hint.LOCK_ARGUMENT:
+        if self._screensaver.lock_takes_hint:
             bus.send(self._screensaver.address, "Lock", "s", commands.sanitize(self._hint))
         else:
             bus.send(self._screensaver.address, "Lock")
-
-    def _withdraw_hint(self) -> None:
-        if self._screensaver.hint is Hint.NOTIFICATION:
-            notify.show_on_lock_screen("")

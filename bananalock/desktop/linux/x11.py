@@ -8,7 +8,7 @@ from typing import Any
 
 from Xlib import X, error
 from Xlib.display import Display
-from Xlib.ext import dpms, ge, screensaver, xinput
+from Xlib.ext import dpms, ge, res, screensaver, xinput
 from Xlib.protocol import rq
 
 from bananalock.desktop.background import Wait
@@ -16,6 +16,7 @@ from bananalock.desktop.protocols import DesktopError
 
 WAKE_TIMEOUT_S = 1.0
 GREETING_TIMEOUT_S = 0.6
+SUSPENSION_RESOURCE = "SaverSuspend"
 RAW_INPUT = xinput.RawKeyPressMask | xinput.RawButtonPressMask | xinput.RawMotionMask | 1 << 22  # touch
 
 
@@ -82,6 +83,21 @@ def keep_awake(wait: Wait) -> None:
         while True:
             _drain(display)
             wait(display)
+
+
+def suspended_by_another_program() -> bool:
+    """The server has no query for this, but each suspension is among the resources that it lists."""
+    with _display(res.extname) as display:
+        suspension = display.intern_atom(SUSPENSION_RESOURCE)
+        everyone = [{"client": X.NONE, "mask": res.LocalClientPIDMask}]
+        processes = {each.spec.client: each.value for each in display.res_query_client_ids(everyone).ids}
+        ours = processes.get(display.display.info.resource_id_base)
+        for client, process in processes.items():
+            with suppress(error.BadValue):  # it left meanwhile
+                kinds = display.res_query_client_resources(client).types
+                if process != ours and any(kind.resource_type == suspension for kind in kinds):
+                    return True
+    return False
 
 
 def wake() -> None:

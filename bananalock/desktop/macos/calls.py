@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import os
 import re
 import sys
 import time
@@ -32,6 +33,10 @@ ON_CONSOLE = "kCGSSessionOnConsoleKey"
 CAN_SYSTEM_SLEEP = 0xE0000270
 SYSTEM_WILL_SLEEP = 0xE0000280
 SYSTEM_HAS_POWERED_ON = 0xE0000300
+DISPLAY_ASSERTION = re.compile(
+    r"^\s*pid (\d+)\(.*?\): \[\w+\] [\d:]+ (?:PreventUserIdleDisplaySleep|NoDisplaySleepAssertion) ",
+    re.MULTILINE,
+)
 SLEEP_DELAY_S = 5.0
 """macOS would wait for 30."""
 
@@ -136,11 +141,12 @@ def keep_awake(wait: Wait) -> None:
 
 def wake_display() -> None:
     with suppress(DesktopError):  # any key wakes it too
-        commands.run(["/usr/bin/caffeinate", "-u", "/usr/bin/true"])
+        commands.run(["/usr/bin/caffeinate", "-u", "-t", "1"])
 
 
-def screen_kept_awake() -> bool:
-    return False
+def screen_kept_awake(we_inhibit: bool) -> bool:
+    holders = DISPLAY_ASSERTION.findall(commands.run(["/usr/bin/pmset", "-g", "assertions"]))
+    return any(int(pid) != os.getpid() for pid in holders)
 
 
 def play(wav: bytes) -> None:

@@ -27,7 +27,7 @@ ERROR_SUCCESS = 0
 ES_SYSTEM_REQUIRED = 0x01
 ES_DISPLAY_REQUIRED = 0x02
 ES_CONTINUOUS = 0x80000000
-QUNS_PRESENTATION_MODE = 4
+SYSTEM_EXECUTION_STATE = 16
 TICKS_WRAP_MS = 1 << 32
 FURTHEST_AHEAD_MS = 60_000
 """Input may be stamped a little after the present, which would read as 49 days ago."""
@@ -67,8 +67,8 @@ class Subscription(ctypes.Structure):
     _fields_ = (("callback", PowerCallback), ("context", c_void_p))
 
 
-_kernel, _user, _wts = (
-    ctypes.WinDLL(name, use_last_error=True) for name in ("kernel32", "user32", "wtsapi32")
+_kernel, _user, _wts, _power = (
+    ctypes.WinDLL(name, use_last_error=True) for name in ("kernel32", "user32", "wtsapi32", "powrprof")
 )
 _lock_workstation = declare(_user, "LockWorkStation", c_int32)
 _last_input = declare(_user, "GetLastInputInfo", c_int32, POINTER(LastInput))
@@ -84,6 +84,9 @@ _query_session = declare(
     *(c_void_p, c_uint32, c_int32, POINTER(c_void_p), POINTER(c_uint32)),
 )
 _free = declare(_wts, "WTSFreeMemory", None, c_void_p)
+_power_information = declare(
+    _power, "CallNtPowerInformation", c_int32, c_int32, c_void_p, c_uint32, POINTER(c_uint32), c_uint32
+)
 
 _subscriptions: list[Subscription] = []
 """Never freed: Windows does not promise that a callback under way has returned when it is unregistered."""
@@ -158,8 +161,12 @@ def wake_display() -> None:
     _set_execution_state(ES_DISPLAY_REQUIRED)
 
 
-def screen_kept_awake() -> bool:
-    return False
+def screen_kept_awake(we_inhibit: bool) -> bool:
+    """Only an administrator may ask who requires the display, so ours would hide another's."""
+    state = c_uint32()
+    if _power_information(SYSTEM_EXECUTION_STATE, None, 0, byref(state), ctypes.sizeof(state)):
+        raise DesktopError("Windows would not say what keeps it awake.")
+    return bool(state.value & ES_DISPLAY_REQUIRED) and not we_inhibit
 
 
 def play(wav: bytes) -> None:
