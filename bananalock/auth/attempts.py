@@ -64,6 +64,8 @@ class AttemptFinder:
         for face in seen.faces:
             history = (earlier.get(face.track) if face.signs.unbroken else None) or TrackHistory()
             history.follow(seen.t, face, math.inf if self.method is Method.CHALLENGE else BETWEEN_STEPS_S)
+            if seen.frozen:
+                history.signs, history.signs_as_person = LifeSigns(), LifeSigns()
             self._histories[face.track] = history
         match self.method:
             case Method.GESTURE:
