@@ -13,12 +13,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from bananalock.desktop.builtin.protocol import Scene, Thumbnail
+from bananalock.desktop.builtin.protocol import Cue, Scene, Thumbnail
 from bananalock.lockscreen.preview import Preview
-from bananalock.lockscreen.words import scene_words
-from bananalock.perception.steps import MAX_STEPS, Step
+from bananalock.lockscreen.words import scene_note, scene_words
 from bananalock.ui.common import theme
-from bananalock.ui.common.choice_words import step_words
 from bananalock.ui.common.widgets import STRETCH, Text, W, button, centred, column, named, set_tone
 
 BACKGROUND, GLOW, FOREGROUND = "#0d0f17", "#262a3f", "#f4f1e8"
@@ -92,9 +90,9 @@ class MainWindow(ClockWindow):
         self._scene, self._dark = Scene(), False
         self._preview = Preview()
         self._headline = _line(HEADLINE_PX, QFont.Weight.DemiBold)
-        self._detail, self._landed, self._answer = (_line(BODY_PX) for _ in range(3))
+        self._detail, self._note, self._answer = (_line(BODY_PX) for _ in range(3))
         set_tone(self._detail, "quiet")
-        set_tone(self._landed, "good")
+        set_tone(self._note, "quiet")
         self._field = named(QLineEdit(), self.tr("Password"))
         self._field.setEchoMode(QLineEdit.EchoMode.Password)
         self._field.setPlaceholderText(self.tr("Password"))
@@ -105,7 +103,7 @@ class MainWindow(ClockWindow):
         hand_over.setAutoDefault(True)  # so that Enter presses it
         password_widget = _sized(self._field if takes_password else hand_over, BODY_PX)
         password_widget.setFixedSize(*FIELD_PX)
-        status = column(self._headline, self._detail, self._landed, gap_px=6)
+        status = column(self._headline, self._detail, self._note, gap_px=6)
         self._middle.addLayout(
             column(26, centred(self._preview), 10, status, 6, centred(password_widget), self._answer)
         )
@@ -116,9 +114,10 @@ class MainWindow(ClockWindow):
         self._scene = scene
         self._preview.set_scene(scene)
         headline, detail = scene_words(scene, dark=self._dark)
+        set_tone(self._headline, "bad" if scene.cue is Cue.REFUSED else "")
         self._headline.say(headline)
         self._detail.say(detail)
-        self._landed.say("     ".join(f"✓ {step_words(Step(step))}" for step in scene.landed[-MAX_STEPS:]))
+        self._note.say(scene_note(scene))
 
     def show_thumbnail(self, thumbnail: Thumbnail) -> None:
         self._preview.set_jpeg(thumbnail.jpeg)

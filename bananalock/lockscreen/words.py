@@ -1,11 +1,11 @@
-"""What the lock screen says: a headline, and a line beneath it."""
+"""What the lock screen says: a headline, and two lines beneath it."""
 
 from PySide6.QtCore import QCoreApplication
 
 from bananalock.desktop.builtin.protocol import Cue, Scene
-from bananalock.perception.steps import Step
+from bananalock.perception.steps import DEFAULT_GESTURE, Step
 from bananalock.reasons import Reason
-from bananalock.ui.common.choice_words import step_words
+from bananalock.ui.common.choice_words import gesture_words, step_words
 from bananalock.ui.common.status_words import why
 
 translate = QCoreApplication.translate
@@ -40,5 +40,15 @@ def scene_words(scene: Scene, *, dark: bool) -> tuple[str, str]:
             translate("Lock", "Wait for the prompt"),
             translate("Lock", "Keep facing the camera."),
         ),
-        Cue.REFUSED: (translate("Lock", "Not unlocked"), reason),
+        Cue.REFUSED: (
+            translate("Lock", "Not unlocked"),
+            reason or translate("Lock", "Try again, or use your password."),
+        ),
     }[scene.cue]
+
+
+def scene_note(scene: Scene) -> str:
+    """The same for everyone, so that it does not tell who has a private gesture."""
+    if scene.cue is not Cue.GESTURE:
+        return ""
+    return translate("Lock", "The standard one: {steps}.").format(steps=gesture_words(DEFAULT_GESTURE))

@@ -1,7 +1,8 @@
 """Run as root in a throw-away mount namespace: makes a user there, becomes them, and does one job.
 
 `lock` locks as the app would and prints each state. `check` prints whether each line of its input is the
-password, while logins are barred as they are before a shutdown.
+password, while logins are barred as they are before a shutdown. `check-again` does so under a stack that
+asks more than once.
 """
 
 import os
@@ -27,6 +28,11 @@ def main(job, scratch, password):
     run("chpasswd", input=f"bltest:{password}".encode())
     if job == "check":
         Path("/etc/nologin").write_text("The system is going down.")
+    if job == "check-again":
+        # pam_stress asks for a password and keeps none that the next module could use.
+        Path("/etc/pam.d/login").write_text(
+            "auth optional pam_stress.so\nauth optional pam_stress.so\n@include common-auth\n"
+        )
     os.chown(os.environ["XDG_RUNTIME_DIR"], UID, UID)
     Path(os.environ["XDG_RUNTIME_DIR"]).parent.chmod(0o755)
     # Python itself may be installed under root's home, so reading is the one right that is kept.
@@ -38,6 +44,7 @@ def main(job, scratch, password):
 def lock():
     locker = find_locker("builtin")
     locker.watch(lambda state: print(state.name, flush=True))
+    locker.on_wrong_password = lambda: print("WRONG", flush=True)
     locker.lock("")
     threading.Event().wait()
 
@@ -47,4 +54,6 @@ def check():
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if sys.argv[2:] else {"lock": lock, "check": check}[sys.argv[1]]()
+    main(*sys.argv[1:]) if sys.argv[2:] else {"lock": lock, "check": check, "check-again": check}[
+        sys.argv[1]
+    ]()

@@ -171,7 +171,7 @@ def test_it_loads_no_vision_library():
 
 @pytest.mark.parametrize(
     "message",
-    [Scene(landed=("eyes-shut",)), Thumbnail(b"\n\xff", True), Unlock(clock.now()), HandOver()],
+    [Scene(landed=1, prompt="eyes-shut"), Thumbnail(b"\n\xff", True), Unlock(clock.now()), HandOver()],
     ids=lambda message: type(message).__name__,
 )
 def test_a_message_is_read_whole_or_not_at_all(message):

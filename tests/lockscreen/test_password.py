@@ -16,8 +16,6 @@ from tests import lab
 from tests.lockscreen.parts import Bystander
 
 PASSWORD = "ripe Banana 7"
-PAM_DELAY_S = 5
-"""Debian's three seconds, which PAM varies by up to half."""
 UNSHARE = shutil.which("unshare")
 
 slow = pytest.mark.slow
@@ -60,7 +58,7 @@ def test_only_the_right_password_unlocks_it(desk, closed, tmp_path):
     bystander = closed(Bystander())
     with locked_as_a_user(tmp_path) as app:
         enter(desk, PASSWORD.lower())
-        time.sleep(PAM_DELAY_S)
+        assert lab.first_line(app) == "WRONG"
         assert bystander.shut_out()
         until_it_opens(desk, bystander)
         lab.wait_until(lambda: lab.first_line(app) == "UNLOCKED")
@@ -79,10 +77,11 @@ def test_it_takes_the_password_once_the_app_is_killed_and_the_next_app_hears(des
 
 
 @slow
-def test_the_password_is_accepted_while_logins_are_barred(tmp_path):
+@pytest.mark.parametrize("job", ["check", "check-again"])
+def test_the_password_is_accepted_while_logins_are_barred_and_when_pam_asks_again(tmp_path, job):
     tries = "\n".join([PASSWORD, f"{PASSWORD}\0 and more", PASSWORD.lower()])
     answers = subprocess.check_output(
-        as_a_user("check", tmp_path), input=tries, text=True, timeout=lab.PATIENCE_S
+        as_a_user(job, tmp_path), input=tries, text=True, timeout=lab.PATIENCE_S
     )
     assert answers.split() == ["True", "False", "False"]
 

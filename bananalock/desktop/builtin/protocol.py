@@ -39,9 +39,10 @@ class Scene:
     cue: Cue = Cue.PASSWORD
     reason: str | None = None
     """A `Reason`: why the password is needed, or why the face was refused."""
-    landed: tuple[str, ...] = ()
+    landed: int = 0
+    """How many steps have been seen, right or wrong. Naming them would show a private gesture to others."""
     prompt: str | None = None
-    """Like each of `landed`, a `Step`."""
+    """A `Step`."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ def encode(message: AppMessage) -> bytes:
 def decode(line: bytes) -> AppMessage | None:
     try:
         match json.loads(line):
-            case ["Scene", {"cue": cue, "reason": reason, "landed": landed, "prompt": prompt}]:
-                return Scene(Cue(cue), reason, tuple(landed), prompt)
+            case ["Scene", {"cue": cue, "reason": reason, "landed": int(landed), "prompt": prompt}]:
+                return Scene(Cue(cue), reason, landed, prompt)
             case ["Thumbnail", {"jpeg": str(jpeg), "dark": bool(dark)}]:
                 return Thumbnail(base64.b64decode(jpeg), dark)
             case ["Unlock", {"deadline": float(deadline)}]:
