@@ -1,0 +1,84 @@
+"""The real app through docking, turned cameras and visitors."""
+
+import os
+
+import pytest
+
+from bananalock.auth.store.file import Store
+from bananalock.settings import file
+from bananalock.settings.schema import KeyStorage
+from tests import lab
+from tests.scenarios.rig import unlocks_by_gesture
+
+pytestmark = pytest.mark.slow
+
+
+def watches_with(app, name):
+    def settled():
+        status = app.status()
+        return (status["state"], status["camera"], status["problem"]) == ("guarding", name, None)
+
+    lab.wait_until(settled, f"it to watch with {name}")
+
+
+def looks(app):
+    return Store(app.home, KeyStorage.FILE).load()[0].templates
+
+
+def locks(app):
+    return [reason for event, reason in app.log() if event == "lock"]
+
+
+def unlocks_on(app, webcam):
+    assert app.run("lock").returncode == 0
+    app.reaches("locked")
+    unlocks_by_gesture(app, webcam)
+
+
+def test_docking_and_undocking_bring_no_lock_and_the_gesture_unlocks_on_each_camera(app, webcam):
+    file.save(app.home, {"lock_after": 8})
+    dock = webcam.another(2, "DOCK", "Dock camera")
+    done = app.run("--camera", "Dock camera", "enroll", "--name", "Alex")
+    assert done.returncode == 0, done.stderr
+    assert len({look.camera for look in looks(app)}) == 2
+
+    for _ in range(2):
+        webcam.show("black")  # the lid is shut
+        watches_with(app, "Dock camera")
+        app.stays("guarding", seconds=9)
+        webcam.show("owner")
+        dock.unplug()
+        watches_with(app, "Webcam")
+        app.stays("guarding", seconds=9)
+        dock.plug()
+    assert locks(app) == []
+
+    webcam.show("empty")
+    unlocks_on(app, dock)
+    dock.show("empty")
+    unlocks_on(app, webcam)
+    app.reload()
+    assert app.log().count(("unlock", "gesture")) == 2
+
+
+def test_a_sideways_camera_is_learned_from_someone_enrolled_from_upright_files(
+    mate_screensaver, webcam, start
+):
+    webcam.turn(90)
+    app = start()
+    app.ties_the_camera()
+    assert {look.rotation for look in looks(app)} == {90}
+    app.is_well()
+    webcam.show("stranger")
+    app.logs("lock", "stranger")
+    app.reaches("locked")
+    unlocks_by_gesture(app, webcam)
+
+
+def test_a_stranger_at_the_locked_desk_is_logged_and_the_password_is_explained(app, webcam):
+    webcam.show("empty")
+    app.reaches("locked")
+    webcam.show("stranger")
+    app.logs("visitor", "stranger")
+    lab.unlock_mate(os.environ)
+    app.logs("why-password", "uncertain")
