@@ -2,7 +2,7 @@
 
 import getpass
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from bananalock.cli.output import CANCELLED, agrees, can_ask, remark
@@ -23,11 +23,15 @@ def with_camera(options: Options, message: Message) -> Message:
         wanted = {key: value for key, value in options.overrides.items() if key in SEEING_SETTINGS}
         with suppress(NotRunning):
             return request(options.home, message | {"settings": wanted}, SLOW_S)
+    from bananalock.runtime.capture import views
     from bananalock.runtime.control.handler import answer
     from bananalock.runtime.service import Service
 
     try:
-        with Service(options, desktop=False) as service:
+        with Service(options, desktop=False) as service, ExitStack() as camera:
+            if isinstance(options.camera, str) and "password" not in message and RunningApp(options).running:
+                with suppress(UserError):  # wait for the app to let go, or a proof would find it busy
+                    next(camera.enter_context(views(service)))
             return answer(service, lambda: None, message)
     finally:
         with suppress(UserError):  # a running app must hear of the attempts that were spent

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from bananalock.camera.device import Device, hardware_of
-from bananalock.camera.devices import list_devices
 from bananalock.errors import UserError
 from bananalock.home import Home
 from bananalock.runtime import known_cameras
@@ -13,20 +12,26 @@ from bananalock.runtime.redaction import CAMERA_ID
 class CameraNames:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._names: dict[str, str] = {}
 
     @cached_property
     def connected(self) -> list[Device]:
+        from bananalock.camera.devices import list_devices  # loads numpy
+
         return list_devices()
+
+    @cached_property
+    def known(self) -> known_cameras.Known:
+        return known_cameras.load(self._home)
 
     def device_of(self, camera_id: str) -> Device | None:
         """None if it is not connected."""
         return next((one for one in self.connected if hardware_of(one.id) == hardware_of(camera_id)), None)
 
     def name_of(self, camera_id: str) -> str:
-        if camera_id not in self._names:
-            self._names[camera_id] = known_cameras.name_of(self._home, camera_id, self.connected)
-        return self._names[camera_id]
+        """Lists the cameras only if it must, since that makes a running app let go of its own."""
+        if known := self.known.get(hardware_of(camera_id)):
+            return known[0]
+        return known_cameras.name_of(self._home, camera_id, self.connected)
 
     def in_text(self, text: str) -> str:
         return CAMERA_ID.sub(lambda found: self.name_of(found[0]), text)
@@ -36,8 +41,7 @@ class CameraNames:
         wanted = name.strip().casefold()
         ids = [one.id for one in self.connected if one.name.casefold() == wanted and not one.infrared]
         ids = ids or [one.id for one in self.connected if one.name.casefold() == wanted]
-        known = known_cameras.load(self._home)
-        ids = ids or [key for key, (its_name, _) in known.items() if its_name.casefold() == wanted]
+        ids = ids or [key for key, (its_name, _) in self.known.items() if its_name.casefold() == wanted]
         if len(ids) > 1:
             raise UserError(
                 f"{len(ids)} cameras are called {name}. Give an id from `bananalock cameras --json`."

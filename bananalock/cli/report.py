@@ -16,7 +16,7 @@ from bananalock.cli.checks import usable_settings
 from bananalock.desktop.detect import available_lockers
 from bananalock.errors import UserError
 from bananalock.models.extra import files
-from bananalock.runtime import diagnostics, known_cameras
+from bananalock.runtime import diagnostics
 from bananalock.runtime.control.channel import NotRunning, request
 from bananalock.runtime.options import Options
 from bananalock.settings.kinds import Choice, Number, Switch
@@ -74,7 +74,7 @@ def _desktop() -> str:
 def _cameras(options: Options) -> str:
     names = CameraNames(options.home)
     found = [f"{one.name} ({one.path}{', infrared' * one.infrared})" for one in names.connected]
-    known = known_cameras.load(options.home).items()
+    known = names.known.items()
     found += [f"{name} (not connected)" for key, (name, _) in known if not names.device_of(key)]
     return f"{', '.join(found) or 'None'}."
 

@@ -111,6 +111,7 @@ def resume(options: Options, given: Namespace) -> None:
 
 def stop(options: Options, given: Namespace) -> None:
     with_proof(lambda proof: request(options.home, {"command": "quit"} | proof, SLOW_S))
+    _warn_of_unused(options)
     say(given, "Quitting.", {"state": "quitting"})
 
 

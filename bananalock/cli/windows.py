@@ -42,7 +42,7 @@ def app(options: Options, given: Namespace) -> int:
     from bananalock.ui.launch import run_app
 
     log = logging.getLogger(__name__)
-    log.info("Starting %s", system_line())
+    log.info("Starting %s --set %s, --camera %s", system_line(), list(options.overrides), options.camera)
     status = run_app(options)
     log.info("Ended with status %d", status)
     return status

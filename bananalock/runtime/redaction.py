@@ -72,7 +72,7 @@ class Redactor:
         """A number, or text. Of a type that is not known to be harmless, only the type is given."""
         match value:
             case Enum():
-                return value.value if isinstance(value, str) else value.name
+                return value.value if isinstance(value, str) else f"{type(value).__name__}.{value.name}"
             case None | Integral():
                 return value
             case Real():

@@ -23,8 +23,7 @@ DOCK = Device("usb:2:2:SN2:00:0@1-2", "Dock camera", "/dev/video4", False)
 @pytest.fixture
 def connected(monkeypatch):
     devices = [LAPTOP, INFRARED]
-    for module in ("cli.camera_names", "camera.devices"):
-        monkeypatch.setattr(f"bananalock.{module}.list_devices", lambda: devices)
+    monkeypatch.setattr("bananalock.camera.devices.list_devices", lambda: devices)
     return devices
 
 

@@ -39,7 +39,7 @@ def test_a_sound_desktop_has_no_fault_and_its_running_app_is_not_disturbed(
     file.save(enrolled_home, {"always_watch": True})
     with running_app(enrolled_home) as app:
         app.is_well()
-        assert doctor(enrolled_home) == ({}, set())
+        assert doctor(enrolled_home) == ({}, {"models"})
         assert app.status()["state"] == "guarding"
 
 

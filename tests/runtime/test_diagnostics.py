@@ -59,7 +59,11 @@ def test_what_explains_a_decision_is_kept(home, recording):
         log.info("%s", Decision(Act.REFUSE, Reason.MISTIMED, "Zoë"))
         log.info("%s %s at %.1f, %d", Attention.UNLOCK, MatchLevel.WEAK_MATCH, np.float32(7.26), np.int64(3))
         log.info("%s", UserError("You may not open /dev/video0. Join the video group."))
-    for kept in ("act=refuse, reason=mistimed", "UNLOCK weak_match at 7.3, 3", "open /dev/video0. Join"):
+    for kept in (
+        "act=refuse, reason=mistimed",
+        "Attention.UNLOCK weak_match at 7.3, 3",
+        "open /dev/video0. Join",
+    ):
         assert kept in logged(home)
 
 
