@@ -3,7 +3,8 @@
 xvfb-run python benchmarks/interface.py
 
 It starts the real app in a throw-away home, with a cold model cache and no desktop services, on a video of
-someone making the gesture. It walks the wizard and opens every window. Exits 1 at a stall of 100 ms.
+someone making the gesture. It walks the wizard and opens every window. It also counts the wizard's pages,
+clicks and seconds. Exits 1 at a stall of 100 ms.
 """
 
 import os
@@ -53,8 +54,9 @@ def through_wizard(app: TrayApp) -> Script:
     yield "start-up, until the wizard is open", lambda: app.windows.open
     wizard = app.windows.open["wizard"]
     wizard.page.download.setChecked(False)
+    began, pages, clicks = time.monotonic(), 0, 0
     while "wizard" in app.windows.open:
-        page = wizard.page
+        page, pages = wizard.page, pages + 1
         name = f"wizard: {type(page).__name__}"
 
         def gone(page: object = page) -> bool:
@@ -64,7 +66,9 @@ def through_wizard(app: TrayApp) -> Script:
         yield name, lambda: gone() or wizard.next.isEnabled()
         if not gone():
             wizard.next.click()
+            clicks += 1
         yield name, gone
+    print(f"The wizard took {pages} pages, {clicks} clicks and {time.monotonic() - began:.0f} s.")
 
 
 def through_windows(app: TrayApp) -> Script:

@@ -165,7 +165,7 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
     yield "wizard-hands-free", turned_to(wizard, HandsFreePage, [view])
     wizard.saved = True
     yield "wizard-done", turned_to(wizard, DonePage)
-    wizard.page.context.link.decided.emit(Decision(Act.WHY_PASSWORD, Reason.NO_GESTURE))
+    app.link.emit_update(Decision(Act.WHY_PASSWORD, Reason.NO_GESTURE))
     yield "wizard-done-by-password", wizard
     wizard.reject()
     assert view.sample
@@ -195,10 +195,11 @@ def open_dialog(window: QWidget) -> QDialog:
 
 
 def status_scenes(app: TrayApp) -> Scenes:
+    app.window.why_password.dismiss.click()
     problem = "MATE's screensaver did not lock. Check that locking is switched on in its settings."
     details = {
         State.GUARDING: Status(State.GUARDING, camera_on=True, camera=LAPTOP),
-        State.COUNTDOWN: Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 2.4, True),
+        State.COUNTDOWN: Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 6, True),
         State.PAUSED: Status(State.PAUSED, until=clock.now() + 900),
         State.PASSWORD_NEEDED: Status(State.PASSWORD_NEEDED, Reason.TOO_MANY_ATTEMPTS),
         State.LOCK_FAILED: Status(State.LOCK_FAILED, problem=problem),
@@ -331,7 +332,7 @@ def main() -> None:
         os.environ.update(XDG_CONFIG_HOME=scratch, XDG_DATA_HOME=scratch)
         qt = application.create()
         qt.setFont(QFont(qt.font().family(), FONT_POINTS))
-        options = Options(Home.at(None), camera=astronaut_video(Path(scratch, "Integrated Camera.mp4")))
+        options = Options(Home.at(None), camera=astronaut_video(Path(scratch, "astronaut.mp4")))
         with Service(options, desktop=False) as service:
             app = TrayApp(service)
             for name, widget in scenes(app):

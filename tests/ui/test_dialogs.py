@@ -275,7 +275,7 @@ def test_the_log_is_newest_first_and_can_show_only_what_is_worrying(start, enrol
         AccessLog(enrolled_home).add(*entry)
     window = opened(start(enrolled_home), "log")
     until(lambda: rows(window))
-    refusal = ["Refused", "", "Someone else was at the desk"]
+    refusal = ["Refused", "", "The face at the desk was not recognised"]
     changes = "Lock after I leave: 6 s, Keep the screen awake: on"
     assert rows(window) == [["new", "", "thing"], ["Settings changed", "", changes], refusal]
     window.warnings_only.click()

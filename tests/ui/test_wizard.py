@@ -29,7 +29,7 @@ from bananalock.session.status import State, Status
 from bananalock.settings import file
 from bananalock.settings.schema import DEFAULTS, KeyStorage, UnlockMode
 from bananalock.ui.common.advice import AdviceLabel
-from bananalock.ui.common.camera_view import CameraView
+from bananalock.ui.common.camera_view import CameraView, FaceView
 from bananalock.ui.common.choice_words import step_prompt
 from bananalock.ui.common.questions import Question
 from bananalock.ui.wizard import sweep
@@ -191,7 +191,7 @@ def test_a_failed_trial_says_why_and_the_finish_installs_the_entries(start):
     assert not wizard.back.isVisible() and not wizard.cancel.isVisible()
     click(page.lock)
     until(lambda: page.lock.text() == "Try again")
-    assert "locker" in page.problem.text()
+    assert "locker" in page.problem.text() and "all set" not in words(page)
     click(wizard.next)
     until(lambda: not app.windows.open)
     assert autostart.is_enabled() and autostart.has_launcher()
@@ -366,6 +366,15 @@ def test_the_ring_fills_on_the_side_that_the_mirror_shows():
     for step in range(500):
         point(cmath.rect(1.5, math.tau * step / 50))
     assert ring.full and len(ring.samples) < 100
+
+
+def test_a_face_at_the_top_of_a_portrait_picture_is_in_view(qt):
+    bgr = np.zeros((640, 480, 3), np.uint8)
+    bgr[40:140, 190:290, 2] = 255
+    view = View(0.0, bgr, None, Subject(0.5, 90 / 480, 100 / 480, 0, 0, NOBODY), None, None)
+    for widget, x, y in ((CameraView(280, 210), 140, 52), (FaceView(200), 100, 80)):
+        widget.see(view)
+        assert widget.grab().toImage().pixelColor(x, y).name() == "#ff0000"
 
 
 def test_the_preview_is_mirrored_and_coaching_does_not_flicker(qt):

@@ -69,24 +69,14 @@ class PictureView(QWidget):
 
 class CameraView(PictureView):
     mirrored = True
+    zooms_to_face = False
 
     def __init__(self, width_px: int, height_px: int) -> None:
         name = QCoreApplication.translate("CameraView", "What the camera sees")
         placeholder = QCoreApplication.translate("CameraView", "Starting the camera…")
         super().__init__(width_px, height_px, name, placeholder)
-
-    def see(self, view: View) -> None:
-        self.set_picture(view.bgr)
-
-
-class FaceView(CameraView):
-    """A round camera view that slowly pans and zooms to keep the face in the middle."""
-
-    def __init__(self, size_px: int, rim_px: int = 0) -> None:
-        super().__init__(size_px, size_px)
-        self._rim_px = rim_px
         self._crop: tuple[float, float, float] | None = None
-        """Its middle and its side, as shares of the picture's width."""
+        """The middle and the side of a square round the face, as shares of the picture's width."""
 
     def see(self, view: View) -> None:
         if face := view.subject:
@@ -96,19 +86,36 @@ class FaceView(CameraView):
                 for current, wanted in zip(self._crop or target, target, strict=True)
             )
             self._crop = (x, y, side)
-        super().see(view)
+        self.set_picture(view.bgr)
+
+    def _centre_and_zoom(self, frame: QRectF) -> tuple[QPointF, float]:
+        """Pans towards the face, which the middle of a portrait picture may not hold."""
+        middle, zoom = super()._centre_and_zoom(frame)
+        if self._crop is None:
+            return middle, zoom
+        width, height = self.image.width(), self.image.height()
+        x, y, side = (share * width for share in self._crop)
+        if self.zooms_to_face:
+            zoom = max(zoom, frame.width() / side)
+        reach = frame.size() / (2 * zoom)
+        x, y = (
+            min(max(x, reach.width()), width - reach.width()),
+            min(max(y, reach.height()), height - reach.height()),
+        )
+        return QPointF(x, y), zoom
+
+
+class FaceView(CameraView):
+    """A round camera view that slowly pans and zooms to keep the face in the middle."""
+
+    zooms_to_face = True
+
+    def __init__(self, size_px: int, rim_px: int = 0) -> None:
+        super().__init__(size_px, size_px)
+        self._rim_px = rim_px
 
     def paintEvent(self, event: QPaintEvent) -> None:
         rim = self._rim_px
         frame = QRectF(self.rect()).adjusted(rim, rim, -rim, -rim)
         with QPainter(self) as painter:
             self._paint(painter, frame, frame.width() / 2)
-
-    def _centre_and_zoom(self, frame: QRectF) -> tuple[QPointF, float]:
-        if self._crop is None:
-            return super()._centre_and_zoom(frame)
-        width, height = self.image.width(), self.image.height()
-        x, y, side = (share * width for share in self._crop)
-        half = min(side, width, height) / 2
-        middle = QPointF(min(max(x, half), width - half), min(max(y, half), height - half))
-        return middle, frame.width() / (2 * half)

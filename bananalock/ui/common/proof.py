@@ -94,13 +94,15 @@ class ProofPrompt(QDialog):
         if isinstance(parent, QDialog):
             parent.finished.connect(self._cancelled)
         link.changed.connect(self._on_status)
-        if link.status.new_camera:
+        if link.status.new_camera and not link.service.options.camera:
             in_background(self, list_devices, self._begin)
         else:
             self._check_face()
 
     def _begin(self, connected: list[Device]) -> None:
         """A face at a camera that it has no look on would only spend an attempt."""
+        if self._pending or self._outcome.done():
+            return
         people = self._link.service.stored.people
         enrolled = [camera for person in people for camera in person.cameras]
         if any(same_camera(camera, device) for camera in enrolled for device in connected):

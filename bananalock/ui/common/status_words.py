@@ -94,7 +94,7 @@ def how_to_stay(reason: Reason | None) -> str:
 def why(reason: Reason) -> str:
     return {
         Reason.ABSENT: translate("Reason", "Nobody was at the desk"),
-        Reason.STRANGER: translate("Reason", "Someone else was at the desk"),
+        Reason.STRANGER: translate("Reason", "The face at the desk was not recognised"),
         Reason.UNRECOGNISED: translate("Reason", "Nobody had been recognised for a while"),
         Reason.NO_LIFE: translate("Reason", "The face did not blink or speak"),
         Reason.IDLE: translate("Reason", "The keyboard and mouse were left alone"),

@@ -33,7 +33,7 @@ from bananalock.ui.settings.fields import Field, ModeField, field_for
 from bananalock.ui.settings.live_check import LiveCheck
 from bananalock.ui.settings.networks_field import NetworksField
 
-SIZE_PX = QSize(780, 600)
+SIZE_PX = QSize(780, 560)
 FIELD_GAP_PX = 18
 STORE_AFTER_MS = 250
 """A slider's value is stored once it has stopped moving for this long."""

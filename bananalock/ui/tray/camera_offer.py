@@ -57,7 +57,7 @@ class CameraOffer(QObject):
 
     def _update(self) -> None:
         status = self._link.status
-        if self._stages is None:
+        if self._stages is None or self._link.service.options.camera:
             return
         camera = None if status.state in NO_OFFER_STATES else status.new_camera
         stage = self._stages.get(hardware_of(camera.id)) if camera else None

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QSystemTrayIcon
 from bananalock.errors import UserError
 from bananalock.home import Home
 from bananalock.session.events import Act, Decision
-from bananalock.session.status import LOCK_STATES, Status
+from bananalock.session.status import LOCK_STATES, State, Status
 from bananalock.settings.schema import UnlockMode
-from bananalock.ui.common import icons
+from bananalock.ui.common import icons, status_words
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.choice_words import gesture_words
 from bananalock.ui.common.entries import EntrySwitches
@@ -33,11 +33,10 @@ ICON_PX = 80
 class DonePage(Page):
     def __init__(self, context: WizardContext) -> None:
         super().__init__(context)
-        self.set_heading(
-            self.tr("You are all set"),
+        self._where = (
             self.tr("The screen now locks when you leave. The padlock in the tray has the settings.")
             if QSystemTrayIcon.isSystemTrayAvailable()
-            else self.tr("The screen now locks when you leave. A small window has the settings."),
+            else self.tr("The screen now locks when you leave. A small window has the settings.")
         )
         self._mode = self.draft.settings.unlock_mode
         self._was_locked = False
@@ -46,7 +45,14 @@ class DonePage(Page):
         self.outcome, self.problem = Text(), Banner()
         trial = row(self.lock, self.outcome)
         trial.setStretchFactor(self.outcome, 1)
-        how = card(emphasised(Text(self.tr("Try it for real"))), Text(self._how_to_unlock()), trial)
+        limit = Banner("quiet")
+        how = card(emphasised(Text(self.tr("Try it for real"))), Text(self._how_to_unlock()), limit, trial)
+        if self._mode is UnlockMode.GESTURE:
+            limit.say(
+                self.tr(
+                    "A gesture stops photos and ordinary videos, but not a twin or a video of you making it."
+                )
+            )
         self.entries = EntrySwitches(context.link.service.options.home)
         # A user has one entry of each kind, which a run with --home must not take over unasked.
         self._usual_home = context.link.service.options.home == Home.at(None)
@@ -93,6 +99,10 @@ class DonePage(Page):
             self._conclude(why_password(decision.reason, self.context.link.service.stored.people))
 
     def _follow(self, status: Status) -> None:
+        if status.state in (State.FAULT, State.LOCK_FAILED):
+            self.set_heading(self.tr("Your face is saved"), status_words.sentence(status))
+        else:
+            self.set_heading(self.tr("You are all set"), self._where)
         self.problem.say(status.problem or "")
         if self.context.link.locked:
             self._was_locked = True

@@ -20,6 +20,7 @@ class Draft:
     screen_templates: dict[str, Template] = field(default_factory=dict)
     """By label."""
     chosen_camera: str | None = None
+    new_camera_name: str = ""
     seen_by: str | None = None
     """The id of the camera that `template` was taken with."""
     gesture: tuple[Step, ...] = DEFAULT_GESTURE

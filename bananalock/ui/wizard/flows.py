@@ -50,13 +50,12 @@ def add_look(link: ServiceLink, parent: QWidget, person: Person) -> Wizard:
 
 def add_camera(link: ServiceLink, camera: Device) -> Wizard:
     stored = link.service.stored
-    draft = Draft(stored.settings, chosen_camera=camera.id, asks_whose=len(stored.people) != 1)
+    draft = Draft(stored.settings, chosen_camera=camera.id, new_camera_name=camera.name)
+    draft.asks_whose = len(stored.people) != 1
     if not draft.asks_whose:
         draft.name = stored.people[0].name
     pages = (NewCameraPage, WhosePage, FacePage, ScreensPage)
-    return Wizard(
-        link, translate("Wizard", "Add a look on {camera}").format(camera=camera.name), draft, pages, _enrol
-    )
+    return Wizard(link, translate("Wizard", "Add a look"), draft, pages, _enrol)
 
 
 def change_gesture(link: ServiceLink, parent: QWidget, person: Person, admin: Admin) -> Wizard:

@@ -181,7 +181,7 @@ class NewCameraPage(_Opening):
     def __init__(self, context: WizardContext) -> None:
         super().__init__(context)
         self.set_heading(
-            self.tr("Add a look on this camera"),
+            self.tr("Add a look on {camera}").format(camera=self.draft.new_camera_name),
             self.tr(
                 "A camera unlocks only for someone with a look on it. Your other cameras keep working. "
                 "First you show that it is you."

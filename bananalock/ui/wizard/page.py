@@ -133,14 +133,19 @@ class LivePage(Page):
         raise NotImplementedError
 
     def view_received(self, view: View) -> None:
-        self._stack.setCurrentIndex(0)
+        self._show_trouble(False)
         self.see(view)
 
     def problem_received(self, error: Exception) -> None:
         self.trouble.explain(error)
-        self._stack.setCurrentWidget(self.trouble)
+        self._show_trouble(True)
 
     def retry(self) -> None:
-        self._stack.setCurrentIndex(0)
+        self._show_trouble(False)
         self.context.feed.stop()
         self.context.feed.start(self.draft.chosen_camera)
+
+    def _show_trouble(self, shown: bool) -> None:
+        self._stack.setCurrentIndex(int(shown))
+        for instruction in (self.title, self.lead):
+            instruction.setHidden(shown)

@@ -181,7 +181,7 @@ class GesturePage(LivePage):
             }.get(rehearsal.due, self.tr("Face the camera"))
         words = {
             None: "{step}",
-            Slip.TOO_SLIGHT: self.tr("Once more, with the rest of your face still: {step}"),
+            Slip.TOO_SLIGHT: self.tr("That did not count. Once more, clearly: {step}"),
             Slip.OUT_OF_TURN: self.tr("That was another step. From the start: {step}"),
             Slip.TOO_SLOW: self.tr("Go straight from one step to the next: {step}"),
             Slip.TOO_FEW_FRAMES: self.tr("The camera is too slow. Add light, then: {step}"),

@@ -74,7 +74,7 @@ class Wizard(QDialog):
         self._dots, self.problem, self._holder = Dots(), Banner(), column()
         self.cancel = button(self.tr("Cancel"), self.reject, "plain")
         self.back = button(self.tr("Back"), self._go_back)
-        self.skip = button(self.tr("Skip"), lambda: self._go_on(skipping=True))
+        self.skip = button("", lambda: self._go_on(skipping=True))
         self.next = button("", self._go_on, "primary")
         self.next.setDefault(True)
         buttons = row(self.cancel, STRETCH, self.back, self.skip, self.next)
@@ -178,6 +178,7 @@ class Wizard(QDialog):
         page, draft = self.page, self.context.draft
         shown = [kind for kind in self.pages if kind.applies(draft) or kind is type(page)]
         self._dots.set_place(shown.index(type(page)), len(shown))
+        self.skip.setText(self.tr("Skip and save") if self._saves_next() else self.tr("Skip"))
         if self._saves_next():
             self.next.setText(self.tr("Save"))
         else:
