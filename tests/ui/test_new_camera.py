@@ -13,7 +13,6 @@ from bananalock.session.status import State, Status
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage
 from bananalock.ui.common.proof import ProofPrompt
-from bananalock.ui.tray import camera_offer
 from bananalock.ui.tray.notices import Notices
 from bananalock.ui.wizard.face_page import FacePage
 from bananalock.ui.wizard.intro_pages import WhosePage
@@ -26,7 +25,7 @@ def test_each_camera_is_offered_once_even_across_restarts(start, enrolled_home, 
     monkeypatch.setattr(Notices, "tell", lambda self, title, body: MARKUP in body and told.append(body))
     camera = Device("usb:1:2:SN2:00:0@1-2", MARKUP, "", False)
     plugged = Status(State.GUARDING, new_camera=camera)
-    remembered = enrolled_home.data / camera_offer.FILE_NAME
+    remembered = enrolled_home.camera_offers
 
     app = start(enrolled_home)
     announce(app, replace(plugged, state=State.LOCKED))

@@ -14,7 +14,6 @@ from bananalock.session.status import LOCK_STATES, State
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.link import ServiceLink
 
-FILE_NAME = "camera-offers.json"
 MAX_FILE_BYTES = 1024 * 1024
 NO_OFFER_STATES = (State.STARTING, State.NOT_ENROLLED, *LOCK_STATES)
 
@@ -41,7 +40,7 @@ class CameraOffer(QObject):
         super().__init__(link)
         self.camera: Device | None = None
         self._link = link
-        self._path = link.service.options.home.data / FILE_NAME
+        self._path = link.service.options.home.camera_offers
         self._stages: dict[str, object] | None = None
         link.changed.connect(self._update)
         in_background(self, lambda: _load(self._path), self._loaded)
