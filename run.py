@@ -56,7 +56,7 @@ QT_LIBRARIES = {
 }
 FONT_PACKAGE = "fonts-dejavu-core"
 FONT_FOLDER = Path("/usr/share/fonts")
-# The programs that tests start, by Debian package.
+# The programs that tests start, or for a plug-in its file, by Debian package.
 TEST_PROGRAMS = {
     "dbus": "dbus-daemon",
     "desktop-file-utils": "desktop-file-validate",
@@ -65,19 +65,31 @@ TEST_PROGRAMS = {
     "libglib2.0-bin": "gio",
     "mate-screensaver": "mate-screensaver",
     "openbox": "openbox",
+    "pulseaudio-utils": "paplay",
     "strace": "strace",
     "trayer": "trayer",
     "xdotool": "xdotool",
     "xvfb": "Xvfb",
 }
 SLOW_TEST_PROGRAMS = {
+    "alsa-utils": "aplay",
     "appstream": "appstreamcli",
     "dunst": "dunst",
     "gjs": "gjs",
     "gnome-shell": "gnome-shell",
+    "gstreamer1.0-pipewire": "/usr/lib/*/gstreamer-1.0/libgstpipewire.so",
+    "gstreamer1.0-plugins-base": "/usr/lib/*/gstreamer-1.0/libgstapp.so",
+    "gstreamer1.0-plugins-good": "/usr/lib/*/gstreamer-1.0/libgstjpeg.so",
+    "gstreamer1.0-tools": "gst-launch-1.0",
+    "mate-session-manager": "mate-session",
+    "pipewire": "pipewire",
+    "pipewire-alsa": "/usr/share/alsa/alsa.conf.d/50-pipewire.conf",
+    "pipewire-bin": "pw-play",
+    "pipewire-pulse": "pipewire-pulse",
     "sway": "sway",
     "swaylock": "swaylock",
     "systemd": "systemd-analyze",
+    "wireplumber": "wireplumber",
     "wtype": "wtype",
     "x11-xserver-utils": "xrandr",
     "xscreensaver": "xscreensaver",
@@ -105,10 +117,17 @@ def loads(library: str) -> bool:
     return True
 
 
+def is_installed(program: str) -> bool:
+    if program.startswith("/"):
+        # Other distributions keep their plug-ins elsewhere.
+        return not shutil.which("apt-get") or any(Path("/").glob(program[1:]))
+    return shutil.which(program) is not None
+
+
 def missing_packages(programs: dict[str, str]) -> dict[str, str]:
     """What each missing package would provide."""
     missing = {package: library for package, library in QT_LIBRARIES.items() if not loads(library)}
-    missing |= {package: program for package, program in programs.items() if not shutil.which(program)}
+    missing |= {package: program for package, program in programs.items() if not is_installed(program)}
     if not any(FONT_FOLDER.rglob("*.[ot]t[fc]")):
         missing[FONT_PACKAGE] = "a font"
     if not STAMP.exists() and importlib.util.find_spec("ensurepip") is None:

@@ -44,6 +44,10 @@ class Person:
     gesture: tuple[Step, ...] = DEFAULT_GESTURE
     calibration: Calibration | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy, since another thread may add a cached property while this is being pickled."""
+        return self.__dict__.copy()
+
     @cached_property
     def cameras(self) -> tuple[str, ...]:
         """Only these unlock for them. The one enrolled last comes first."""

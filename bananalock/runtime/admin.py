@@ -127,7 +127,7 @@ class Admin:
         self._change(name, without_learned, Detail.LEARNED_CLEARED)
 
     def forget_everything(self) -> bool:
-        """Faces, key, logs and cameras. False if the key stays behind in a keyring that is locked or absent."""
+        """Faces, key, logs and cameras. False if the key stays in a keyring that is locked or absent."""
         self._prove_if_running()
         key_gone = Store(self._home, DEFAULTS.key_storage).forget()
         with suppress(UserError):  # an app that does not answer must not keep the log alive

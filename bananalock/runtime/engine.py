@@ -1,5 +1,6 @@
 """The real world as the guard's loop sees it. Everything here runs on that loop's thread."""
 
+import logging
 import math
 import queue
 from collections.abc import Callable
@@ -7,18 +8,16 @@ from dataclasses import dataclass, replace
 
 from bananalock import clock
 from bananalock.auth.people import Person
-from bananalock.camera.contention import streamed_by_other
 from bananalock.camera.device import hardware_of
 from bananalock.camera.frames import CameraBusy
 from bananalock.desktop.builtin.protocol import Thumbnail
-from bananalock.desktop.protocols import SessionEvent, Sound
+from bananalock.desktop.protocols import SessionEvent
 from bananalock.perception.measurements import Observation
 from bananalock.reasons import Reason
 from bananalock.runtime import known_cameras, loop
 from bananalock.runtime.access_log import Change
-from bananalock.runtime.cue_words import LOCK_HINTS, words_for
 from bananalock.runtime.desktop_controller import DesktopController
-from bananalock.runtime.lock_screen_state import LockScreenState
+from bananalock.runtime.desktop_driver import DesktopDriver
 from bananalock.runtime.messages import (
     CameraProblem,
     CameraRequest,
@@ -34,14 +33,13 @@ from bananalock.runtime.stored import Stored
 from bananalock.runtime.vision_client import VisionClient
 from bananalock.runtime.watchdog import HEARTBEAT_EVERY_S
 from bananalock.runtime.watchdog_client import WatchdogClient
-from bananalock.session.events import Act, CameraEvent, CameraOpened, Connected, Decision, Event, Failure
-from bananalock.session.guard import Guard, LockerAbilities
+from bananalock.session.events import CameraEvent, CameraOpened, Connected, Decision, Event, Failure
+from bananalock.session.guard import Guard
+from bananalock.session.guard_state import LockerAbilities
 from bananalock.session.status import LOCK_STATES, State, Status
 from bananalock.settings.schema import weakened
 
 RELEASE_BEFORE_SLEEP_S = 1.5
-SENSE_EVERY_S = 5.0
-SOONEST_SENSING_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -74,13 +72,9 @@ class Engine:
         self._upkeep_at = -math.inf
         self._latest: Event = None
         self._showing: Preview | None = None
-        self._awaiting_input = False
         self._models_problem: str | None = None
-        self._lock_screen = LockScreenState()
         self._camera_request = CameraRequest()
         self._camera_problem: CameraProblem | None = None
-        self._sensed_at, self._sensed_screen = -math.inf, False
-        self._text_shown = False
 
     def post(self, event: Event | Job) -> None:
         """From any thread. A job is run on the loop's thread, and what it returns is the event."""
@@ -107,8 +101,10 @@ class Engine:
         self._guard.set_people(stored.people, unreadable=self._faces_unreadable)
         if self.desktop is None:
             self._guard.start_paused()
-        elif self.desktop.found_locked:
-            self._guard.start_locked(Reason.STARTED_LOCKED)
+        else:
+            self._driver = DesktopDriver(self._guard, self.desktop, self.post)
+            if self.desktop.found_locked:
+                self._guard.start_locked(Reason.STARTED_LOCKED)
         self._note_locker()
         loop.run(self._guard, self, clock.now())
 
@@ -142,7 +138,6 @@ class Engine:
             self.records.save_counters(counters)
         for decision in decisions:
             self.records.note(decision)
-            self._lock_screen.note(t, decision)
         if isinstance(self._latest, CameraOpened):
             camera = self._latest.camera
             self.records.note_camera(camera, self._guard.cameras.opening_times.get(hardware_of(camera.id)))
@@ -150,52 +145,20 @@ class Engine:
         if self.desktop:
             self._drive_desktop(t, self.desktop, decisions)
         if (status := self._current_status()) != self._status:
+            if status.problem != self._status.problem:
+                logging.getLogger(__name__).info("Problem: %s", status.problem)
             self._status = status
             self._publish(status)
         for decision in decisions:
             self._publish(decision)
 
     def _drive_desktop(self, t: float, desktop: DesktopController, decisions: list[Decision]) -> None:
-        guard, sleeping = self._guard, self._latest is SessionEvent.SLEEPING
-        if sleeping and guard.status.state in LOCK_STATES:
+        sleeping = self._latest is SessionEvent.SLEEPING
+        if sleeping and self._guard.status.state in LOCK_STATES:
             desktop.before_sleep()
-        for decision in decisions:
-            if decision.act is Act.LOCK:
-                desktop.lock("" if guard.password_needed else LOCK_HINTS.get(guard.settings.unlock_mode, ""))
-            elif decision.act is Act.UNLOCK:
-                desktop.unlock(t)
-        self._announce(desktop, decisions)
-        self._sense(t, desktop)
+        self._driver.carry_out(t, decisions, no_camera=self._vision_problem is not None)
         if sleeping:
             desktop.allow_sleep(lambda: self.vision.released.wait(RELEASE_BEFORE_SLEEP_S))
-        desktop.keep_awake(guard.keep_awake)
-        if guard.waits_for_input and not self._awaiting_input:
-            self._awaiting_input = True
-            desktop.idleness.on_next_input(lambda: self.post(self._input_came))
-        if builtin := desktop.lockers.builtin:
-            mode, no_camera = guard.settings.unlock_mode, self._vision_problem is not None
-            builtin.show(self._lock_screen.scene(t, guard.status, guard.progress, mode, no_camera=no_camera))
-
-    def _announce(self, desktop: DesktopController, decisions: list[Decision]) -> None:
-        settings = self._guard.settings
-        for cue in (decision for decision in decisions if decision.act is Act.CUE):
-            sound, self._text_shown = cue.sound if settings.sounds else None, True
-            desktop.announce(sound, words_for(cue, settings.unlock_mode), wake=cue.sound is Sound.SEEN)
-        if self._text_shown and self._guard.status.state not in LOCK_STATES:
-            self._text_shown = False
-            desktop.announce(None, "", wake=False)
-
-    def _sense(self, t: float, desktop: DesktopController) -> None:
-        guard, settings = self._guard, self._guard.settings
-        screen, power, networks = guard.film_matters, settings.battery_only, bool(settings.trusted_networks)
-        every_s = SOONEST_SENSING_S if screen and not self._sensed_screen else SENSE_EVERY_S
-        if (screen or power or networks) and t - self._sensed_at >= every_s:
-            self._sensed_at, self._sensed_screen = t, screen
-            camera_in_use = streamed_by_other if guard.awaits_call_end else None
-            desktop.sense(screen=screen, power=power, networks=networks, camera_in_use=camera_in_use)
-
-    def _input_came(self) -> None:
-        self._awaiting_input = False
 
     def _ask_camera(self) -> None:
         guard, named = self._guard, self._options.camera
@@ -213,7 +176,6 @@ class Engine:
             preview=preview is not None,
             thumbnails=bool(builtin and builtin.showing),
         )
-
         self.vision.ask(self._camera_request)
 
     @property

@@ -11,7 +11,7 @@ SENTENCES = {
     Reason.FAKE: "The face looks like a print or a screen.",
     Reason.MODELS_MISSING: "A model is missing or damaged. Run `bananalock models install`.",
     Reason.NOT_ALLOWED: "This person may only keep the desk open.",
-    Reason.WRONG_CAMERA: "This is not the enrolled camera.",
+    Reason.WRONG_CAMERA: "You have no look on this camera.",
     Reason.CAMERA_BUSY: "Another program is using the camera.",
     Reason.TOO_MANY_ATTEMPTS: "After too many failed attempts, no face counts until the password is typed.",
     Reason.LOCKED: "The screen is locked.",

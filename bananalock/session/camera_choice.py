@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from bananalock.auth.people import Person
 from bananalock.camera.device import VIRTUAL, Device, hardware_of, same_camera
-from bananalock.perception.measurements import MatchLevel, Observation, SeatState
+from bananalock.perception.measurements import MatchLevel, Observation, SeatState, Sighting
 from bananalock.session.events import CameraOpened
 
 SHORTEST_OPENING_S = 4.0
@@ -36,6 +36,7 @@ class CameraChoice:
         self._just_plugged: set[Device] = set()
         self._preferred = ""
         self._enrolled: list[str] = []
+        self._cameras_of: dict[str, tuple[str, ...]] = {}
         self._home: str | None = None
         """The one that last saw the user."""
         self._opened: dict[str, Device] = {}
@@ -56,13 +57,20 @@ class CameraChoice:
         return next((device for device in new if device in self._just_plugged), new[0]) if new else None
 
     @property
+    def none_enrolled(self) -> bool:
+        """No face could prove anything on the cameras that are connected."""
+        tied = all(self._cameras_of.values())
+        return tied and bool(self.connected) and not any(map(self._device, self._enrolled))
+
+    @property
     def opening_s(self) -> float:
         """A camera that has given no picture after this long counts as covered."""
         device = None if self.pinned else self.device
         return max(map(self._allowance_s, [device] if device else self.connected), default=SHORTEST_OPENING_S)
 
     def configure(self, preferred: str, people: Iterable[Person]) -> None:
-        enrolled = list(dict.fromkeys(camera for person in people for camera in person.cameras))
+        self._cameras_of = {person.name: person.cameras for person in people}
+        enrolled = list(dict.fromkeys(camera for cameras in self._cameras_of.values() for camera in cameras))
         if (preferred, enrolled) != (self._preferred, self._enrolled):
             if preferred != self._preferred:
                 self._home = None
@@ -101,13 +109,14 @@ class CameraChoice:
     def watched(self, seconds: float) -> None:
         self._unseen_s += seconds
 
-    def see(self, seen: Observation, *, locked: bool) -> None:
+    def see(self, seen: Observation, *, locked: bool, proving: bool) -> None:
+        """To unlock or to prove, it is no use seeing someone who has no look on this camera."""
         if self.pinned:
             return
         faces = [face for face in seen.faces if face.at_desk and not seen.frozen]
         self._failed.discard(self._wanted)
         (self._dark.add if seen.dark and not faces else self._dark.discard)(self._wanted)
-        if any(face.is_user for face in faces):
+        if any(face.is_user and (self._has_look(face) or not (locked or proving)) for face in faces):
             self._home, self._tried, self._unseen_s = self._wanted, set(), 0.0
         elif not locked and any(face.match.level is MatchLevel.STRANGER for face in faces):
             self._unseen_s = 0.0  # looking elsewhere would delay the lock
@@ -134,6 +143,10 @@ class CameraChoice:
             return False
         self.request, self._unseen_s, self._patience_s = self._wanted, 0.0, EMPTY_S
         return not self.pinned
+
+    def _has_look(self, face: Sighting) -> bool:
+        device, cameras = self.device, self._cameras_of.get(face.match.person or "", ())
+        return device is None or not cameras or any(same_camera(stored, device) for stored in cameras)
 
     def _working(self) -> list[str]:
         candidates = self._candidates()

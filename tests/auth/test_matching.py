@@ -1,5 +1,7 @@
 """The rules, on made-up embeddings at known distances."""
 
+import io
+import pickle
 from dataclasses import replace
 from itertools import product
 
@@ -207,3 +209,15 @@ def test_a_picture_during_a_step_passes_an_identity_check_only_at_a_matching_dis
     assert evidence.confirms(away(apart)) is passes
     counted = evidence.add(away(0.43), 1, turned=True)
     assert counted and evidence.match.level is not MatchLevel.STRONG_MATCH
+
+
+def test_a_person_can_be_pickled_while_a_cached_property_is_filled_in():
+    ann = person("Ann")
+
+    class Interrupting(pickle.Pickler):
+        def persistent_id(self, value):
+            if isinstance(value, Template):
+                assert ann.cameras == ()
+
+    Interrupting(buffer := io.BytesIO()).dump(ann)
+    assert pickle.loads(buffer.getvalue()).name == "Ann"

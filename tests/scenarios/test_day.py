@@ -1,14 +1,16 @@
-"""The real app through docking, turned cameras and visitors."""
+"""The real app through docking, turned cameras, visitors and sounds."""
 
 import os
 
 import pytest
 
+from bananalock.auth.counters import MAX_FAILURES
 from bananalock.auth.store.file import Store
+from bananalock.desktop.protocols import Sound
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage
-from tests import lab
-from tests.scenarios.rig import unlocks_by_gesture
+from tests import lab, speakers
+from tests.scenarios.rig import PATIENCE_S, unlocks_by_gesture
 
 pytestmark = pytest.mark.slow
 
@@ -82,3 +84,33 @@ def test_a_stranger_at_the_locked_desk_is_logged_and_the_password_is_explained(a
     app.logs("visitor", "stranger")
     lab.unlock_mate(os.environ)
     app.logs("why-password", "uncertain")
+
+
+@pytest.fixture
+def heard(add, mate_screensaver):
+    env = add(speakers.null_sink)
+    return lambda: speakers.heard(env)
+
+
+def test_each_outcome_at_the_lock_screen_has_its_own_sound(heard, app, webcam):
+    webcam.show("empty")
+    app.reaches("locked")
+    unlocks_by_gesture(app, webcam)
+    lab.wait_until(lambda: len(heard()) >= 3, "three sounds")
+    assert heard()[:3] == [Sound.SEEN, Sound.STEP, Sound.STEP]
+
+    assert app.run("people", "gesture", "Alex", "mouth-open", "eyes-shut", "turn-left").returncode == 0
+    webcam.show("empty")
+    app.reaches("locked")
+    webcam.show("gesture")
+    lab.wait_until(lambda: Sound.PASSWORD in heard(), "the lockout", PATIENCE_S)
+    assert heard().count(Sound.REFUSED) == MAX_FAILURES - 1
+    assert app.status()["state"] == "password-needed"
+
+
+def test_the_sounds_can_be_silenced(heard, app, webcam):
+    assert app.run("config", "set", "sounds", "false").returncode == 0
+    webcam.show("empty")
+    app.reaches("locked")
+    unlocks_by_gesture(app, webcam)
+    assert heard() == []

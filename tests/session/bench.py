@@ -20,7 +20,8 @@ from bananalock.perception.measurements import (
 from bananalock.perception.steps import DEFAULT_GESTURE, Signs
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Request
-from bananalock.session.guard import Guard, LockerAbilities
+from bananalock.session.guard import Guard
+from bananalock.session.guard_state import LockerAbilities
 from bananalock.settings.schema import DEFAULTS
 
 FRAME_S = 0.1

@@ -25,7 +25,8 @@ from bananalock.perception.steps import DEFAULT_GESTURE, Step
 from bananalock.reasons import Reason
 from bananalock.runtime.recogniser import Recogniser
 from bananalock.session.events import Act
-from bananalock.session.guard import Guard, LockerAbilities
+from bananalock.session.guard import Guard
+from bananalock.session.guard_state import LockerAbilities
 from bananalock.settings.schema import DEFAULTS, UnlockMode
 from tests.footage_fixtures import TURN, owner_person
 

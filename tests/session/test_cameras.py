@@ -110,11 +110,23 @@ def test_the_camera_in_the_settings_comes_first_and_may_be_missing(preferred):
 
 
 @pytest.mark.parametrize("views", [{NEW: SEATED}, {LAPTOP: DARK, NEW: SEATED}])
-def test_a_new_camera_keeps_the_desk_open_and_is_offered_but_proves_and_unlocks_nothing(views):
+def test_a_new_camera_keeps_the_desk_open_and_is_offered_but_proves_nothing(views):
     desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(60, views)
     assert desk.times(Act.WARN) == [] and desk.guard.status.new_camera == NEW
-    assert desk.ask(Ask.CHANGE).watch(13, views).reasons(Act.NOT_VERIFIED) == [Reason.WRONG_CAMERA]
-    assert desk.ask(Ask.LOCK).perform().reasons(Act.REFUSE) == [Reason.WRONG_CAMERA]
+    assert desk.ask(Ask.CHANGE).watch(20 if LAPTOP in views else 1, views).reasons(Act.NOT_VERIFIED) == [
+        Reason.WRONG_CAMERA
+    ]
+
+
+def test_a_new_camera_does_not_unlock():
+    desk = Desk(LAPTOP, locked=True).watch(5, {NEW: SEATED})
+    assert desk.perform().reasons(Act.REFUSE) == [Reason.WRONG_CAMERA]
+
+
+def test_a_new_camera_that_stood_in_gives_way_to_the_enrolled_one_for_unlocking():
+    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(60, {LAPTOP: DARK, NEW: SEATED})
+    desk.ask(Ask.LOCK).watch(5, {LAPTOP: SEATED, NEW: SEATED})
+    assert desk.perform().reasons(Act.UNLOCK) == [Reason.GESTURE]
 
 
 def test_a_new_camera_is_not_turned_on_while_an_enrolled_one_works():

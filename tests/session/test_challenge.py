@@ -13,7 +13,7 @@ from bananalock.perception.measurements import MatchLevel
 from bananalock.perception.steps import Step
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, CameraEvent
-from bananalock.session.guard import LockerAbilities
+from bananalock.session.guard_state import LockerAbilities
 from bananalock.session.status import State
 from bananalock.settings.schema import DEFAULTS, UnlockMode
 from tests.session.bench import ANN, STRANGER, Bench, face

@@ -10,7 +10,7 @@ from bananalock.desktop.protocols import LockerReport, SessionEvent
 from bananalock.perception.measurements import MatchLevel, Place
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Ask, CameraEvent, Cancel, Failure, Proof, Request
-from bananalock.session.guard import LockerAbilities
+from bananalock.session.guard_state import LockerAbilities
 from bananalock.session.status import State
 from tests.session.bench import ANN, OWNER, PHOTO, STRANGER, Bench, face
 

@@ -14,7 +14,7 @@ from bananalock.desktop.protocols import LockerReport, SessionEvent
 from bananalock.perception.measurements import MatchLevel, Observation
 from bananalock.perception.steps import DEFAULT_GESTURE, Step
 from bananalock.session.events import Act, Ask, CameraEvent, Failure, Request
-from bananalock.session.guard import LockerAbilities
+from bananalock.session.guard_state import LockerAbilities
 from bananalock.settings.schema import UnlockMode
 from tests.session.bench import ANN, Bench, face
 

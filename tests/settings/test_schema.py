@@ -75,6 +75,9 @@ LOOSER = {
     "always_watch": False,
     "onlooker_notice": False,
     "keep_awake": True,
+    "sounds": False,
+    "battery_only": True,
+    "trusted_networks": "Home 'Office 5G'",
     "learn_looks": True,
     "camera": "another",
     "locker": "command",
@@ -88,7 +91,7 @@ LOOSER = {
 def test_every_setting_knows_its_weaker_direction():
     strict = replace(DEFAULTS, always_watch=True, learn_looks=False)
     loose = changed(strict, LOOSER)
-    assert weakened(strict, loose) == list(SETTINGS)
+    assert weakened(strict, loose) == [key for key in SETTINGS if key != "sounds"]
     assert weakened(loose, strict) == ["camera", "locker", "lock_command", "unlock_command", "models_dir"]
     assert weakened(loose, loose) == []
     assert weakened(replace(DEFAULTS, unlock_mode=UnlockMode.OFF), DEFAULTS) == ["unlock_mode"]
