@@ -1,6 +1,6 @@
 """Run as root in a throw-away mount namespace: makes a user there, becomes them, and does one job.
 
-`lock` locks as the app would and prints each state. `check` prints whether each line of its input is the
+`lock` locks as the app would and prints each event. `check` prints whether each line of its input is the
 password, while logins are barred as they are before a shutdown. `check-again` does so under a stack that
 asks more than once.
 """
@@ -11,7 +11,9 @@ import sys
 import threading
 from pathlib import Path
 
-from bananalock.desktop.detect import find_locker, password_checker
+from bananalock.desktop.detect import password_checker
+from bananalock.runtime.desktop_controller import DesktopController
+from bananalock.settings.schema import DEFAULTS, changed
 
 UID = 4242
 
@@ -29,9 +31,9 @@ def main(job, scratch, password):
     if job == "check":
         Path("/etc/nologin").write_text("The system is going down.")
     if job == "check-again":
-        # pam_stress asks for a password and keeps none that the next module could use.
+        # Each pam_stress asks for a password, and takes any.
         Path("/etc/pam.d/login").write_text(
-            "auth optional pam_stress.so\nauth optional pam_stress.so\n@include common-auth\n"
+            "auth required pam_stress.so\nauth required pam_stress.so\n@include common-auth\n"
         )
     os.chown(os.environ["XDG_RUNTIME_DIR"], UID, UID)
     Path(os.environ["XDG_RUNTIME_DIR"]).parent.chmod(0o755)
@@ -42,10 +44,8 @@ def main(job, scratch, password):
 
 
 def lock():
-    locker = find_locker("builtin")
-    locker.watch(lambda state: print(state.name, flush=True))
-    locker.on_wrong_password = lambda: print("WRONG", flush=True)
-    locker.lock("")
+    settings = changed(DEFAULTS, {"locker": "builtin"})
+    DesktopController(settings, lambda event: print(event, flush=True)).lock("")
     threading.Event().wait()
 
 

@@ -39,7 +39,7 @@ def as_a_user(job, scratch):
 def locked_as_a_user(scratch):
     command = as_a_user("lock", scratch)
     with lab.running(command, os.environ, stdout=subprocess.PIPE, stderr=None, bufsize=0) as app:
-        assert lab.first_line(app) == "LOCKED"
+        assert [lab.first_line(app) for _ in range(2)] == ["LockerReport.UNLOCKED", "LockerReport.LOCKED"]
         yield app
 
 
@@ -58,10 +58,10 @@ def test_only_the_right_password_unlocks_it(desk, closed, tmp_path):
     bystander = closed(Bystander())
     with locked_as_a_user(tmp_path) as app:
         enter(desk, PASSWORD.lower())
-        assert lab.first_line(app) == "WRONG"
+        assert lab.first_line(app) == "WrongPassword()"
         assert bystander.shut_out()
         until_it_opens(desk, bystander)
-        lab.wait_until(lambda: lab.first_line(app) == "UNLOCKED")
+        lab.wait_until(lambda: lab.first_line(app) == "LockerReport.UNLOCKED")
 
 
 @slow

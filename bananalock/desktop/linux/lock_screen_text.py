@@ -22,7 +22,7 @@ class LockScreenText:
 
     def show(self, text: str) -> None:
         """In place of the last. "" removes it. Raises DesktopError."""
-        # Not replaced in place, since GNOME wakes the display only for a new notification.
+        # Not replaced in place, since GNOME redraws and wakes when the number of notifications changes.
         earlier, self._notification = self._notification, None
         if earlier is not None:
             notify.withdraw(earlier)

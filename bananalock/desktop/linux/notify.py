@@ -50,12 +50,15 @@ _sender = _Sender()
 
 def notify(title: str, body: str) -> bool:
     """Show both as plain text. False if nothing on this desktop shows notifications."""
-    return _show(title, body, {}) is not None
+    return _show("BananaLock", title, body, {}) is not None
 
 
 def show_on_lock_screen(text: str) -> int | None:
-    """GNOME hides what a notification says while locked, unless its scope is the system."""
-    return _show(text, "", {"x-gnome-privacy-scope": ("s", "system")})
+    """GNOME hides what a notification says while locked, unless its scope is the system.
+
+    One ordinary notification under the same name would hide it again. GNOME 43 takes `text` for markup.
+    """
+    return _show("Face unlock", text, "", {"x-gnome-privacy-scope": ("s", "system")})
 
 
 def withdraw(notification: int) -> None:
@@ -63,7 +66,7 @@ def withdraw(notification: int) -> None:
         bus.send(NOTIFICATIONS, "CloseNotification", "u", notification)
 
 
-def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | None:
+def _show(source: str, title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | None:
     icon = str(files("bananalock.resources") / f"{APP_NAME}.svg")
     try:
         with _sender.bus() as bus:
@@ -72,7 +75,7 @@ def _show(title: str, body: str, hints: dict[str, tuple[str, str]]) -> int | Non
                 body = html.escape(body, quote=False)
             actions: list[str] = []
             content = map(sanitize, (icon, title, body))  # the bus drops a client that sends anything else
-            arguments = ("BananaLock", NEW_NOTIFICATION, *content, actions, hints, DEFAULT_EXPIRY)
+            arguments = (source, NEW_NOTIFICATION, *content, actions, hints, DEFAULT_EXPIRY)
             return int(bus.call(NOTIFICATIONS, "Notify", "susssasa{sv}i", *arguments))
     except DesktopError:
         return None
