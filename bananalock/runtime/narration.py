@@ -45,17 +45,17 @@ class Narrator:
                 words = "Face %d: %s, %s, live %s; distance %s, live score %s, dark %s"
                 log.log(level, words, face.track, *_verdict(face), distance, score, seen.dark)
             if step := face.signs.step:
-                words = "Face %d made step %s, reach %.2f; %d ms since the last frame, too few frames %s"
-                made = self._shown(step), face.signs.step_reach, gap_ms, face.signs.too_few_frames
-                log.log(level, words, face.track, *made)
+                words = "Face %d made step %s, reach %s; %d ms since the last frame, too few frames %s"
+                made = self._shown(step), self._shown(round(face.signs.step_reach, 2))
+                log.log(level, words, face.track, *made, gap_ms, face.signs.too_few_frames)
             for step, why in face.signs.missed:
                 words = "Face %d missed step %s: %s; %d ms since the last frame"
                 log.log(level, words, face.track, self._shown(step), why, gap_ms)
 
-    def _shown(self, step: Step) -> Step | None:
+    def _shown(self, detail: Step | float) -> Step | float | None:
         """The log goes into bug reports, so it must not give a private gesture away."""
         people = self._guard.authenticator.people.values()
-        return step if all(person.gesture == DEFAULT_GESTURE for person in people) else None
+        return detail if all(person.gesture == DEFAULT_GESTURE for person in people) else None
 
 
 def _verdict(face: Sighting) -> tuple[object, ...]:

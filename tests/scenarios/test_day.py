@@ -99,13 +99,15 @@ def test_each_outcome_at_the_lock_screen_has_its_own_sound(heard, app, webcam):
     lab.wait_until(lambda: len(heard()) >= 3, "three sounds")
     assert heard()[:3] == [Sound.SEEN, Sound.STEP, Sound.STEP]
 
-    assert app.run("people", "gesture", "Alex", "mouth-open", "eyes-shut", "turn-left").returncode == 0
+    assert app.run("people", "gesture", "Alex", "turn-left", "eyes-shut").returncode == 0
     webcam.show("empty")
     app.reaches("locked")
     webcam.show("gesture")
     lab.wait_until(lambda: Sound.PASSWORD in heard(), "the lockout", PATIENCE_S)
     assert heard().count(Sound.REFUSED) == MAX_FAILURES - 1
     assert app.status()["state"] == "password-needed"
+    since_private = app.home.diagnostics.read_text().partition("Ask.CHANGE")[2]
+    assert "made step None, reach None" in since_private and "mouth-open" not in since_private
 
 
 def test_the_sounds_can_be_silenced(heard, app, webcam):
