@@ -11,8 +11,8 @@ from pathlib import Path
 IN_ATTRIB = 0x04
 IN_OPEN = 0x20
 EVENT = struct.Struct("iIII")
-"""The events of a watch on a file carry no name, so they are all this size."""
-EVENTS_PER_READ = 256
+"""The last field is the length of the name that follows, which only the events in a folder have."""
+READ_BYTES = 4096
 
 
 class Inotify:
@@ -30,16 +30,28 @@ class Inotify:
     def fileno(self) -> int:
         return self._descriptor
 
-    def watch(self, path: str | Path, events: int) -> None:
-        _checked(self._libc.inotify_add_watch(self._descriptor, os.fsencode(path), events))
+    def watch(self, path: str | Path, events: int) -> int:
+        """The watch's number, which is the same again for the same file."""
+        return _checked(self._libc.inotify_add_watch(self._descriptor, os.fsencode(path), events))
+
+    def unwatch(self, watch: int) -> None:
+        """Does nothing if the file has gone, and its watch with it."""
+        self._libc.inotify_rm_watch(self._descriptor, watch)
 
     def received(self, events: int) -> bool:
         """Whether any of `events` has come since the last call."""
-        masks: list[int] = []
+        return any(mask & events for _, mask in self.read())
+
+    def read(self) -> list[tuple[int, int]]:
+        """The watch and the mask of each new event. The kernel drops one that repeats the last unread one."""
+        events = []
         with suppress(BlockingIOError):
-            while read := os.read(self._descriptor, EVENT.size * EVENTS_PER_READ):
-                masks += (mask for _, mask, _, _ in EVENT.iter_unpack(read))
-        return any(mask & events for mask in masks)
+            while data := os.read(self._descriptor, READ_BYTES):
+                while data:
+                    watch, mask, _, name_length = EVENT.unpack_from(data)
+                    events.append((watch, mask))
+                    data = data[EVENT.size + name_length :]
+        return events
 
     def close(self) -> None:
         os.close(self._descriptor)

@@ -1,19 +1,25 @@
 """The list of cameras, for a process that asks for it every few seconds."""
 
 import sys
-from pathlib import Path
 
+from bananalock.camera import pipewire
 from bananalock.camera.devices import Device, list_devices, plugged_nodes
 
 
 class ConnectedCameras:
-    def __init__(self) -> None:
-        self._nodes: dict[Path, tuple[int, int]] | None = None
+    def __init__(self, graph: pipewire.Monitor) -> None:
+        self._graph = graph
+        self._seen: object = None
         self._devices: tuple[Device, ...] = ()
 
     def current(self) -> tuple[Device, ...]:
-        """Best first. On Linux it opens nothing unless a node has come, gone or changed."""
-        nodes = plugged_nodes() if sys.platform == "linux" else None
-        if nodes is None or nodes != self._nodes:
-            self._nodes, self._devices = nodes, tuple(list_devices())
+        """Best first. On Linux it opens nothing unless a camera has come, gone or changed."""
+        sources = self._graph.sources()
+        seen = plugged_nodes(), [source.device for source in sources]
+        if seen != self._seen or sys.platform != "linux":
+            self._seen, self._devices = seen, tuple(list_devices(sources))
         return self._devices
+
+    def forget(self) -> None:
+        """Have the nodes that gave no answer asked again."""
+        self._seen = None

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from bananalock.camera import v4l2
+from bananalock.camera import pipewire, v4l2
 from bananalock.camera.device import INFRARED_NAME, VIRTUAL, Device, same_camera
 from bananalock.camera.frames import CameraMissing
 
@@ -23,40 +23,50 @@ __all__ = ["Device", "find_device", "list_devices", "plugged_nodes"]
 
 SYSFS = Path("/sys/class/video4linux")
 DEV = Path("/dev")
+ID_PREFIXES = ("usb:", "builtin:", VIRTUAL, pipewire.PIPEWIRE)
 GREY_FORMATS = frozenset({"GREY", "Y10 ", "Y12 ", "Y16 "})
 DEPTH_FORMATS = frozenset({"Z16 ", "INZI"})
 
 _probed: dict[Path, tuple[tuple[int, int], list[str]]] = {}
 
 
-def list_devices() -> list[Device]:
-    """The cameras, best first: real before virtual, and colour before infrared."""
+def list_devices(sources: Sequence[pipewire.PipeWireSource] | None = None) -> list[Device]:
+    """The cameras, best first: real before virtual, and colour before infrared.
+
+    PipeWire is asked for its `sources` unless they are given.
+    """
     if sys.platform == "linux":
         entries = sorted(SYSFS.glob("video*"), key=lambda entry: (len(entry.name), entry.name))
-        devices = filter(None, map(_device, entries))
+        offered = (source.device for source in (pipewire.sources() if sources is None else sources))
+        devices = filter(None, [*map(_device, entries), *offered])
     else:
         devices = system.cameras()
     return sorted(devices, key=lambda device: (device.id.startswith(VIRTUAL), device.infrared))
 
 
-def plugged_nodes() -> dict[Path, tuple[int, int]]:
+def plugged_nodes() -> dict[Path, object]:
     """Linux's video nodes, each with a stamp that changes when it is plugged in again. Opens nothing."""
-    stamps = {}
+    stamps: dict[Path, object] = {}
     for entry in SYSFS.glob("video*"):
         with suppress(OSError):
-            stamps[DEV / entry.name] = _stamp(DEV / entry.name)
+            # v4l2loopback has a format only while a program feeds it.
+            stamps[DEV / entry.name] = _stamp(DEV / entry.name), _attribute(entry, "format")
     return stamps
 
 
 def find_device(wanted: str, among: Sequence[Device] | None = None) -> Device:
-    """The camera with that id, node or number; the best one for "". Raises CameraMissing."""
+    """The camera with that id, node, number or name; the best one for "". Raises CameraMissing."""
     devices = list_devices() if among is None else among
     if not devices:
         raise CameraMissing("No camera was found. Plug one in, or check its privacy switch.")
     matches = [one for one in devices if not wanted or same_camera(wanted, one) or _is_at(wanted, one)]
+    is_id = wanted.startswith(ID_PREFIXES)
+    if not matches and not is_id:  # a virtual camera may have an id for its name
+        matches = [one for one in devices if one.name.casefold() == wanted.casefold()]
     if not matches:
+        camera = "The chosen camera" if is_id else f"The camera {wanted}"
         connected = ", ".join(f"{device.name} ({device.path})" for device in devices)
-        raise CameraMissing(f"The camera {wanted} is not connected. Plug it in, or choose from: {connected}.")
+        raise CameraMissing(f"{camera} is not connected. Plug it in, or choose from: {connected}.")
     return next((device for device in matches if device.id == wanted), matches[0])
 
 

@@ -9,10 +9,9 @@ from typing import BinaryIO
 from bananalock.errors import UserError
 
 PHOTO_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpeg", ".jpg"}
+    | {".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
-UNREADABLE_PHOTO_SUFFIXES = frozenset({".heic", ".heif"})
-"""Skipped in a folder. Named on its own, such a file is refused as a photo, with the remedy."""
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"}
 )
@@ -20,7 +19,7 @@ VIDEO_SUFFIXES = frozenset(
 
 def is_photo(path: Path) -> bool:
     """Whether the name is a photo's. Anything else is taken for a video."""
-    return path.suffix.lower() in PHOTO_SUFFIXES | UNREADABLE_PHOTO_SUFFIXES
+    return path.suffix.lower() in PHOTO_SUFFIXES
 
 
 def media_in(paths: Iterable[Path]) -> list[Path]:

@@ -18,12 +18,14 @@ GREY = cv2.VideoWriter.fourcc(*"GREY")
 Y16 = cv2.VideoWriter.fourcc(*"Y16 ")
 
 
-def negotiate(capture: cv2.VideoCapture) -> None:
+def negotiate(capture: cv2.VideoCapture, v4l2: bool) -> None:
     """OpenCV opens with the first format that works, uncompressed before compressed, at any size and rate.
 
     That is the cheapest to convert, but USB 2 often carries the full rate only compressed.
     """
     _request_mode(capture)
+    if not v4l2:  # the other backends choose the format themselves
+        return
     first, shortfall = _fourcc(capture), _shortfall(capture)
     if first == Y16:
         _request_mode(capture, GREY)
@@ -74,13 +76,17 @@ class Decoder:
 
 
 def _request_mode(capture: cv2.VideoCapture, fourcc: int | None = None) -> None:
-    """The result of `set` is ignored: given a format that the camera lacks, it picks another and succeeds."""
+    """Sets only what differs, since each `set` can restart the stream.
+
+    The result of `set` is ignored: given a format that the camera lacks, it picks another and succeeds.
+    """
     if fourcc is not None:
         capture.set(cv2.CAP_PROP_FOURCC, fourcc)
     if _size(capture) != (WIDTH_PX, HEIGHT_PX):
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, WIDTH_PX)
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, HEIGHT_PX)
-    capture.set(cv2.CAP_PROP_FPS, FPS)  # last, as a change of format keeps the rate of the one before
+    if round(capture.get(cv2.CAP_PROP_FPS), 0) != FPS:
+        capture.set(cv2.CAP_PROP_FPS, FPS)  # last, as a change of format keeps the rate of the one before
 
 
 def _shortfall(capture: cv2.VideoCapture) -> tuple[float, int]:

@@ -2,17 +2,20 @@
 
 import warnings
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+import pi_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from bananalock.camera import jpeg
 from bananalock.camera.files import open_media
 from bananalock.camera.frames import Pixels
 from bananalock.errors import UserError
 
 LONGEST_SIDE_PX = 1280
 MAX_PHOTO_MEGAPIXELS = 120
-FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "HEIF")
 """Pillow knows many more, and hands some of them to outside programs."""
 
 
@@ -22,16 +25,31 @@ def read_photo(path: Path, longest_side: int = LONGEST_SIDE_PX) -> Pixels:
     # Pillow warns of sizes within our limit, and of metadata errors that do not affect the pixels.
     with open_media(path) as file, warnings.catch_warnings(action="ignore"):
         try:
+            pi_heif.register_heif_opener()
             image = Image.open(file, formats=FORMATS)
             if image.width * image.height > MAX_PHOTO_MEGAPIXELS * 1e6:
                 raise too_large
-            return _pixels(image, longest_side)
+            return _decoded(image, file, longest_side)
         except Image.DecompressionBombError as error:
             raise too_large from error
         except UnidentifiedImageError as error:
             raise UserError(f"{path} is not a photo in a known format. Save it as JPEG or PNG.") from error
-        except (OSError, RuntimeError, SyntaxError, ValueError) as error:
-            raise UserError(f"{path} is damaged: {error}. Use another copy.") from error
+        except (EOFError, OSError, RuntimeError, SyntaxError, ValueError) as error:
+            cause = " ".join(str(error).split())
+            raise UserError(f"{path} is damaged: {cause}. Use another copy.") from error
+
+
+def _decoded(image: Image.Image, file: BinaryIO, longest_side: int) -> Pixels:
+    def decode(mended: BinaryIO) -> Pixels:
+        return _pixels(Image.open(mended, formats=["JPEG"]), longest_side)
+
+    try:
+        return _pixels(image, longest_side)
+    except OSError:
+        file.seek(0)
+        if image.format == "JPEG" and (pixels := jpeg.without_end_marker(file.read(), decode)) is not None:
+            return pixels
+        raise
 
 
 def _pixels(image: Image.Image, longest_side: int) -> Pixels:

@@ -1,23 +1,25 @@
-"""A live camera as a source of frames that are fresh and properly exposed.
+"""A camera that is read through OpenCV, as a source of fresh frames.
 
 Nothing runs between reads. The driver fills its few buffers and then drops frames, so those buffers hold the
 oldest frames since the last read, and have to be thrown away.
 """
 
 import errno
+import math
 import sys
+import threading
 import time
-from itertools import pairwise
+from collections.abc import Callable
 from pathlib import Path
-from typing import Self
 
 import cv2
 
 from bananalock import clock
 from bananalock.camera import formats, opencv, v4l2
-from bananalock.camera.contention import own_opens
 from bananalock.camera.devices import Device
 from bananalock.camera.frames import CameraBusy, CameraError, CameraForbidden, CameraMissing, Frame
+from bananalock.camera.live import ASK_EVERY_S, FRESH_S, LiveCamera
+from bananalock.camera.open_watcher import own_open
 
 if sys.platform == "win32":
     from bananalock.camera import windows_cameras as system
@@ -26,100 +28,94 @@ elif sys.platform == "darwin":
 
 BUFFERS = 4
 """OpenCV's default, and the most frames that can be waiting."""
-FRESH_S = 0.1
 LONGEST_LAG_S = 0.5
 """A timestamp may mark the start of a long exposure, so a frame that was waited for can look this old."""
 WAITED_S = 0.004
 """Taking a buffer that is ready takes microseconds."""
 LONG_GAP_S = 1.0
 """After this, timestamps are not trusted: their clock stops while the machine sleeps."""
-
-STEADY_S = 0.2
-STEADY_FRAMES = 4
-STEADY_RATIO = 1.05
-LONGEST_SETTLING_S = 1.5
-DARK_LEVEL = 20
-"""Of 255. Video black is 16."""
-UNLIT_RATIO = 0.5
-SAMPLE_STRIDE_PX = 16
+TIMED_OUT_S = 0.9
+"""A grab that fails after this long has only given up waiting, as macOS's does after 1 s."""
 
 
-class Webcam:
-    def __init__(self, device: Device) -> None:
-        """`device` must come from a recent listing. Waits for a steady exposure. Raises CameraError."""
+class Webcam(LiveCamera):
+    def __init__(
+        self,
+        device: Device,
+        wanted: Callable[[], bool] = lambda: True,
+        hold: Callable[[int | None], None] = lambda _: None,
+    ) -> None:
+        """`device` must come from a recent listing. Waits for a steady exposure. Raises CameraError.
+
+        `hold` is told the V4L2 descriptor as soon as there is one, and None before it is closed.
+        """
+        super().__init__(device, wanted)
         opencv.configure()
-        self.device = device
         self._linux = sys.platform == "linux"
+        self._hold = hold
+        self._closing = threading.Event()
+        self._wait_ender: threading.Thread | None = None
+        self._deadline = math.inf
+        descriptor = None
         if sys.platform == "linux":
-            with own_opens():
+            with own_open(device.path):
                 self._capture = cv2.VideoCapture(device.path, cv2.CAP_V4L2)
+                hold(descriptor := v4l2.descriptor_of(Path(device.path)))
         else:
             if sys.platform == "darwin":  # or OpenCV would ask again at every try
                 system.check_allowed()
             self._capture = cv2.VideoCapture(int(device.path), system.BACKEND)
         self._opened_monotonic = time.monotonic()
         self._last_grab = self._last_t = clock.now()
-        self._streaming = False
-        self._level = 0.0
         try:
             if not self._capture.isOpened():
                 raise self._failure()
-            formats.negotiate(self._capture)
+            if descriptor is not None:
+                self._wait_ender = threading.Thread(target=self._end_waits, args=(descriptor,), daemon=True)
+                self._wait_ender.start()
+            self._check_wanted()
+            formats.negotiate(self._capture, self._linux)
             self._decoder = formats.Decoder(self._capture, self._linux)
             self._wait_for_exposure()
         except BaseException:
             self.close()
             raise
 
-    def read(self, not_before: float = 0.0) -> Frame:
-        time.sleep(max(0.0, not_before - clock.now()))
-        frame = self._next(not_before)
-        level = _level(frame)
-        # Infrared cameras light every other frame, and a slow reader could get the unlit one every time.
-        if level < self._level * UNLIT_RATIO or (self.device.infrared and level < DARK_LEVEL):
-            frame = self._next()
-            level = _level(frame)
-        self._level = level
-        return frame
-
     def close(self) -> None:
+        self._closing.set()
+        if self._wait_ender:
+            self._wait_ender.join()
+        self._hold(None)
         self._capture.release()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _wait_for_exposure(self) -> None:
-        """Wait until the picture is neither black nor changing, but not for ever: the room may be dark."""
-        seen: list[tuple[float, float]] = []
-        while True:
-            frame = self._next()
-            seen.append((frame.t, _level(frame)))
-            count = max(STEADY_FRAMES, 1 + sum(t >= frame.t - STEADY_S for t, _ in seen))
-            lit = [max(one, other) for (_, one), (_, other) in pairwise(seen[-count:])]
-            self._level = max(lit, default=0.0)
-            if len(seen) >= count and min(lit) > DARK_LEVEL and max(lit) <= min(lit) * STEADY_RATIO:
-                return
-            if frame.t - seen[0][0] >= LONGEST_SETTLING_S:
-                return
+    def _end_waits(self, descriptor: int) -> None:
+        """OpenCV has one timeout for all V4L2 frames, which must be long enough for the first."""
+        while not self._closing.wait(ASK_EVERY_S):
+            if self._deadline < math.inf and (clock.now() >= self._deadline or not self._wanted()):
+                v4l2.free_stream(descriptor)
 
     def _next(self, not_before: float = 0.0) -> Frame:
-        deadline = clock.now() + opencv.READ_TIMEOUT_S
-        while clock.now() < deadline:
-            t = self._grab_fresh(deadline)
-            if t >= not_before and t > self._last_t and (bgr := self._decoder.retrieve()) is not None:
-                self._last_t = t
-                self._streaming = True
-                return Frame(t, bgr, self.device.infrared)
-        raise self._failure()
+        self._deadline = self._frame_deadline()
+        try:
+            while True:
+                t = self._grab_fresh()
+                if t >= not_before and t > self._last_t and (bgr := self._decoder.retrieve()) is not None:
+                    self._last_t = t
+                    self._streaming = True
+                    return Frame(t, bgr, self.device.infrared)
+        finally:
+            self._deadline = math.inf
 
-    def _grab_fresh(self, deadline: float) -> float:
+    def _grab_fresh(self) -> float:
         """Grab until the grabbed frame is recent, and return when it was taken."""
         maybe_old = BUFFERS
         after_gap = False
-        while (began := clock.now()) < deadline and self._capture.grab():
+        while (began := clock.now()) < self._deadline:
+            self._check_wanted()
+            if not self._capture.grab():
+                if clock.now() - began < TIMED_OUT_S:
+                    break
+                continue
             now = clock.now()
             if now - self._last_grab > LONG_GAP_S and self._streaming:
                 maybe_old, after_gap = BUFFERS, True
@@ -142,6 +138,7 @@ class Webcam:
     def _failure(self) -> CameraError:
         """OpenCV says only that it failed, so ask the system why. May raise the error itself."""
         self.close()
+        self._check_wanted()
         name = self.device.name
         busy = CameraBusy(f"Another program is using {name}. Close that program to free it.")
         if sys.platform != "linux":
@@ -162,7 +159,3 @@ class Webcam:
             if error.errno == errno.EBUSY and not self._streaming:
                 return busy
         return CameraError(f"{name} gives no picture that can be read. Plug it in again, or choose another.")
-
-
-def _level(frame: Frame) -> float:
-    return float(frame.bgr[::SAMPLE_STRIDE_PX, ::SAMPLE_STRIDE_PX].mean())

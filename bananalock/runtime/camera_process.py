@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bananalock import clock
+from bananalock.camera import open_watcher, pipewire
 from bananalock.camera.connected import ConnectedCameras
-from bananalock.camera.contention import OpenWatcher
 from bananalock.camera.devices import Device, find_device
-from bananalock.camera.frames import CameraError, Source
+from bananalock.camera.frames import CameraBusy, CameraError, CameraMissing, Source
+from bananalock.camera.live import Interrupted, LiveCamera
+from bananalock.camera.pipewire_camera import PipeWireCamera
 from bananalock.camera.recording import Playback
 from bananalock.camera.webcam import Webcam
 from bananalock.errors import UserError
@@ -20,6 +22,7 @@ from bananalock.models.extra import files
 from bananalock.models.extra.loading import load
 from bananalock.models.preload import load_all, load_essential
 from bananalock.perception.measurements import Attention
+from bananalock.runtime.children import start_module
 from bananalock.runtime.messages import (
     CameraProblem,
     CameraRequest,
@@ -27,11 +30,13 @@ from bananalock.runtime.messages import (
     Configured,
     Opened,
     OpenedByOther,
+    Opening,
     Released,
     Report,
 )
 from bananalock.runtime.preview import Previewer
 from bananalock.runtime.recogniser import Recogniser
+from bananalock.session.camera_schedule import YIELD_S
 from bananalock.session.events import CameraOpened, Connected
 from bananalock.settings.schema import DEFAULTS
 
@@ -44,11 +49,17 @@ class CameraProcess:
         self._from_app, self._to_app = from_app, to_app
         self._sending = threading.Lock()
         self._inbox: queue.SimpleQueue[CameraRequest | Configuration] = queue.SimpleQueue()
-        self._request = CameraRequest()
+        self._request = self._newest = CameraRequest()
+        """The request in force, and the last one received, which may still be in the inbox."""
         self._configuration = Configuration((), DEFAULTS)
         self._recognisers: dict[str | Path, Recogniser] = {}
         """One for each camera, since each learns where the seat and the scenery are in its picture."""
-        self._cameras = ConnectedCameras()
+        self._graph = pipewire.Monitor()
+        self._cameras = ConnectedCameras(self._graph)
+        self._watcher = open_watcher.OpenWatcher(
+            lambda link: start_module(open_watcher.MODULE, stdout=link, own_session=True),
+            self._opened_by_other,
+        )
         self._connected: tuple[Device, ...] | None = None
         self._listed_at = 0.0
         self._previewer = Previewer()
@@ -80,6 +91,9 @@ class CameraProcess:
                 if isinstance(message, Configuration):
                     with suppress(UserError):  # here, so that watching goes on while they are first converted
                         load(files.folder(message.settings.models_dir))
+                else:
+                    self._watcher.set_may_yield(message.may_yield)
+                    self._newest = message
                 self._inbox.put(message)
         os._exit(0)  # the app has gone, and the main thread may be stuck in the camera's driver
 
@@ -117,6 +131,7 @@ class CameraProcess:
     def _release(self) -> None:
         self._held.close()
         self._source = self._device = None
+        self._watcher.freed = False
 
     def _open(self) -> Source:
         camera = self._request.camera
@@ -125,11 +140,45 @@ class CameraProcess:
             self._send(Opened(playback.started))
             return playback
         self._device = find_device(camera, self._list())
+        if not self._wanted():
+            raise Interrupted
+        self._send(Opening())
         began = clock.now()
-        self._held.callback(OpenWatcher(self._device.path, lambda: self._send(OpenedByOther())).close)
-        webcam = self._held.enter_context(Webcam(self._device))
-        self._send(CameraOpened(self._device, clock.now() - began))
-        return webcam
+        live = self._held.enter_context(self._open_device(self._device))
+        shared = isinstance(live, PipeWireCamera) and live.shared
+        self._send(CameraOpened(self._device, clock.now() - began, shared))
+        return live
+
+    def _open_device(self, device: Device) -> LiveCamera:
+        if not device.path.startswith(pipewire.PIPEWIRE):
+            self._watcher.watch(device.path)
+            try:
+                if self._must_yield():  # a program lists the cameras just before it starts a call
+                    raise Interrupted
+                return Webcam(device, lambda: self._wanted() and not self._must_yield(), self._watcher.hold)
+            except CameraBusy:
+                if not any(one.shows(device) and one.other_readers for one in self._graph.sources()):
+                    raise
+        return PipeWireCamera(device, self._graph, self._wanted)
+
+    def _wanted(self) -> bool:
+        return self._newest.on and self._newest.camera == self._request.camera
+
+    def _must_yield(self) -> bool:
+        recently = clock.now() < self._watcher.opened_at + YIELD_S
+        return self._watcher.freed or (self._newest.may_yield and recently)
+
+    def _opened_by_other(self) -> None:
+        if self._device and not isinstance(self._source, PipeWireCamera):
+            self._send(OpenedByOther())
+
+    def _give_up(self) -> None:
+        """Not a fault: we were told to, another program wants the camera, or the joined call has ended."""
+        yields = self._must_yield() and not isinstance(self._source, PipeWireCamera)
+        self._release()
+        if yields:
+            self._send(OpenedByOther())
+            self._due = self._watcher.opened_at + YIELD_S if self._newest.may_yield else 0.0
 
     def _watch(self) -> None:
         request = self._request
@@ -137,9 +186,14 @@ class CameraProcess:
             self._source = self._source or self._open()
             if (frame := self._source.read(self._due)) is None:
                 raise CameraError(f"{request.camera} has played to its end.")
+        except Interrupted:
+            self._give_up()
+            return
         except UserError as error:
             if self._device:
                 self._release()
+            if isinstance(error, CameraMissing):
+                self._cameras.forget()
             self._list()
             self._send(CameraProblem(error, request.camera))
             self._due = clock.now() + RETRY_S

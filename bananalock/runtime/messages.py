@@ -99,6 +99,11 @@ class Configured:
 
 
 @dataclass(frozen=True)
+class Opening:
+    """A camera is being opened, and may be slow to give its first frame."""
+
+
+@dataclass(frozen=True)
 class Opened:
     """A recording has begun to play."""
 
@@ -112,4 +117,6 @@ class Released:
 
 
 ForGuard = Observation | Connected | CameraOpened
-Report = ForGuard | View | Thumbnail | CameraProblem | OpenedByOther | Configured | Opened | Released
+Report = (
+    ForGuard | View | Thumbnail | CameraProblem | OpenedByOther | Configured | Opening | Opened | Released
+)

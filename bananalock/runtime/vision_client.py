@@ -20,6 +20,8 @@ from bananalock.runtime.messages import (
     Configuration,
     Configured,
     Opened,
+    OpenedByOther,
+    Opening,
     Released,
     Report,
 )
@@ -27,7 +29,9 @@ from bananalock.session.events import Connected
 
 STARTING_S = 30.0
 """The first start ever converts the models."""
-OPENING_S = 10.0
+OPENING_S = 30.0
+"""Longer than the camera process itself waits for a first frame."""
+ANSWER_S = 10.0
 SILENT_S = 5.0
 DYING_S = 1.0
 RESTART_EVERY_S = 2.0
@@ -149,7 +153,7 @@ class VisionClient:
         if request == earlier:
             return
         if request.on and (not earlier.on or request.camera != earlier.camera):
-            child.deadline = max(child.deadline, clock.now() + OPENING_S)
+            child.deadline = max(child.deadline, clock.now() + ANSWER_S)
         self._send(request)
         if request.on and child.failure:  # whoever now wants a picture need not wait to hear why not
             self._report(CameraProblem(child.failure))
@@ -186,12 +190,11 @@ class VisionClient:
     def _heard(self, child: _Child, report: Report) -> None:
         if child is not self._child or self._closed:
             return
-        if isinstance(report, Connected):  # it comes at any time, and shows nothing about the camera in use
+        if isinstance(report, Connected | OpenedByOther):  # these say nothing about the camera's frames
             self._report(report)
             return
-        child.deadline = clock.now() + (
-            OPENING_S if isinstance(report, CameraProblem | Configured | Released) else SILENT_S
-        )
+        allowed_s = ANSWER_S if isinstance(report, CameraProblem | Configured | Released) else SILENT_S
+        child.deadline = clock.now() + (OPENING_S if isinstance(report, Opening) else allowed_s)
         if isinstance(report, CameraProblem):
             self.problem = None if isinstance(report.error, CameraBusy) else str(report.error)
         elif isinstance(report, Observation) or self._process_failed:

@@ -12,9 +12,11 @@ from unittest import mock
 import pytest
 
 from bananalock.camera import devices, v4l2
+from bananalock.camera.connected import ConnectedCameras
 from bananalock.camera.device import same_camera
 from bananalock.camera.devices import find_device, list_devices
 from bananalock.camera.frames import CameraMissing
+from bananalock.camera.pipewire import Monitor
 from tests.platforms.fake_windows import Windows
 
 CAPTURE, METADATA, RAW_STAGE = 0x04200001, 0x04A00000, 0x24200001
@@ -118,6 +120,26 @@ def test_colour_and_infrared_are_found_again_on_another_port(machine, infrared):
     assert Path(find_device(colour.id).path).name == "video6"
     assert Path(find_device(grey.id).path).name == "video4"
     assert not same_camera(colour.id, find_device(grey.id))
+
+
+def test_a_name_finds_the_real_camera_and_an_id_is_never_shown(machine):
+    machine.add(0, name="Desk Camera")
+    machine.plug(1, name="Desk camera")
+    assert Path(find_device("DESK CAMERA").path).name == "video1"
+    with pytest.raises(CameraMissing, match=r"^The chosen camera is not connected"):
+        find_device("usb:1:2:SN:00:0@1-2")
+
+
+def test_asking_often_opens_nothing_until_something_changes(machine):
+    cameras = ConnectedCameras(Monitor())
+    machine.add(0, name="OBS Virtual Camera", formats=())
+    assert cameras.current() == cameras.current() == ()
+    assert machine.opens == 1
+    machine.nodes["video0"] = (CAPTURE, ["YUYV"])
+    machine.write(machine.root / "class/video0", format="YUYV:640x480@30")
+    assert len(cameras.current()) == 1
+    machine.plug(1)
+    assert len(cameras.current()) == 2
 
 
 def test_nothing_else_passes_for_the_enrolled_camera(machine):

@@ -1,6 +1,8 @@
+import re
 import struct
 import zlib
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,13 @@ from bananalock.camera.photos import read_photo
 from bananalock.errors import UserError
 
 ASTRONAUT = distribution("scikit-image").locate_file("skimage/data/astronaut.png")
+HEIC = Path(__file__).with_name("astronaut.heic")
+"""`photo`, by NASA and in the public domain, stored on its side as by a phone. pi-heif cannot write one."""
+JPEG_KINDS = pytest.mark.parametrize(
+    "kind",
+    [{}, {"progressive": True}, {"restart_marker_rows": 1}],
+    ids=["baseline", "progressive", "restarts"],
+)
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +100,41 @@ def test_a_broken_photo_is_refused_by_name(tmp_path, photo, length, cause):
     path.write_bytes(path.read_bytes()[:length])
     with pytest.raises(UserError, match=f"cut.jpg .*{cause}"):
         read_photo(path)
+
+
+def test_heic_is_read_upright(photo):
+    assert difference(read_photo(HEIC), photo) < 4
+    assert HEIC in media_in([HEIC.parent])
+
+
+@pytest.mark.parametrize("length", [20, 300, 3000, -10])
+def test_a_cut_heic_is_refused_by_name(tmp_path, length):
+    (tmp_path / "cut.heic").write_bytes(HEIC.read_bytes()[:length])
+    with pytest.raises(UserError, match=r"cut.heic is (damaged|not a photo)"):
+        read_photo(tmp_path / "cut.heic")
+
+
+@JPEG_KINDS
+@pytest.mark.parametrize("lacking", [1, 2])
+def test_a_jpeg_needs_no_end_marker(tmp_path, photo, kind, lacking):
+    path = tmp_path / "sent.jpg"
+    photo.save(path, **kind)
+    whole = read_photo(path)
+    path.write_bytes(path.read_bytes()[:-lacking])
+    assert np.array_equal(read_photo(path), whole)
+
+
+@JPEG_KINDS
+def test_a_jpeg_that_lacks_more_is_refused_wherever_it_is_cut(tmp_path, photo, kind):
+    path = tmp_path / "cut.jpg"
+    photo.save(path, **kind)
+    content = path.read_bytes()
+    markers = [found.start() for found in re.finditer(rb"\xff[\xc4\xd0-\xd7\xda]", content)]
+    lengths = [*range(700, len(content) - 10, 499), len(content) - 10, *markers, *(at + 2 for at in markers)]
+    for length in lengths:
+        path.write_bytes(content[:length])
+        with pytest.raises(UserError, match=r"cut.jpg is (damaged|not a photo)"):
+            read_photo(path)
 
 
 def test_folders_give_their_media_in_name_order(tmp_path):

@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from bananalock import clock
-from bananalock.camera import v4l2, webcam
+from bananalock.camera import live, v4l2, webcam
 from bananalock.camera.devices import Device
 from bananalock.camera.frames import CameraBusy, CameraError, CameraForbidden, CameraMissing
-from bananalock.camera.opencv import READ_TIMEOUT_S
-from bananalock.camera.webcam import FRESH_S, LONGEST_SETTLING_S, Webcam
+from bananalock.camera.live import FRESH_S, LONGEST_SETTLING_S, Interrupted
+from bananalock.camera.opencv import FIRST_FRAME_S, READ_TIMEOUT_S
+from bananalock.camera.webcam import Webcam
 
 OPENCV_ORDER = ["BGR3", "YUYV", "NV12", "MJPG", "Y16 ", "GREY"]
 VGA = (640, 480, 30)
@@ -34,6 +35,7 @@ class Camera:
         self.queue, self.held, self.number, self.due = deque(), None, 0, None
         self.taken = []
         self.released = False
+        self.first_frame_s, self.timeout_s, self.settings = 0.1, READ_TIMEOUT_S, []
 
     def now(self):
         return self.monotonic + self.asleep
@@ -57,6 +59,7 @@ class Camera:
         self.released = True
 
     def set(self, name, value):
+        self.settings.append(name)
         if name == cv2.CAP_PROP_FOURCC:
             wanted = value.to_bytes(4, "little").decode()
             self.format = next(code for code in [wanted, *OPENCV_ORDER] if code in self.modes)
@@ -72,9 +75,9 @@ class Camera:
         return self.modes[self.format][sizes.index(name)]
 
     def grab(self):
-        self.held, self.due = None, self.due or self.monotonic + 0.1
-        if not self.works:
-            self.sleep(READ_TIMEOUT_S)
+        self.held, self.due = None, self.due or self.monotonic + self.first_frame_s
+        if not self.works or (not self.queue and self.due - self.monotonic > self.timeout_s):
+            self.sleep(self.timeout_s)
             return False
         if not self.queue:
             self.sleep(self.due - self.monotonic + 1e-6)
@@ -100,9 +103,8 @@ def camera(monkeypatch):
     camera = Camera()
     monkeypatch.setattr(cv2, "VideoCapture", camera.open)
     monkeypatch.setattr(clock, "now", camera.now)
-    monkeypatch.setattr(
-        webcam, "time", SimpleNamespace(monotonic=lambda: camera.monotonic, sleep=camera.sleep)
-    )
+    monkeypatch.setattr(webcam, "time", SimpleNamespace(monotonic=lambda: camera.monotonic))
+    monkeypatch.setattr(live, "time", SimpleNamespace(sleep=camera.sleep))
     return camera
 
 
@@ -235,6 +237,39 @@ def test_a_spoilt_frame_is_skipped_but_not_for_ever(camera, start):
     camera.spoilt = lambda number: True
     with pytest.raises(CameraError, match="no picture"):
         source.read()
+
+
+@pytest.mark.parametrize("timeout_s", [1, 10, FIRST_FRAME_S], ids=["AVFoundation", "MSMF", "V4L2"])
+@pytest.mark.parametrize("first_frame_s", [4, 20])
+def test_a_slow_first_frame_and_one_slow_frame_later_are_no_fault(camera, start, timeout_s, first_frame_s):
+    camera.timeout_s, camera.first_frame_s = timeout_s, first_frame_s
+    source = start()
+    camera.due = late = camera.due + 2.5
+    assert source.read().bgr.mean() == 120
+    assert camera.monotonic >= late
+
+
+def test_a_grab_that_fails_at_once_is_not_tried_again(camera, start, monkeypatch):
+    camera.works, camera.timeout_s, began = False, 0.01, camera.now()
+    driver_answers(monkeypatch, errno.EBUSY)
+    with pytest.raises(CameraBusy):
+        start()
+    assert camera.now() - began == pytest.approx(camera.timeout_s)
+
+
+@pytest.mark.parametrize("first_frame_s", [0.1, 20], ids=["settling", "waiting"])
+def test_opening_ends_when_the_camera_is_no_longer_wanted(camera, node, first_frame_s):
+    camera.scene, camera.timeout_s, camera.first_frame_s = lambda number: 0, 1, first_frame_s
+    until = camera.now() + 0.5
+    with pytest.raises(Interrupted):
+        Webcam(Device("id", "Webcam", str(node), False), lambda: camera.now() < until)
+    assert camera.released
+    assert camera.now() < until + camera.timeout_s
+
+
+def test_a_mode_that_is_right_already_is_not_set_again(camera, start):
+    start()
+    assert camera.settings == [cv2.CAP_PROP_FOURCC], "only the model's own, as it opens"
 
 
 def driver_answers(monkeypatch, code):

@@ -1,5 +1,8 @@
 """Camera names, identities and permission."""
 
+import os
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -78,6 +81,21 @@ def test_a_call_on_windows_is_busy_and_not_a_fault(windows, opened, program, ago
     began = int((time.time() - ago_s) * 1e7) + 116444736000000000
     windows.registry.key(rf"{CONSENT}\{program}").update(LastUsedTimeStart=began, LastUsedTimeStop=ended)
     assert failure(windows) == expected
+
+
+def test_hardware_transforms_are_off_before_opencv_loads():
+    name = "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"
+    script = f"""
+import os, sys
+def audit(event, arguments):
+    if event == "import" and arguments[0] == "cv2":
+        os._exit(0 if os.environ.get("{name}") == "0" else 1)
+sys.addaudithook(audit)
+import bananalock.runtime.camera_process
+sys.exit(2)
+"""
+    env = {key: value for key, value in os.environ.items() if key != name}
+    subprocess.run([sys.executable, "-c", script], env=env, check=True)
 
 
 def test_macos_cameras_are_numbered_as_opencv_does(macos, opened):

@@ -7,7 +7,7 @@ import os
 import shutil
 import signal
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,9 @@ from bananalock.auth.store.file import Store
 from bananalock.camera.contention import other_holders
 from bananalock.runtime.access_log import AccessLog
 from bananalock.runtime.control.channel import NotRunning, request
-from bananalock.settings.schema import KeyStorage
+from bananalock.runtime.messages import CameraRequest, Configuration
+from bananalock.runtime.vision_client import VisionClient
+from bananalock.settings.schema import DEFAULTS, KeyStorage
 from tests import lab
 from tests.footage_fixtures import bananalock, command_line, stranger
 
@@ -36,7 +38,7 @@ class Webcam:
         if not (root / "dev").exists():
             (root / "dev").mkdir(parents=True)
             np.save(root / "stranger.npy", stranger())
-        self._file, self._state = root / f"camera-{number}.json", {"rotation": 0, "first_frame_s": 0}
+        self._file, self.state = root / f"camera-{number}.json", {"rotation": 0, "first_frame_s": 0}
         self.show("owner")
         self.plug()
 
@@ -55,8 +57,8 @@ class Webcam:
         self._set(first_frame_s=seconds)
 
     def _set(self, **state):
-        self._state |= state
-        (self.root / "next").write_text(json.dumps(self._state))
+        self.state |= state
+        (self.root / "next").write_text(json.dumps(self.state))
         (self.root / "next").replace(self._file)
 
     def plug(self, number=None, serial=None):
@@ -181,6 +183,45 @@ class App:
             return lab.wait_until(condition, what, PATIENCE_S)
         except AssertionError as error:
             raise AssertionError(f"{error}: {self.status()} {self.log()}") from None
+
+
+class CameraProcess:
+    """The camera process alone, behind the app's own client."""
+
+    def __init__(self):
+        self.reports, self._seen = [], 0
+        self.client = VisionClient(self.reports.append, lambda: None)
+        self.ask = self.client.ask
+        self.pid = lab.wait_until(lambda: helper_of(os.getpid(), CAMERA_PROCESS))
+
+    def all(self, kind):
+        return [report for report in self.reports if isinstance(report, kind)]
+
+    def next(self, kind):
+        """The first report of that kind after the one last returned."""
+
+        def found():
+            self.client.check()
+            while self._seen < len(self.reports):
+                self._seen += 1
+                if isinstance(report := self.reports[self._seen - 1], kind):
+                    return report
+            return None
+
+        return lab.wait_until(found, kind.__name__, PATIENCE_S)
+
+    def turn_off(self):
+        self.ask(CameraRequest())
+        assert self.client.released.wait(PATIENCE_S)
+
+
+@contextmanager
+def camera_process():
+    process = CameraProcess()
+    with closing(process.client) as client:
+        client.start()
+        client.configure(Configuration((), DEFAULTS))
+        yield process
 
 
 def command_of(pid):

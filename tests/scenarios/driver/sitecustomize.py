@@ -1,7 +1,11 @@
 """With this folder on PYTHONPATH, BananaLock's processes find a webcam whose driver is a model.
 
-Only OpenCV's V4L2 backend, the ioctls and sysfs are replaced. The node is a file, and streaming is a lock on
-it. Each camera's `model` file names what is before the lens, or what is wrong.
+Only OpenCV's V4L2 backend, the ioctls and sysfs are replaced. Each camera's `model` file names what is before
+the lens, or what is wrong. The node is a file. As in uvcvideo and videobuf2:
+- One handle, with all copies of its descriptor, owns the camera: here it has a lock on the file.
+- It stops owning it when it is closed, or asks for no buffers, which is refused while it streams.
+- Stopping the stream ends a wait for a frame. Here a handle streams while its file position is not 0.
+As in OpenCV's cap_v4l.cpp, once the first grab has timed out, no later one works.
 """
 
 import errno
@@ -29,11 +33,20 @@ def claim(descriptor):
         raise OSError(errno.EBUSY, "Device or resource busy") from None
 
 
+def streaming(descriptor):
+    return os.lseek(descriptor, 0, os.SEEK_CUR) > 0
+
+
 def ioctl(descriptor, request, argument):
     if request == v4l2.QUERYCAP:
         return bytes(84) + struct.pack("II", v4l2.CAP_VIDEO_CAPTURE, 0) + bytes(12)
     if request == v4l2.REQBUFS:
-        return claim(descriptor)
+        claim(descriptor)
+        if streaming(descriptor):
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        return fcntl.flock(descriptor, fcntl.LOCK_UN)
+    if request == v4l2.STREAMOFF:
+        return os.lseek(descriptor, 0, os.SEEK_SET)
     if struct.unpack_from("I", argument)[0]:
         raise OSError(errno.EINVAL, "Invalid argument")
     return argument[:44] + b"YUYV" + bytes(16)
@@ -41,32 +54,21 @@ def ioctl(descriptor, request, argument):
 
 def install_capture():
     import cv2
-    import numpy as np
+    from webcam_scenes import Scenes
 
-    from bananalock.camera.opencv import READ_TIMEOUT_S
     from bananalock.demo import footage
 
-    clip, stranger, open_file = footage.carphone(), np.load(ROOT / "stranger.npy"), cv2.VideoCapture
-    gesture = [*footage.gesture(), *footage.held(footage.MOUTH_CLOSING[-1], 2)]
-    talking = footage.talking(2 * len(footage.TALKING) / FPS)
-    owner = {"owner": talking, "dim": talking, "gesture": gesture, "slow": gesture}
-
-    def picture(scene, number):
-        if scene in ("empty", "black"):
-            return footage.room() * (scene == "empty")
-        if scene == "frozen":
-            return footage.seated(clip[footage.RESTING])
-        sitter = stranger if scene == "stranger" else clip[owner[scene][number % len(owner[scene])]]
-        bgr = footage.seated(sitter, footage.SWAY_PX * np.sin(number / 9))
-        return bgr // 8 if scene == "dim" else bgr
+    scenes, open_file = Scenes(ROOT), cv2.VideoCapture
 
     class Capture:
         def __init__(self, path):
             self.path, self.node, self.stamp = Path(path), None, 0.0
-            self.model, self.first_frame_at = (ROOT / "class" / self.path.name / "model").resolve(), None
+            self.model, self.started = (ROOT / "class" / self.path.name / "model").resolve(), None
+            self.stuck = False
             try:
                 self.node = os.open(path, os.O_RDWR)
                 claim(self.node)
+                os.lseek(self.node, 1, os.SEEK_SET)
             except OSError:
                 self.release()
 
@@ -91,20 +93,23 @@ def install_capture():
             }[name]
 
         def grab(self):
-            state = json.loads(self.model.read_text())
-            self.scene, since, self.rotation = state["scene"], state["since"], state["rotation"]
-            self.first_frame_at = self.first_frame_at or time.monotonic() + state["first_frame_s"]
-            if self.scene == "silent" or self.first_frame_at - time.monotonic() > READ_TIMEOUT_S:
-                time.sleep(READ_TIMEOUT_S)
-                return False
-            time.sleep(max(0, self.first_frame_at - time.monotonic()))
-            time.sleep(SLOW_FRAME_S if self.scene == "slow" else -time.monotonic() % (1 / FPS))
-            self.stamp = time.monotonic()
-            self.number = round((self.stamp - float(since)) * FPS)
-            return self.path.exists()
+            began, timeout_s = time.monotonic(), int(os.environ["OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT"])
+            self.started = self.started or began
+            while not self.stuck and streaming(self.node) and self.path.exists():
+                self.state = json.loads(self.model.read_text())
+                slow_s = SLOW_FRAME_S * (self.state["scene"] == "slow")
+                due = max(self.started + self.state["first_frame_s"], began + slow_s)
+                time.sleep(-time.monotonic() % (1 / FPS))
+                if self.state["scene"] != "silent" and time.monotonic() >= due and streaming(self.node):
+                    self.stamp = time.monotonic()
+                    return True
+                if time.monotonic() - began >= timeout_s:
+                    self.stuck = not self.stamp
+                    break
+            return False
 
         def retrieve(self):
-            return True, np.ascontiguousarray(np.rot90(picture(self.scene, self.number), self.rotation // 90))
+            return True, scenes.picture(self.state, self.stamp)
 
     cv2.VideoCapture = lambda *arguments: Capture(arguments[0]) if arguments else open_file()
 

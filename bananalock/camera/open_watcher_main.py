@@ -1,0 +1,59 @@
+"""The process behind `OpenWatcher`. Its standard output is a socket, on which each message is its whole task.
+
+It gets a copy of the camera's descriptor. The driver takes the two for one handle, so it can end the stream.
+"""
+
+import json
+import os
+import select
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from bananalock.camera import v4l2
+from bananalock.camera.open_watcher import DONE, FREED, OPENED
+from bananalock.inotify import IN_OPEN, Inotify
+
+assert sys.platform == "linux"
+
+MAX_MESSAGE_BYTES = 65536
+
+
+def serve(connection: socket.socket, inotify: Inotify) -> None:
+    watches: list[int] = []
+    descriptors: list[int] = []
+    may_yield = own_open = False
+    expected = 0
+    while True:
+        ready, _, _ = select.select([connection.fileno(), inotify.fileno()], [], [])
+        # Read first, so that an open is judged by the task that was in force when it happened.
+        opens = sum(watch in watches[:1] and bool(mask & IN_OPEN) for watch, mask in inotify.read())
+        if opens > expected:
+            if frees := may_yield and bool(descriptors):
+                v4l2.free_stream(descriptors[0])
+            connection.send(FREED if frees else OPENED)
+        expected = max(0, expected - opens)
+        if connection.fileno() not in ready:
+            continue
+        for descriptor in descriptors:
+            os.close(descriptor)
+        message, descriptors, _, _ = socket.recv_fds(connection, MAX_MESSAGE_BYTES, 1)
+        if not message:
+            return
+        was_own_open, (path, may_yield, own_open) = own_open, json.loads(message)
+        if own_open != was_own_open:
+            expected = int(own_open)
+        earlier, watches = watches, []
+        with suppress(OSError):  # unplugged, or not ours to read
+            watches.append(inotify.watch(path, IN_OPEN))
+            if own_open:  # the folder's events come between the node's, so that two opens are not merged
+                watches.append(inotify.watch(Path(path).parent, IN_OPEN))
+        for watch in set(earlier) - set(watches):
+            inotify.unwatch(watch)
+        connection.send(DONE)
+
+
+if __name__ == "__main__":
+    with suppress(OSError):  # the camera process has gone, or the inotify limit is reached
+        serve(socket.socket(fileno=1), Inotify())
