@@ -1,10 +1,10 @@
 """How often a program that opens the camera and streams, with no retry, gets it. Takes under 3 minutes.
 
-Run: python -m benchmarks.contention
+    python -m benchmarks.contention
 
-It uses the real app and its camera process, at the model webcam of the tests. Each open by another program
-changes the app's schedule, so the figure for typing is put together from two measurements: the share of the
-time that presence checks hold the camera, and the outcome of opens at random moments of such a check.
+It uses the real app and its camera process, at the model webcam of the tests. Opens by another program make
+the app keep off the camera, which would flatter the figure for recent input. So that figure is put together
+from the share of the time that presence checks hold the camera, and from opens at random moments of a check.
 """
 
 import fcntl

@@ -27,7 +27,7 @@ def test_a_useless_camera_locks_once_and_is_taken_up_again(app, webcam, mate_scr
     app.reaches("cannot-see-you")
     app.stays("cannot-see-you", seconds=LONGER_THAN_A_LOCK_S)
     app.logs("password", "password")
-    assert app.log()[-2:] == [("lock", "absent"), ("password", "password")]
+    assert [entry for entry in app.log() if entry[0] == "lock"] == [("lock", "absent")]
     if fault == "unplugged":
         webcam.plug(2)
     assert app.run("lock").returncode == 0
@@ -39,7 +39,7 @@ def test_the_enrolled_camera_is_used_whatever_else_is_connected(app, webcam):
     app.run("lock")
     webcam.unplug()
     webcam.plug(1, serial="built-in")
-    app.complains("is not connected")
+    lab.wait_until(lambda: app.status()["new_camera"], "the other camera to be noticed")
     webcam.show("gesture")
     app.stays("locked", seconds=5)
     webcam.plug(2)
