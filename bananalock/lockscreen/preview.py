@@ -64,7 +64,7 @@ class Preview(CameraView):
                 _paint_arrow(painter, whole.center(), direction)
 
     def _arcs(self) -> list[QColor]:
-        """A gesture's own length is a secret, so its ring starts as the default's, grows and is never full."""
+        """A gesture's own length is a secret, so its ring starts as the default's and is never full."""
         scene, colours = self._scene, theme.colours()
         if scene.cue not in (Cue.GESTURE, Cue.CHALLENGE):
             return [{Cue.REFUSED: colours.bad, Cue.HANDS_FREE: colours.accent}.get(scene.cue, colours.line)]

@@ -60,8 +60,11 @@ class Bystander:
         size = self.root.get_geometry()
         return self.root.get_image(0, 0, size.width, size.height, X.ZPixmap, 0xFFFFFF).data
 
+    def sees(self, colour):
+        return colour.to_bytes(4, "little") * 4 in self.pixels()
+
     def exposed(self):
-        return SECRET_COLOUR.to_bytes(4, "little") * 4 in self.pixels()
+        return self.sees(SECRET_COLOUR)
 
     def sees_a_photo(self):
         return len(set(memoryview(self.pixels()).cast("I"))) > PHOTO_COLOURS

@@ -1,13 +1,20 @@
 """The whole app behind its own lock screen."""
 
+from dataclasses import replace
+
 import pytest
 
+from bananalock.auth.store.file import Store
+from bananalock.perception.steps import Step
 from bananalock.settings import file
+from bananalock.settings.schema import KeyStorage
 from tests import lab
 from tests.lockscreen.parts import Bystander, screens
 from tests.scenarios.rig import running_app
 
 pytestmark = pytest.mark.slow
+
+REFUSAL_COLOUR = 0xFF8577
 
 
 def test_the_gesture_lifts_it_and_killing_the_app_does_not(desk, closed, webcam, enrolled_home):
@@ -30,6 +37,22 @@ def test_the_gesture_lifts_it_and_killing_the_app_does_not(desk, closed, webcam,
         app.kill()
     with running_app(enrolled_home) as app:
         app.logs("password-only", "started-locked")
+        assert bystander.shut_out()
+
+
+def test_a_wrong_gesture_turns_the_ring_red(desk, closed, webcam, enrolled_home):
+    turns = (Step.TURN_LEFT, Step.TURN_RIGHT)
+    Store(enrolled_home, KeyStorage.FILE).update(lambda people: (replace(people[0], gesture=turns),))
+    bystander = closed(Bystander())
+    with running_app(enrolled_home) as app:
+        app.ties_the_camera()
+        app.is_well()
+        assert app.run("lock").returncode == 0
+        lab.wait_until(bystander.sees_a_photo, "the preview")
+        assert not bystander.sees(REFUSAL_COLOUR)
+        webcam.show("gesture")
+        lab.wait_until(lambda: bystander.sees(REFUSAL_COLOUR), "a red ring", timeout=90)
+        app.logs("refuse", "wrong-gesture")
         assert bystander.shut_out()
 
 
