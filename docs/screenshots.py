@@ -29,7 +29,9 @@ from bananalock.auth.store.keys import KeyringLocked, NoKeyring
 from bananalock.camera.device import Device
 from bananalock.camera.frames import CameraBusy, CameraForbidden, CameraMissing
 from bananalock.demo import footage
+from bananalock.desktop.builtin.protocol import Cue, Scene, Thumbnail
 from bananalock.home import Home
+from bananalock.lockscreen import windows as lock_windows
 from bananalock.perception.measurements import Match, MatchLevel
 from bananalock.perception.steps import DEFAULT_GESTURE, Miss, Signs, Step
 from bananalock.reasons import Reason
@@ -71,6 +73,7 @@ MANUAL = {
 SCHEMES = {"light": QColor("#efefef"), "dark": QColor("#2d2d30")}
 FONT_POINTS = 11
 SCREEN = {"width": 3840, "height": 2160, "logicalDpi": 96, "logicalBaseDpi": 96}
+LOCK_SCREEN_PX = (960, 540)
 VIDEO_S = 200
 VIDEO_FPS = 10
 PATIENCE_S = 30
@@ -304,14 +307,30 @@ def dialog_scenes(app: TrayApp, view: View) -> Scenes:
     yield "other-demo", demo
 
 
+def save_lock_screen(qt: QApplication, folder: Path) -> None:
+    """It is always dark."""
+    lock_windows.apply_dark_theme(qt)
+    window = lock_windows.MainWindow(takes_password=True)
+    window.setFixedSize(*LOCK_SCREEN_PX)
+    window.show_scene(Scene(Cue.CHALLENGE, None, 2, Step.TURN_RIGHT))
+    face = cv2.imencode(".jpg", skimage.data.astronaut()[10:250, 105:345, ::-1])[1]
+    window.show_thumbnail(Thumbnail(face.tobytes(), False))
+    window.show()
+    wait(0.2)
+    window.grab().save(str(folder / "lock-screen.png"), quality=0)
+
+
 def scenes(app: TrayApp) -> Scenes:
     view = a_view(app)
     app.windows.close()
     yield from wizard_scenes(app, view)
     app.link.close()  # from here the states are chosen rather than followed
     wait(0.1)
+    service, options = app.link.service, app.link.service.options
+    service.options = replace(options, camera=None)  # with --camera, no new camera is offered
     yield from status_scenes(app)
     yield from proof_scenes(app)
+    service.options = options
     yield from dialog_scenes(app, view)
     yield from later_wizard_scenes(app, view)
 
@@ -348,6 +367,7 @@ def main() -> None:
                         )
                         widget.grab().save(str(path), quality=0)  # which for PNG is the tightest packing
             app.close()
+        save_lock_screen(qt, folder or IMAGES)
 
 
 if __name__ == "__main__":
