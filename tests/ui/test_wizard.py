@@ -220,7 +220,11 @@ def test_a_trial_says_why_the_face_did_not_unlock(start, home):
 
 
 @pytest.mark.slow
-def test_the_trial_locks_a_real_screen_and_the_gesture_opens_it(mate_screensaver, webcam, start, home):
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_the_trial_locks_a_real_screen_and_the_gesture_opens_it(
+    mate_screensaver, webcam, start, home, degrees
+):
+    webcam.turn(degrees)
     app = start(home, camera=None, desktop=True, key_storage="file")
     wizard = wizard_of(app)
     click(wizard.next)
