@@ -1,5 +1,7 @@
 """Doing to windows what a user would."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel
@@ -26,6 +28,12 @@ def disconnect_guard(app):
     app.link.close()
     app.link.service.settle()
     QApplication.processEvents()
+
+
+def as_if_no_camera_were_named(app):
+    """For the windows alone, which offer no new camera with --camera."""
+    app.link.service.options = replace(app.link.service.options, camera=None)
+    return app
 
 
 def announce(app, *updates):

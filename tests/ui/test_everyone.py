@@ -32,7 +32,17 @@ from bananalock.ui.common import application
 from bananalock.ui.demo.window import DemoWindow
 from bananalock.ui.wizard import flows
 from tests.footage_fixtures import owner_person
-from tests.ui.parts import MARKUP, announce, child_dialog, click, disconnect_guard, opened, press, until
+from tests.ui.parts import (
+    MARKUP,
+    announce,
+    as_if_no_camera_were_named,
+    child_dialog,
+    click,
+    disconnect_guard,
+    opened,
+    press,
+    until,
+)
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar)
 NEW_CAMERA = Device("usb:1:2:SN2:00:0@1-2", MARKUP, "", False)
@@ -40,11 +50,13 @@ NEW_CAMERA = Device("usb:1:2:SN2:00:0@1-2", MARKUP, "", False)
 
 def every_window(app):
     disconnect_guard(app)  # the unplugged camera would raise a window at any moment, and take the focus
+    as_if_no_camera_were_named(app)
     app.notices.tell = lambda title, body: None  # off screen, a notice takes the focus too
     report = Decision(Act.REPORT, Reason.SEEN, report=AwayReport(1, 2, 3))
     announce(
         app, Status(State.GUARDING, new_camera=NEW_CAMERA), report, Decision(Act.WHY_PASSWORD, Reason.FAKE)
     )
+    until(lambda: app.camera_offer.camera)
     yield app.window
     wizard = opened(app, "wizard")
     for kind in wizard.pages:

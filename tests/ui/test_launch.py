@@ -95,7 +95,7 @@ def test_the_countdown_leaves_the_focus_alone_and_outlasts_input(mate_screensave
 def test_it_holds_no_vision_library_answers_a_second_start_and_ends_on_a_signal(env, home, ending):
     with lab.running(command_line(home, *NO_CAMERA), env, stderr=subprocess.PIPE) as app:
         lab.wait_until(lambda: state_of(home) == "not-enrolled")
-        assert bananalock(home, *NO_CAMERA).returncode == 0
+        assert bananalock(home).returncode == 0
         loaded = Path(f"/proc/{app.pid}/maps").read_text()
         assert "QtWidgets" in loaded and not any(name in loaded for name in ("cv2", "dlib", "onnxruntime"))
         app.send_signal(ending)

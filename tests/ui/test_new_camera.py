@@ -17,7 +17,17 @@ from bananalock.ui.tray.notices import Notices
 from bananalock.ui.wizard.face_page import FacePage
 from bananalock.ui.wizard.intro_pages import WhosePage
 from tests.footage_fixtures import owner_person
-from tests.ui.parts import MARKUP, announce, child_dialog, click, on, people_in, until, words
+from tests.ui.parts import (
+    MARKUP,
+    announce,
+    as_if_no_camera_were_named,
+    child_dialog,
+    click,
+    on,
+    people_in,
+    until,
+    words,
+)
 
 
 def test_each_camera_is_offered_once_even_across_restarts(start, enrolled_home, monkeypatch):
@@ -27,13 +37,13 @@ def test_each_camera_is_offered_once_even_across_restarts(start, enrolled_home, 
     plugged = Status(State.GUARDING, new_camera=camera)
     remembered = enrolled_home.camera_offers
 
-    app = start(enrolled_home)
+    app = as_if_no_camera_were_named(start(enrolled_home))
     announce(app, replace(plugged, state=State.LOCKED))
     assert not told
     announce(app, plugged, Status(State.GUARDING), plugged)
     until(lambda: told and remembered.exists())
 
-    app = start(enrolled_home)
+    app = as_if_no_camera_were_named(start(enrolled_home))
     announce(app, replace(plugged, new_camera=replace(camera, id="usb:1:2:SN2:00:0@3-1")))
     until(lambda: MARKUP in words(app.window))
     click(app.window.new_camera.dismiss)
