@@ -15,12 +15,11 @@ GREETINGS = {
 }
 REFUSALS = {
     Reason.STRANGER: "Face not recognised",
-    Reason.UNCERTAIN: "Face not recognised",
-    Reason.WRONG_GESTURE: "Wrong gesture. Try again",
     Reason.TOO_FEW_FRAMES: "Camera slow. Add light",
     Reason.WRONG_CAMERA: "Camera not enrolled",
     Reason.NOT_ALLOWED: "You may not unlock",
 }
+"""A wrong gesture reads like a doubtful face, or the words would confirm a guess at a private gesture."""
 
 
 def words_for(cue: Decision, mode: UnlockMode) -> str:
@@ -30,5 +29,5 @@ def words_for(cue: Decision, mode: UnlockMode) -> str:
         case Sound.STEP:
             return "Step seen. Let go"
         case Sound.REFUSED:
-            return REFUSALS.get(cue.reason, "Refused. Try again")
+            return REFUSALS.get(cue.reason, "Not accepted. Try again")
     return "Type your password"

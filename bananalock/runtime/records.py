@@ -76,8 +76,9 @@ class Records:
             self._thread.submit(self._guarded, lambda: self._amend(decision))
 
     def note_camera(self, camera: Device, opening_s: float | None) -> None:
-        """Not at every presence check, which would keep the disk awake."""
-        if self._noted_cameras.get(camera.id) != (seconds := math.ceil(opening_s or 0)):
+        """Not at every presence check, which would keep the disk awake, and not before anyone is enrolled."""
+        seconds = math.ceil(opening_s or 0)
+        if self._stored.people and self._noted_cameras.get(camera.id) != seconds:
             self._noted_cameras[camera.id] = seconds
             self._writer.submit(self._guarded, lambda: known_cameras.remember(self._home, camera, opening_s))
 

@@ -210,6 +210,7 @@ class Guard(GuardState):
             self._end_pauses([Ask.PAUSE, Ask.ENROL], Reason.ASKED)
         elif request.ask is Ask.END_ENROLMENT:
             self._end_pauses([Ask.ENROL], Reason.ASKED)
+            self._camera.retry_now(self._t)  # `enroll` may have had the camera
         elif not self._enrolled:  # there is nobody to prove, and nothing to protect
             self._answer(request, Verdict(request.ask is not Ask.VERIFY, Reason.ASKED))
         elif request.proof is Proof.PASSWORD:
