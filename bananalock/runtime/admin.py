@@ -13,16 +13,27 @@ from bananalock.auth.enrolment import with_person
 from bananalock.auth.learning import without_learned
 from bananalock.auth.people import Person, Role, Template
 from bananalock.auth.store.file import Store, checked_name
+from bananalock.camera.devices import list_devices
 from bananalock.desktop.detect import notify
 from bananalock.errors import UserError
 from bananalock.home import exclusive, remove
 from bananalock.perception.steps import Calibration, Step, checked_gesture
-from bananalock.runtime import diagnostics
+from bananalock.runtime import diagnostics, known_cameras
 from bananalock.runtime.access_log import AccessLog, Change, Detail
 from bananalock.runtime.options import Options
+from bananalock.runtime.redaction import CAMERA_ID
 from bananalock.session.pauses import ENROLMENT_S
 from bananalock.settings import file
-from bananalock.settings.schema import DEFAULTS, KeyStorage, changed, declared, show, weakened
+from bananalock.settings.schema import (
+    DEFAULTS,
+    SETTINGS,
+    KeyStorage,
+    Settings,
+    changed,
+    declared,
+    show,
+    weakened,
+)
 
 
 class App(Protocol):
@@ -148,11 +159,11 @@ class Admin:
     def reset(self, key: str) -> None:
         declared(key)
         old = file.load(self._home)
-        if weaker := weakened(old, replace(old, **{key: getattr(DEFAULTS, key)})):
+        new = replace(old, **{key: getattr(DEFAULTS, key)})
+        if weakened(old, new):
             self._prove()
         file.restore_defaults(self._home, [key])
-        if getattr(old, key) != getattr(DEFAULTS, key):
-            self._done(Change.SETTINGS, f"{key} = {show(DEFAULTS, key)}", None, tell=bool(weaker))
+        self._settings_changed(old, new)
 
     def restore_defaults(self) -> None:
         if weaker := weakened(file.load(self._home), DEFAULTS):
@@ -174,10 +185,11 @@ class Admin:
         old = file.load(self._home)
         new = changed(old, changes)
         file.save(self._home, changes)
-        told = ", ".join(
-            f"{key} = {show(new, key)}" for key in changes if getattr(old, key) != getattr(new, key)
-        )
-        if told:
+        self._settings_changed(old, new)
+
+    def _settings_changed(self, old: Settings, new: Settings) -> None:
+        keys = [key for key in SETTINGS if getattr(old, key) != getattr(new, key)]
+        if told := ", ".join(f"{key} = {show(new, key)}" for key in keys):
             self._done(
                 Change.SETTINGS, told, None, tell=bool(weakened(old, new)) and self._home.faces.exists()
             )
@@ -209,4 +221,7 @@ class Admin:
             self._log.add(event, what, person)
         self._app.reload()
         if tell:
+            what = CAMERA_ID.sub(
+                lambda found: known_cameras.name_of(self._home, found[0], list_devices()), what
+            )
             notify("BananaLock was changed", f"{person}: {what}" if person else what)

@@ -14,6 +14,8 @@ YIELD_UNSEEN_EVERY_S = 30.0
 YIELDS_UNCHECKED = 3
 """During input, with no presence check in between. A browser lists the cameras before it opens one."""
 BUSY_RETRY_S = 30.0
+SHARED_RETRY_S = 6.0
+"""WirePlumber holds the device for 5 s after a call has ended."""
 
 
 class CameraSchedule:
@@ -23,7 +25,7 @@ class CameraSchedule:
         self.busy = False
         """From finding another program streaming until we next get a picture."""
         self.shared = False
-        """We have joined another program's stream."""
+        """The latest open joined another program's stream."""
         self.input_paused = False
         self.opening_s = 0.0
         """A camera that has given no picture after this long counts as covered."""
@@ -42,7 +44,7 @@ class CameraSchedule:
 
     def switch(self, t: float, on: bool) -> None:
         self.on, self.changed_at = on, t
-        self.shared, self._pictured_at = False, math.inf
+        self._pictured_at = math.inf
 
     def got_picture(self, t: float) -> None:
         """A failure to get one counts too, as a blank picture."""
@@ -62,7 +64,8 @@ class CameraSchedule:
         self._yields = 0
 
     def found_busy(self, t: float) -> None:
-        self.busy, self.retry_at = True, t + BUSY_RETRY_S
+        self.retry_at = t + (SHARED_RETRY_S if self.shared else BUSY_RETRY_S)
+        self.busy, self.shared = True, False
 
     def retry_now(self, t: float) -> None:
         if self.busy:

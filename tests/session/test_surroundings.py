@@ -4,11 +4,12 @@ import pytest
 
 from bananalock.camera.device import Device
 from bananalock.reasons import Reason
-from bananalock.session.events import Act, Ask, CameraOpened, Proof, Surroundings
+from bananalock.session.events import Act, Ask, CameraEvent, CameraOpened, Proof, Surroundings
 from bananalock.session.pauses import LONGEST_CALL_S, READING_LASTS_S
 from bananalock.session.status import State
 from tests.session.bench import OWNER, STRANGER, Bench
 
+WEBCAM = Device("usb:1@1", "Webcam", "/dev/video0", False)
 FILM = Surroundings(screen_kept_awake=True)
 CALL = Surroundings(camera_in_use=True)
 MAINS = Surroundings(on_mains=True)
@@ -52,8 +53,13 @@ def test_a_reading_that_is_not_renewed_stops_counting():
 
 
 def test_leaving_a_shared_call_locks_in_the_usual_time_though_it_keeps_the_screen_awake():
-    bench = seated().tell(CameraOpened(Device("usb:1@1", "Webcam", "/dev/video0", False), 0.1, shared=True))
+    bench = seated().tell(CameraOpened(WEBCAM, 0.1, shared=True))
     assert during(bench, FILM, 10).times(Act.LOCK) == [pytest.approx(15 + 8, abs=0.3)]
+
+
+def test_leaving_as_a_shared_call_ends_is_noticed_once_the_device_is_free():
+    bench = seated().tell(CameraOpened(WEBCAM, 0.1, shared=True)).tell(CameraEvent.BUSY).show(20)
+    assert bench.times(Act.LOCK) == [pytest.approx(15 + 6 + 8, abs=0.3)]
 
 
 def paused_for_call():
