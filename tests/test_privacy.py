@@ -80,10 +80,11 @@ def test_the_app_and_the_commands_stay_on_this_machine(sandbox, film, tmp_path):
         ("replay", footage.carphone_path()),
         ("identify", footage.carphone_path()),
         ("evaluate", photos),
+        ("--verbose", "cameras"),
         ("--camera", video, "verify"),
     ):
         assert (done := bananalock(*arguments)).returncode == 0, done.stderr
-    assert "ok    camera" in bananalock("--camera", video, "doctor").stdout
+    assert "ok    camera" in bananalock("--camera", video, "doctor", "--report").stdout
 
     with lab.running(sandbox.command("-m", "bananalock", "--camera", video), sandbox.env) as app:
         lab.wait_until(lambda: "Guarding" in bananalock("status").stdout, "the app to guard")

@@ -1,6 +1,8 @@
 """The commands, against the running app."""
 
 import json
+import os
+import signal
 
 import pytest
 
@@ -177,6 +179,18 @@ def test_turning_off_the_start_at_login_needs_proof_while_the_app_runs(app, webc
         assert app.run("autostart", "off").returncode == 1
         assert app.run("autostart", "status").stdout == "on\n"
     assert app.run("autostart", "off").stdout == "off\n"
+
+
+@pytest.mark.slow
+def test_verbose_survives_a_crash(mate_screensaver, start):
+    app = start("--verbose")
+    app.is_well()
+    app.watchdog()
+    os.kill(app.pid, signal.SIGKILL)
+    app.is_restarted()
+    lab.wait_until(
+        lambda: f" {app.pid} DEBUG " in app.home.diagnostics.read_text(), "detail from the new app"
+    )
 
 
 def cameras(home):
