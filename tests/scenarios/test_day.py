@@ -1,12 +1,16 @@
-"""The real app through docking, turned cameras, visitors and sounds."""
+"""The real app through docking, turned cameras, visitors, sounds, films and calls."""
 
 import os
+from contextlib import contextmanager
 
 import pytest
+from jeepney import new_method_call
+from jeepney.io.blocking import open_dbus_connection
 
 from bananalock.auth.counters import MAX_FAILURES
 from bananalock.auth.store.file import Store
 from bananalock.desktop.protocols import Sound
+from bananalock.session.pauses import CALL_OVER_AFTER_S
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage
 from tests import lab, speakers
@@ -116,3 +120,31 @@ def test_the_sounds_can_be_silenced(heard, app, webcam):
     app.reaches("locked")
     unlocks_by_gesture(app, webcam)
     assert heard() == []
+
+
+@contextmanager
+def film():
+    with open_dbus_connection(os.environ["DBUS_SESSION_BUS_ADDRESS"]) as player:
+        player.send_and_get_reply(new_method_call(lab.MATE, "Inhibit", "ss", ("Player", "A film")))
+        yield
+
+
+def test_a_film_keeps_an_empty_desk_open_until_it_ends_but_not_for_a_stranger(app, webcam):
+    with film():
+        webcam.show("empty")
+        app.stays("guarding", seconds=12)
+    app.logs("lock", "absent")
+    app.reaches("locked")
+    unlocks_by_gesture(app, webcam)
+    with film():
+        webcam.show("stranger")
+        app.logs("lock", "stranger")
+
+
+def test_a_pause_lasts_until_the_call_ends(app, webcam):
+    assert app.run("pause", "--until-call-ends").returncode == 0
+    app.frees(webcam)
+    with webcam.in_a_call():
+        webcam.show("empty")
+        app.stays("paused", seconds=CALL_OVER_AFTER_S + 8)
+    app.logs("lock", "absent")
