@@ -8,7 +8,6 @@ from the share of the time that presence checks hold the camera, and from opens 
 """
 
 import fcntl
-import itertools
 import os
 import random
 import statistics
@@ -30,8 +29,9 @@ DELAYS_MS = (0, 1, 2, 5, 10, 20)
 CHECKS = 2
 KEY_EVERY_S = 1.0
 SAMPLE_S = 0.005
-PART_S = 30.0
-LISTING_AHEAD_S = (0.05, 0.3)
+TRIALS = 100
+WATCHING_TRIALS = 40
+LISTING_AHEAD_S = (0.05, 0.15)
 WATCHING_S = 0.2
 
 
@@ -78,11 +78,15 @@ def wait_ms(node: Path) -> float:
 
 
 def trials(
-    process: CameraProcess, webcams: Sequence[Webcam], attention: Attention, lead_up: Callable[[Path], None]
+    process: CameraProcess,
+    webcams: Sequence[Webcam],
+    lead_up: Callable[[Path], None],
+    attention: Attention = Attention.PRESENCE,
+    count: int = TRIALS,
 ) -> list[float]:
     """Takes turns between cameras, since the one just opened by another program is left alone for 3 s."""
-    waits, until = [], time.monotonic() + PART_S
-    for turn in itertools.count():
+    waits = []
+    for turn in range(count):
         node = webcams[turn % len(webcams)].node
         process.reports.clear()
         process.ask(CameraRequest(attention, str(node), may_yield=True))
@@ -91,8 +95,6 @@ def trials(
         lead_up(node)
         waits.append(wait_ms(node))
         process.turn_off()
-        if time.monotonic() >= until and turn % len(webcams) == len(webcams) - 1:
-            break
     return waits
 
 
@@ -122,22 +124,22 @@ def main() -> None:
                 lab.wait_until(lambda: process.all(Observation))
                 time.sleep(random.uniform(0, WATCHING_S))
 
-            checking = trials(process, webcams, Attention.PRESENCE, in_a_check)
-            listed = trials(process, webcams, Attention.PRESENCE, after_a_listing)
-            watching = trials(process, webcams, Attention.UNLOCK, while_watching)
+            checking = trials(process, webcams, in_a_check)
+            listed = trials(process, webcams, after_a_listing)
+            watching = trials(process, webcams, while_watching, Attention.UNLOCK, WATCHING_TRIALS)
     print(f"Load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     print("A presence check holds the camera for", " and ".join(f"{length:.2f} s" for length in lengths))
     print(f"{'Success, by delay from open to S_FMT':44} trials", *(f"{delay:4} ms" for delay in DELAYS_MS))
     for case, every_s in [("steady", CHECK_EVERY_S), ("with pauses", SOONEST_CHECK_S)]:
-        show(f"Recent input, {case} (check every {every_s:.0f} s)", checking, check_s / (check_s + every_s))
+        share_held = check_s / (check_s + every_s)
+        show(f"Recent input, {case} (check every {every_s:.0f} s)", checking, share_held)
+        print(f"  {1 - share_held:.1%} if the stream were never freed in time")
     show("After a listing", listed)
     show("Neither: during a presence check", checking)
     show("Neither: while analysing without a pause", watching)
     waits = sorted(checking + watching)
-    print(
-        f"Released after {statistics.median(waits):.2f} ms; 95% within {waits[len(waits) * 95 // 100]:.2f} ms;"
-        f" at worst {waits[-1]:.2f} ms"
-    )
+    median, most = statistics.median(waits), waits[len(waits) * 95 // 100]
+    print(f"Released after {median:.2f} ms; 95% within {most:.2f} ms; at worst {waits[-1]:.2f} ms")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,9 @@ def find_device(wanted: str, among: Sequence[Device] | None = None) -> Device:
     """The camera with that id, node, number or name; the best one for "". Raises CameraMissing."""
     devices = list_devices() if among is None else among
     if not devices:
-        raise CameraMissing("No camera was found. Plug one in, or check its privacy switch.")
+        # The raw stages of a MIPI camera are video nodes, and none of them is a camera.
+        mipi = " A built-in camera may need PipeWire's libcamera plugin." if plugged_nodes() else ""
+        raise CameraMissing(f"No camera was found. Plug one in, or check its privacy switch.{mipi}")
     matches = [one for one in devices if not wanted or same_camera(wanted, one) or _is_at(wanted, one)]
     is_id = wanted.startswith(ID_PREFIXES)
     if not matches and not is_id:  # a virtual camera may have an id for its name

@@ -24,6 +24,9 @@ DARK_LEVEL = 20
 UNLIT_RATIO = 0.5
 SAMPLE_STRIDE_PX = 16
 
+_settled_levels: dict[str, float] = {}
+"""The brightness at which each camera last settled, by its id."""
+
 
 class Interrupted(Exception):
     """The camera has been given up on purpose. It is no fault."""
@@ -69,18 +72,29 @@ class LiveCamera(ABC):
             raise Interrupted
 
     def _wait_for_exposure(self) -> None:
-        """Wait until the picture is neither black nor changing, but not for ever: the room may be dark."""
+        """Wait until the picture is neither black nor changing, but not for ever: the room may be dark.
+
+        A camera that is as bright as last time needs less proof, which shortens each presence check.
+        """
         seen: list[tuple[float, float]] = []
+        usual = _settled_levels.get(self.device.id, 0.0)
         while True:
             frame = self._next()
             seen.append((frame.t, _level(frame)))
-            count = max(STEADY_FRAMES, 1 + sum(t >= frame.t - STEADY_S for t, _ in seen))
-            lit = [max(one, other) for (_, one), (_, other) in pairwise(seen[-count:])]
-            self._level = max(lit, default=0.0)
-            if len(seen) >= count and min(lit) > DARK_LEVEL and max(lit) <= min(lit) * STEADY_RATIO:
+            lit = [max(one, other) for (_, one), (_, other) in pairwise(seen)]
+            pairs = max(STEADY_FRAMES - 1, sum(t >= frame.t - STEADY_S for t, _ in seen))
+            self._level = max(lit[-pairs:], default=0.0)
+            if len(lit) >= pairs and _steady(lit[-pairs:]):
+                _settled_levels[self.device.id] = self._level
+                return
+            if len(seen) >= STEADY_FRAMES and _steady([usual, *lit[1 - STEADY_FRAMES :]]):
                 return
             if frame.t - seen[0][0] >= LONGEST_SETTLING_S:
                 return
+
+
+def _steady(levels: list[float]) -> bool:
+    return min(levels) > DARK_LEVEL and max(levels) <= min(levels) * STEADY_RATIO
 
 
 def _level(frame: Frame) -> float:

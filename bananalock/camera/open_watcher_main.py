@@ -3,10 +3,12 @@
 It gets a copy of the camera's descriptor. The driver takes the two for one handle, so it can end the stream.
 """
 
+import ctypes
 import json
 import os
 import select
 import socket
+import struct
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +20,17 @@ from bananalock.inotify import IN_OPEN, Inotify
 assert sys.platform == "linux"
 
 MAX_MESSAGE_BYTES = 65536
+SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
+"""The system call's number. The C library has a function for it only since 2025."""
+SCHED_ATTR = struct.Struct("=IIQiIQQQ")
+SLICE_NS = 100_000
+
+
+def ask_for_short_slices() -> None:
+    """Since Linux 6.12, a process with a short time slice runs sooner when it wakes on a busy machine."""
+    if number := SCHED_SETATTR.get(os.uname().machine):
+        wish = SCHED_ATTR.pack(SCHED_ATTR.size, os.SCHED_OTHER, 0, os.nice(0), 0, SLICE_NS, 0, 0)
+        ctypes.CDLL(None).syscall(number, 0, wish, 0)
 
 
 def serve(connection: socket.socket, inotify: Inotify) -> None:
@@ -55,5 +68,6 @@ def serve(connection: socket.socket, inotify: Inotify) -> None:
 
 
 if __name__ == "__main__":
+    ask_for_short_slices()
     with suppress(OSError):  # the camera process has gone, or the inotify limit is reached
         serve(socket.socket(fileno=1), Inotify())

@@ -184,7 +184,10 @@ def test_a_forbidden_camera_is_listed_under_its_usual_id(machine, monkeypatch):
 
 
 def test_no_camera_is_said_plainly(machine):
-    with pytest.raises(CameraMissing, match="No camera"):
+    with pytest.raises(CameraMissing, match=r"No camera.*switch\.$"):
+        find_device("")
+    machine.plug(0, caps=RAW_STAGE)
+    with pytest.raises(CameraMissing, match="libcamera"):
         find_device("")
 
 

@@ -104,6 +104,7 @@ def camera(monkeypatch):
     monkeypatch.setattr(cv2, "VideoCapture", camera.open)
     monkeypatch.setattr(clock, "now", camera.now)
     monkeypatch.setattr(webcam, "time", SimpleNamespace(monotonic=lambda: camera.monotonic))
+    monkeypatch.setattr(live, "_settled_levels", {})
     monkeypatch.setattr(live, "time", SimpleNamespace(sleep=camera.sleep))
     return camera
 
@@ -210,6 +211,17 @@ def test_opening_waits_for_the_exposure(camera, start, strobe):
     opened = camera.now()
     assert start(infrared=strobe).read().bgr.mean() == 150
     assert camera.now() - opened < LONGEST_SETTLING_S
+
+
+def test_fewer_frames_are_awaited_only_at_the_brightness_of_last_time(camera, start):
+    def frames_awaited(level):
+        camera.scene = lambda number: level
+        camera.taken.clear()
+        start().close()
+        return len(camera.taken)
+
+    first, again, darker = map(frames_awaited, (120, 122, 60))
+    assert again == live.STEADY_FRAMES < min(first, darker)
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,14 @@ def test_the_enrolled_camera_is_used_whatever_else_is_connected(app, webcam):
     assert webcam.held()
 
 
+def test_a_first_frame_after_20_s_is_no_absence(mate_screensaver, webcam, start):
+    webcam.delay_first_frame(20)
+    app = start()
+    app.ties_the_camera()
+    app.is_well()
+    assert app.log() == [("tie-camera", "seen")]
+
+
 def test_a_camera_too_slow_to_show_a_gesture_unlocks_nothing(app, webcam):
     app.run("lock")
     webcam.show("slow")
