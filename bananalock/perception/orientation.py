@@ -35,6 +35,9 @@ class RotationSearch:
         """By how much each rotation has outscored the others, summed over the pictures."""
         self._scan = Scan()
 
+    def confirm(self) -> None:
+        self._leads[self.rotation] = CERTAIN_SCORE
+
     def doubt(self) -> None:
         """Search again, starting from the present guess."""
         self._leads.clear()

@@ -11,7 +11,7 @@ from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.runtime.messages import Advice, CameraProblem, View
 from bananalock.runtime.service import Service
-from bananalock.session.camera_choice import LONGEST_OPENING_S
+from bananalock.session.opening_times import LONGEST_OPENING_S
 from bananalock.session.status import LOCKED_STATES
 
 ENOUGH_SAMPLES = 30

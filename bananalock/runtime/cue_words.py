@@ -16,10 +16,8 @@ GREETINGS = {
 REFUSALS = {
     Reason.STRANGER: "Face not recognised",
     Reason.TOO_FEW_FRAMES: "Camera slow. Add light",
-    Reason.WRONG_CAMERA: "Camera not enrolled",
-    Reason.NOT_ALLOWED: "You may not unlock",
 }
-"""A wrong gesture reads like a doubtful face, or the words would confirm a guess at a private gesture."""
+"""Every other refusal reads like a wrong gesture, or the words would confirm a guess at a private gesture."""
 
 
 def words_for(cue: Decision, mode: UnlockMode) -> str:

@@ -51,7 +51,7 @@ class DesktopDriver:
         every_s = SOONEST_SENSING_S if screen and not self._sensed_screen else SENSE_EVERY_S
         if (screen or power or networks) and t - self._sensed_at >= every_s:
             self._sensed_at, self._sensed_screen = t, screen
-            camera_in_use = streamed_by_other if guard.awaits_call_end else None
+            camera_in_use = streamed_by_other if guard.call_matters else None
             self._desktop.sense(screen=screen, power=power, networks=networks, camera_in_use=camera_in_use)
 
     def _input_came(self) -> None:

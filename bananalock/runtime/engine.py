@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from bananalock import clock
 from bananalock.auth.people import Person
-from bananalock.camera.device import hardware_of
 from bananalock.camera.frames import CameraBusy
 from bananalock.desktop.builtin.protocol import Thumbnail
 from bananalock.desktop.protocols import SessionEvent
@@ -140,7 +139,7 @@ class Engine:
             self.records.note(decision)
         if isinstance(self._latest, CameraOpened):
             camera = self._latest.camera
-            self.records.note_camera(camera, self._guard.cameras.opening_times.get(hardware_of(camera.id)))
+            self.records.note_camera(camera, self._guard.cameras.opening_times.of(camera))
         self._ask_camera()
         if self.desktop:
             self._drive_desktop(t, self.desktop, decisions)

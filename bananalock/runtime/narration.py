@@ -53,9 +53,10 @@ class Narrator:
                 log.log(level, words, face.track, self._shown(step), why, gap_ms)
 
     def _shown(self, detail: Step | float) -> Step | float | None:
-        """The log goes into bug reports, so it must not give a private gesture away."""
+        """The log goes into bug reports, so it must not give a private gesture away, or its rehearsal."""
         people = self._guard.authenticator.people.values()
-        return detail if all(person.gesture == DEFAULT_GESTURE for person in people) else None
+        standard = all(person.gesture == DEFAULT_GESTURE for person in people)
+        return detail if standard and not self._guard.may_preview else None
 
 
 def _verdict(face: Sighting) -> tuple[object, ...]:

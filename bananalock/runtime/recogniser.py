@@ -30,12 +30,14 @@ class Recogniser(FrameAnalyser):
     def observe(
         self, frame: Frame, attention: Attention, camera: Device | None = None, *, every_face: bool = False
     ) -> Observation | None:
-        """A preview always searches for the rotation, since a look may be added after turning the camera."""
+        """A camera keeps its enrolled rotation, except in a preview. A recording starts from it."""
         enrolled = rotations_on(self._people, camera)
-        if len(enrolled) == 1 and not every_face:
+        if camera and len(enrolled) == 1 and not every_face:
             return super().observe(turned(frame, *enrolled), attention, camera)
         self._search = self._search or RotationSearch(min(enrolled, default=0))
         seen = super().observe(self._search.upright(frame), attention, camera, every_face=every_face)
-        if seen and not any(face.at_desk for face in seen.faces):
+        if seen and not every_face and any(face.match.level.enrolled for face in seen.faces):
+            self._search.confirm()
+        elif seen and (camera or every_face) and not any(face.at_desk for face in seen.faces):
             self._search.doubt()
         return seen

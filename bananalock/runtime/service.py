@@ -118,6 +118,9 @@ class Service:
     def resume(self) -> None:
         self._engine.post(Request(Ask.RESUME))
 
+    def camera_is_free(self) -> None:
+        self._engine.post(Request(Ask.RETRY_CAMERA))
+
     def end_enrolment(self) -> None:
         self._engine.post(Request(Ask.END_ENROLMENT))
 

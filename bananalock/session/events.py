@@ -64,6 +64,8 @@ class Ask(Enum):
     RESUME = auto()
     """Ends a pause. It also counts as input, for desktops where input cannot be read."""
     END_ENROLMENT = auto()
+    RETRY_CAMERA = auto()
+    """Another program says that it has finished with the camera."""
     # The rest need proof of the owner.
     PAUSE = auto()
     QUIT = auto()

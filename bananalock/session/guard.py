@@ -208,6 +208,8 @@ class Guard(GuardState):
         elif request.ask is Ask.RESUME:
             self._auto_lock.note_activity(self._t)
             self._end_pauses([Ask.PAUSE, Ask.ENROL], Reason.ASKED)
+        elif request.ask is Ask.RETRY_CAMERA:
+            self._camera.retry_at = self._t
         elif request.ask is Ask.END_ENROLMENT:
             self._end_pauses([Ask.ENROL], Reason.ASKED)
             self._camera.retry_now(self._t)  # `enroll` may have had the camera
@@ -277,7 +279,8 @@ class Guard(GuardState):
         self._camera.opening_s = self._auto_lock.opening_s = self.cameras.opening_s
         if self._guarding:
             readable = self._input_at is not None
-            film = self._screen_kept_awake and not self._camera.shared  # a call keeps it awake too
+            in_call = self._camera.shared or self._pauses.surroundings(t).camera_in_use
+            film = self._screen_kept_awake and not in_call  # a call keeps it awake too
             for decision in self._auto_lock.decide(
                 t, self.settings, busy=self._camera.busy, input_readable=readable, film=film
             ):

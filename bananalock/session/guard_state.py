@@ -113,15 +113,18 @@ class GuardState(ABC):
         return self._countdown_allows_yield and self._camera.may_yield(self._t, user_there=user_there)
 
     @property
-    def awaits_call_end(self) -> bool:
-        return self._pauses.for_call
+    def call_matters(self) -> bool:
+        """Whether it must be told if another program is using a camera."""
+        return self._pauses.for_call or (
+            self._screen_kept_awake and self._camera.on and not self._auto_lock.user
+        )
 
     @property
     def film_matters(self) -> bool:
         """Whether it must be told if the screen is being kept awake."""
         desk = self._auto_lock
         nobody = self._camera.on and desk.user is None and math.isfinite(desk.seen.t) and not desk.blind
-        return self.awaits_call_end or (
+        return self._pauses.for_call or (
             self._guarding and bool(nobody or desk.countdown or self._screen_kept_awake)
         )
 

@@ -25,6 +25,7 @@ class _Visit:
     stranger_s: float = 0.0
     refusals: int = 0
     wrong_passwords: int = 0
+    track: int | None = None
 
     @property
     def sat_down(self) -> bool:
@@ -41,17 +42,17 @@ class Visits:
 
     def see(self, t: float, seen: Observation) -> list[Decision]:
         faces = [face for face in seen.faces if face.at_desk and face.animate and not seen.frozen]
-        if any(face.match.level.enrolled and face.live is not False for face in faces):
+        if owners := {face.track for face in faces if face.match.level.enrolled and face.live is not False}:
             visit = self._ongoing(t)
-            if visit and visit.sat_down and t - visit.stranger_at >= SWAP_S:
+            if visit and visit.sat_down and t - visit.stranger_at >= SWAP_S and visit.track not in owners:
                 self._others.append(visit)
             self._visit, self._owner_at = None, t
-        elif any(face.match.level is MatchLevel.STRANGER for face in faces):
+        elif stranger := next((face for face in faces if face.match.level is MatchLevel.STRANGER), None):
             visit = self._active(t)
             sat_down, step_s = visit.sat_down, t - visit.stranger_at
             if step_s <= LONGEST_STEP_S:
                 visit.stranger_s += step_s
-            visit.stranger_at = t
+            visit.stranger_at, visit.track = t, stranger.track
             if visit.sat_down and not sat_down:
                 return [Decision(Act.VISITOR, Reason.STRANGER)]
         elif faces and (visit := self._ongoing(t)):

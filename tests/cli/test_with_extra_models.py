@@ -7,7 +7,7 @@ import pytest
 from bananalock.demo import footage
 from bananalock.models.extra import files
 from bananalock.settings import file
-from tests.cli.test_commands import ENROLL, photo, run  # noqa: F401
+from tests.cli.test_commands import ENROLL, photo  # noqa: F401
 from tests.footage_fixtures import stranger_sitting
 from tests.outside_data import linked_models, needs_models
 

@@ -99,6 +99,7 @@ def test_a_full_disk_stops_no_guarding(mate_screensaver, webcam, enrolled_home, 
     inside = Path(f"/proc/{app.process.pid}/root", *enrolled_home.data.parts[1:])
     app.home = Home(inside, inside)
     app.complains("No space left")
+    app.reaches("guarding")
     webcam.show("empty")
     app.reaches("locked")
     lab.unlock_mate(mate_screensaver)
@@ -121,6 +122,7 @@ def test_a_read_only_home_stops_no_guarding(mate_screensaver, webcam, enrolled_h
     app = start(wrap=lambda command: with_private_mounts(steps, command))
     app.complains("Read-only file system")
     assert "already running" in app.run().stderr
+    app.reaches("guarding")
     webcam.show("empty")
     app.reaches("locked")
     assert lab.mate_is_active(mate_screensaver)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bananalock.camera.device import Device, hardware_of
+from bananalock.camera.device import Device
 from bananalock.perception.measurements import Observation, SeatState
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Ask, CameraEvent, CameraOpened, Connected
@@ -14,6 +14,7 @@ from tests.session.bench import ANN, FRAME_S, OWNER, STRANGER, Bench
 LAPTOP, DOCK, NEW = (Device(f"usb:{name}@1", name, name, False) for name in ("laptop", "dock", "new"))
 LOOPBACK = Device("virtual:obs@video9", "OBS", "obs", False)
 EMPTY, SEATED, DARK = {}, {"faces": (OWNER,)}, {"dark": True}
+TURNED = {"seat": SeatState.OCCUPIED}
 
 
 class Desk(Bench):
@@ -70,7 +71,7 @@ def test_the_camera_that_sees_the_owner_is_kept():
 
 def test_an_owner_who_turns_to_the_other_camera_is_followed():
     desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: EMPTY, DOCK: SEATED})
-    assert desk.watch(200, {LAPTOP: SEATED, DOCK: {"seat": SeatState.OCCUPIED}}).times(Act.WARN) == []
+    assert desk.watch(200, {LAPTOP: SEATED, DOCK: TURNED}).times(Act.WARN) == []
 
 
 def test_leaving_locks_after_one_look_at_the_other_camera():
@@ -109,13 +110,10 @@ def test_the_camera_in_the_settings_comes_first_and_may_be_missing(preferred):
     assert desk.watch(30, {LAPTOP: SEATED}).used == [DOCK, LAPTOP] and desk.times(Act.WARN) == []
 
 
-@pytest.mark.parametrize("views", [{NEW: SEATED}, {LAPTOP: DARK, NEW: SEATED}])
-def test_a_new_camera_keeps_the_desk_open_and_is_offered_but_proves_nothing(views):
-    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(60, views)
+def test_a_new_camera_keeps_the_desk_open_and_is_offered_but_proves_nothing():
+    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(60, {NEW: SEATED})
     assert desk.times(Act.WARN) == [] and desk.guard.status.new_camera == NEW
-    assert desk.ask(Ask.CHANGE).watch(20 if LAPTOP in views else 1, views).reasons(Act.NOT_VERIFIED) == [
-        Reason.WRONG_CAMERA
-    ]
+    assert desk.ask(Ask.CHANGE).watch(1, {NEW: SEATED}).reasons(Act.NOT_VERIFIED) == [Reason.WRONG_CAMERA]
 
 
 def test_a_new_camera_does_not_unlock():
@@ -123,15 +121,44 @@ def test_a_new_camera_does_not_unlock():
     assert desk.perform().reasons(Act.REFUSE) == [Reason.WRONG_CAMERA]
 
 
-def test_a_new_camera_that_stood_in_gives_way_to_the_enrolled_one_for_unlocking():
-    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(60, {LAPTOP: DARK, NEW: SEATED})
-    desk.ask(Ask.LOCK).watch(5, {LAPTOP: SEATED, NEW: SEATED})
-    assert desk.perform().reasons(Act.UNLOCK) == [Reason.GESTURE]
+@pytest.mark.parametrize("away", [{}, {LAPTOP: CameraEvent.BROKEN}])
+def test_a_new_camera_that_stood_in_gives_way_when_the_enrolled_one_is_back(away):
+    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED}).watch(30, away | {NEW: SEATED})
+    assert desk.watch(45, {LAPTOP: {"faces": (STRANGER,)}, NEW: SEATED}).reasons(Act.LOCK) == [
+        Reason.STRANGER
+    ]
 
 
-def test_a_new_camera_is_not_turned_on_while_an_enrolled_one_works():
-    views = {LAPTOP: EMPTY, NEW: SEATED}
-    assert Desk(LAPTOP).watch(15, views | {LAPTOP: SEATED}).watch(60, views).used == [LAPTOP]
+@pytest.mark.parametrize("view", [EMPTY, DARK])
+def test_a_new_camera_is_not_turned_on_while_an_enrolled_one_works(view):
+    desk = Desk(LAPTOP).watch(15, {LAPTOP: SEATED, NEW: SEATED}).watch(60, {LAPTOP: view, NEW: SEATED})
+    assert desk.used == [LAPTOP] and desk.reasons(Act.LOCK) == [Reason.ABSENT]
+
+
+@pytest.mark.parametrize("view", [DARK, TURNED])
+def test_an_owner_who_moves_to_a_call_on_the_other_camera_is_not_locked_out(view):
+    desk = Desk(DOCK, LAPTOP).watch(15, {LAPTOP: SEATED, DOCK: SEATED})
+    desk.watch(400, {LAPTOP: view, DOCK: CameraEvent.BUSY})
+    assert desk.times(Act.WARN) == [] and desk.guard.status.state is State.CAMERA_BUSY
+
+
+def test_the_other_camera_is_tried_again_while_a_head_is_in_the_seat():
+    desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: EMPTY, DOCK: SEATED}).watch(8, {LAPTOP: EMPTY, DOCK: TURNED})
+    assert desk.watch(200, {LAPTOP: SEATED, DOCK: TURNED}).times(Act.WARN) == []
+
+
+def test_a_camera_that_shows_the_desk_is_not_left_for_a_slow_one():
+    desk = Desk(LAPTOP, DOCK).watch(15, {LAPTOP: EMPTY, DOCK: SEATED})
+    desk.guard.cameras.opening_times.note(LAPTOP, 6)
+    desk.watch(2, {LAPTOP: EMPTY, DOCK: EMPTY}).watch(2.3, {LAPTOP: EMPTY, DOCK: {"faces": (STRANGER,)}})
+    assert desk.used == [DOCK] and desk.reasons(Act.LOCK) == [Reason.STRANGER]
+
+
+def test_cameras_that_have_become_slow_are_given_longer_until_they_open():
+    desk = Desk(LAPTOP, DOCK, locked=True).watch(20, {LAPTOP: EMPTY, DOCK: EMPTY})
+    desk.opening_s = 8
+    desk.watch(60, {LAPTOP: EMPTY, DOCK: EMPTY}).watch(60, {LAPTOP: SEATED, DOCK: EMPTY})
+    assert desk.camera == LAPTOP
 
 
 def test_a_virtual_camera_never_stands_in():
@@ -146,7 +173,7 @@ def test_a_slow_camera_brings_no_countdown_and_can_prove_the_owner(opening_s):
         desk.watch(1, {LAPTOP: SEATED}, typing=True)
     desk.ask(Ask.PAUSE).watch(opening_s + 1, {LAPTOP: SEATED})
     assert desk.times(Act.WARN) == [] and desk.reasons(Act.PAUSE) == [Reason.FACE]
-    assert desk.guard.cameras.opening_times == {hardware_of(LAPTOP.id): opening_s}
+    assert desk.guard.cameras.opening_times.of(LAPTOP) == opening_s
 
 
 def test_a_quick_camera_that_hangs_gets_no_slow_cameras_allowance():

@@ -146,10 +146,13 @@ def test_a_visit_that_ends_in_an_unexplained_unlock_is_reported():
         lambda bench: bench.tell(WrongPassword()).show(40).tell(WrongPassword()).show(40),
         lambda bench: bench.show(90, STRANGER).perform(**SOMEONE_ELSE).show(8),
         lambda bench: bench.show(5, STRANGER).show(1, OWNER).show(300),
+        lambda bench: (
+            bench.show(4, face(MatchLevel.STRANGER)).show(4, face(MatchLevel.UNCERTAIN)).show(1, OWNER)
+        ),
         lambda bench: bench.show(1, STRANGER).show(300),
         lambda bench: bench.show(30, face(MatchLevel.STRANGER, place=Place.BACKGROUND)).show(300),
     ],
-    ids=["gesture", "weak", "typo", "typos", "bad light", "scarf", "passer-by", "next desk"],
+    ids=["gesture", "weak", "typo", "typos", "bad light", "scarf", "mask", "passer-by", "next desk"],
 )
 def test_the_owners_own_failures_and_passers_by_are_not_reported(before):
     assert reports(before(Bench(locked=True)).password()) == []

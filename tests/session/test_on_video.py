@@ -260,6 +260,8 @@ def test_a_turned_camera_enrols_unlocks_and_locks_on_a_stranger(film, rotation):
 
     person = new_person("Alex", templates_from(samples_in(askew(owner(talking(1)))), "the video"), None)
     assert {template.rotation for template in person.templates} == {rotation}
+    upright = film(owner([*held(RESTING, 0.5), *gesture()]))
+    assert outcome(upright, people=[person], locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
     video = askew(owner(gesture()), stranger_sitting(3.5))
     assert outcome(video, people=[person], locked=True) == [
         (Act.UNLOCK, Reason.GESTURE),

@@ -1,5 +1,7 @@
 """Films, calls, mains power and trusted networks."""
 
+from dataclasses import replace
+
 import pytest
 
 from bananalock.camera.device import Device
@@ -55,6 +57,12 @@ def test_a_reading_that_is_not_renewed_stops_counting():
 def test_leaving_a_shared_call_locks_in_the_usual_time_though_it_keeps_the_screen_awake():
     bench = seated().tell(CameraOpened(WEBCAM, 0.1, shared=True))
     assert during(bench, FILM, 10).times(Act.LOCK) == [pytest.approx(15 + 8, abs=0.3)]
+
+
+def test_so_does_leaving_a_call_that_began_after_we_had_opened_the_camera():
+    bench = during(seated(), FILM, 5)
+    assert bench.guard.call_matters
+    assert during(bench, replace(FILM, camera_in_use=True), 5).reasons(Act.LOCK) == [Reason.ABSENT]
 
 
 def test_leaving_as_a_shared_call_ends_is_noticed_once_the_device_is_free():
