@@ -11,8 +11,6 @@ from tests.cli.test_commands import ENROLL, photo  # noqa: F401
 from tests.footage_fixtures import stranger_sitting
 from tests.outside_data import linked_models, needs_models
 
-# ruff: noqa: F811
-
 pytestmark = needs_models
 
 
