@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 """Sets up a fresh checkout and runs it. Needs only Python 3.11 or later.
 
-python3 run.py [ARGS]            the app; ARGS go to `bananalock`
-python3 run.py test [ARGS]       the linters and the quick tests; ARGS go to pytest
-python3 run.py test-slow [ARGS]  the tests that need whole desktops
+python3 run.py [ARGS]              the app; ARGS go to `bananalock`
+python3 run.py deb [--models DIR]  builds the Debian package into dist/
+python3 run.py test [ARGS]         the linters and the quick tests; ARGS go to pytest
+python3 run.py test-slow [ARGS]    the tests that need whole desktops
+python3 run.py test-system [ARGS]  the Debian package with real sudo and PAM, in a private root
 """
 
 from __future__ import annotations
@@ -96,6 +98,7 @@ SLOW_TEST_PROGRAMS = {
     "xsecurelock": "xsecurelock",
     "xss-lock": "xss-lock",
 }
+SYSTEM_TEST_PROGRAMS = {"debootstrap": "debootstrap", "util-linux": "unshare"}
 # The tests' reference. It asks for dlib's source package, which would compile for minutes.
 REFERENCE = "face-recognition==1.3.0"
 
@@ -216,6 +219,16 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test-slow"]:
         prepare(TEST_PROGRAMS | SLOW_TEST_PROGRAMS)
         return check([["pytest", "-n", "2", "-m", "slow", *arguments[1:]]])
+    if arguments[:1] in (["deb"], ["test-system"]) and not shutil.which("dpkg-deb"):
+        sys.exit(f"run.py: {arguments[0]} needs Debian, or a system that is based on it.")
+    if arguments[:1] == ["deb"]:
+        install_project(dev=False)
+        return subprocess.call([SCRIPTS / "python", ROOT / "packaging/deb.py", *arguments[1:]])
+    if arguments[:1] == ["test-system"]:
+        if os.geteuid() != 0:
+            sys.exit("run.py: test-system needs root, for its namespaces. It installs BananaLock only in them.")
+        prepare(SYSTEM_TEST_PROGRAMS)
+        return check([["pytest", "-m", "system", "tests/system", *arguments[1:]]])
     prepare({})
     offer_models(arguments)
     app = str(SCRIPTS / "bananalock")

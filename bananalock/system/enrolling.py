@@ -1,0 +1,55 @@
+"""Enrols an account from a real camera, inside the service."""
+
+from collections.abc import Mapping
+
+from bananalock import clock
+from bananalock.auth.enrolment import FaceSample, templates_from, with_person
+from bananalock.auth.store.file import Store
+from bananalock.camera.devices import find_device
+from bananalock.camera.webcam import Webcam
+from bananalock.errors import UserError
+from bananalock.models.preload import load_all
+from bananalock.perception.measurements import Attention
+from bananalock.runtime.admin import new_person
+from bananalock.runtime.capture import BUSY_PATIENCE_S, ENOUGH_SAMPLES, FEWEST_SAMPLES, LONGEST_S, REMEDIES
+from bananalock.runtime.preview import Previewer
+from bananalock.runtime.recogniser import Recogniser
+from bananalock.settings import file as settings_file
+from bananalock.settings.schema import DEFAULTS, KeyStorage
+from bananalock.system import cameras, paths
+from bananalock.system.account import Account
+from bananalock.system.client import Client
+
+
+def enrol(account: Account, camera_name: str, settings: Mapping[str, object], client: Client) -> str:
+    """Adds a look, and returns the camera's name. Raises UserError."""
+    if problem := load_all(paths.MODELS):
+        raise UserError(f"{problem} Reinstall the package.")
+    device = find_device(camera_name, cameras.real_cameras())
+    client.say(f"Look at {device.name}, and move your head a little.")
+    with cameras.opened(device, client.is_waiting, BUSY_PATIENCE_S) as camera:
+        samples = _samples(camera, client)
+    new = new_person(account.name, templates_from(samples, "the camera's picture"), device.id)
+    Store(account.home, KeyStorage.FILE).update(
+        lambda people: with_person([one for one in people if one.name == account.name], new)
+    )
+    if settings:
+        settings_file.update(account.home, settings)
+    return device.name
+
+
+def _samples(camera: Webcam, client: Client) -> list[FaceSample]:
+    recogniser, previewer = Recogniser((), DEFAULTS), Previewer()
+    samples: list[FaceSample] = []
+    deadline, advised = clock.now() + LONGEST_S, list[str]()
+    while len(samples) < ENOUGH_SAMPLES and clock.now() < deadline:
+        seen = recogniser.observe(camera.read(), Attention.UNLOCK, camera.device, every_face=True)
+        if seen and recogniser.picture:
+            view = previewer.view(recogniser.picture, recogniser.faces, seen, camera.device.id)
+            samples += filter(None, [view.sample])
+            if view.advice and REMEDIES[view.advice] not in advised:
+                advised.append(REMEDIES[view.advice])
+        client.say(advised[-1] if advised else "")
+    if len(samples) < FEWEST_SAMPLES:
+        raise UserError(advised[-1] if advised else "The camera gave too few pictures. Try another.")
+    return samples
