@@ -98,7 +98,7 @@ SLOW_TEST_PROGRAMS = {
     "xsecurelock": "xsecurelock",
     "xss-lock": "xss-lock",
 }
-SYSTEM_TEST_PROGRAMS = {"debootstrap": "debootstrap", "util-linux": "unshare"}
+SYSTEM_TEST_PROGRAMS = {"debootstrap": "debootstrap"}
 # The tests' reference. It asks for dlib's source package, which would compile for minutes.
 REFERENCE = "face-recognition==1.3.0"
 
@@ -228,7 +228,8 @@ def main(arguments: list[str]) -> int:
         if os.geteuid() != 0:
             sys.exit("run.py: test-system needs root, for its namespaces. It installs BananaLock only in them.")
         prepare(SYSTEM_TEST_PROGRAMS)
-        return check([["pytest", "-m", "system", "tests/system", *arguments[1:]]])
+        tests = ["pytest", "-m", "system", *arguments[1:]]
+        return check([["python", "-m", "tests.system.prepare"]]) or check([tests])
     prepare({})
     offer_models(arguments)
     app = str(SCRIPTS / "bananalock")

@@ -34,7 +34,7 @@ def enrol(account: Account, camera_name: str, settings: Mapping[str, object], cl
         lambda people: with_person([one for one in people if one.name == account.name], new)
     )
     if settings:
-        settings_file.update(account.home, settings)
+        settings_file.save(account.home, settings)
     return device.name
 
 
