@@ -226,7 +226,9 @@ def main(arguments: list[str]) -> int:
         return subprocess.call([SCRIPTS / "python", ROOT / "packaging/deb.py", *arguments[1:]])
     if arguments[:1] == ["test-system"]:
         if os.geteuid() != 0:
-            sys.exit("run.py: test-system needs root, for its namespaces. It installs BananaLock only in them.")
+            sys.exit(
+                "run.py: test-system needs root, for its namespaces. It installs BananaLock only in them."
+            )
         prepare(SYSTEM_TEST_PROGRAMS)
         tests = ["pytest", "-m", "system", *arguments[1:]]
         return check([["python", "-m", "tests.system.prepare"]]) or check([tests])

@@ -130,7 +130,9 @@ def add_files(stage: Path, version: str) -> None:
     (docs / "copyright").write_text((DEBIAN / "copyright").read_text() + (ROOT / "LICENSE").read_text())
     maintainer = (DEBIAN / "control").read_text().partition("Maintainer: ")[2].splitlines()[0]
     entry = f"bananalock ({version}) unstable; urgency=medium\n\n  * See NEWS.gz.\n\n -- {maintainer}  "
-    (docs / "changelog.gz").write_bytes(gzip.compress(f"{entry}{formatdate(localtime=True)}\n".encode(), mtime=0))
+    (docs / "changelog.gz").write_bytes(
+        gzip.compress(f"{entry}{formatdate(localtime=True)}\n".encode(), mtime=0)
+    )
     (docs / "NEWS.gz").write_bytes(gzip.compress((ROOT / "CHANGELOG.md").read_bytes(), mtime=0))
 
 

@@ -40,9 +40,10 @@ class _Prompted:
 
 
 class AttemptFinder:
-    def __init__(self, method: Method, rng: Random) -> None:
+    def __init__(self, method: Method, rng: Random, *, prompt_at_once: bool = False) -> None:
+        """With `prompt_at_once`, a challenge waits only before its later prompts."""
         self.method = method
-        self._rng = rng
+        self._rng, self._prompt_at_once = rng, prompt_at_once
         self._histories: dict[int, TrackHistory] = {}
         self._prompted: _Prompted | None = None
 
@@ -115,7 +116,8 @@ class AttemptFinder:
             return None
         history = self._histories[face.track]
         if prompted is None or prompted.history is not history:
-            prompted = self._prompted = _Prompted(history, Challenge(seen.t, self._rng), face)
+            challenge = Challenge(seen.t, self._rng, prompt_at_once=self._prompt_at_once)
+            prompted = self._prompted = _Prompted(history, challenge, face)
             history.steps.clear()
         prompted.face = face
         if face.signs.step:

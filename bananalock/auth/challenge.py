@@ -27,7 +27,7 @@ class Outcome(Enum):
 
 
 class Challenge:
-    def __init__(self, t: float, rng: Random) -> None:
+    def __init__(self, t: float, rng: Random, *, prompt_at_once: bool = False) -> None:
         steps: list[Step] = []
         while len(steps) < STEPS:
             steps.append(rng.choice([step for step in Step if step not in steps[-1:]]))
@@ -39,6 +39,8 @@ class Challenge:
         self._holding: frozenset[Step] = frozenset()
         self._prompted_at = self._prompt_due = math.inf
         self._wait(t)
+        if prompt_at_once:
+            self._prompt_due = t
 
     @property
     def prompt(self) -> Step | None:

@@ -119,6 +119,17 @@ def _add_autostart(commands: Any) -> None:
     _command(actions, "status", "autostart:status", "print on or off")
 
 
+def _add_system(commands: Any) -> None:
+    actions = _command(commands, "system", "system:status", "face for sudo and polkit").add_subparsers(
+        metavar="ACTION"
+    )
+    _command(actions, "enroll", "system:enroll", "enrol your face for them, or add a look")
+    _command(actions, "remove", "system:remove", "delete your face for them").add_argument(
+        "--all", action="store_true", help="delete every account's"
+    )
+    _command(actions, "status", "system:status", "whether it is on for you")
+
+
 def _add_models(commands: Any) -> None:
     actions = _command(commands, "models", "models:listing", "the extra models").add_subparsers(
         metavar="ACTION"
@@ -188,6 +199,7 @@ def parser(keys: Sequence[str] | None = None) -> argparse.ArgumentParser:
     _add_config(commands, keys)
     _add_models(commands)
     _add_autostart(commands)
+    _add_system(commands)
     _command(commands, "cameras", "cameras:listing", "the cameras, and who is enrolled on each")
     log = _command(commands, "log", "log:show", "the access log")
     log.add_argument("--follow", action="store_true", help="go on to print each new entry")

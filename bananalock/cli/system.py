@@ -59,7 +59,11 @@ else:
 
     def status(options: Options, given: Namespace) -> None:
         account = setup.invoker()
-        installed, on, enrolled = paths.HELPER.exists(), paths.is_turned_on(), paths.is_enrolled(account.pw_uid)
+        installed, on, enrolled = (
+            paths.HELPER.exists(),
+            paths.is_turned_on(),
+            paths.is_enrolled(account.pw_uid),
+        )
         needed = setup.password_needed(account) if on and enrolled and os.geteuid() == 0 else None
         if not installed:
             text = "off. It needs the Debian package, which `python3 run.py deb` builds"

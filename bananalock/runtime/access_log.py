@@ -29,11 +29,20 @@ class Change(StrEnum):
     """The running app has adopted less strict settings, however they came to be in the file."""
 
 
+class AdminPrompt(StrEnum):
+    """The events of face for sudo and polkit. Their reason names the one that asked: `sudo: stranger`."""
+
+    GRANTED = "admin-granted"
+    REFUSED = "admin-refused"
+
+
 class Detail(StrEnum):
     """The reason of a `Change`, where that is not a list of settings."""
 
     FACE_ADDED = "face added"
     PERSON_REMOVED = "person removed"
+    ADMIN_FACE_ADDED = "face added for sudo and polkit"
+    ADMIN_FACE_REMOVED = "face removed for sudo and polkit"
     GESTURE_CHANGED = "gesture changed"
     LOOK_DELETED = "look deleted"
     LEARNED_CLEARED = "learned looks cleared"

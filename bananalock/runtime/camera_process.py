@@ -1,5 +1,6 @@
 """The child process that owns the camera and does all the vision. It decides nothing."""
 
+import math
 import os
 import pickle
 import queue
@@ -24,6 +25,7 @@ from bananalock.models.preload import load_all, load_essential
 from bananalock.perception.measurements import Attention
 from bananalock.runtime.children import start_module
 from bananalock.runtime.messages import (
+    CameraFree,
     CameraProblem,
     CameraRequest,
     Configuration,
@@ -88,6 +90,9 @@ class CameraProcess:
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
                 message = pickle.load(self._from_app)
+                if isinstance(message, CameraFree):
+                    self._watcher.opened_at = -math.inf
+                    continue
                 if isinstance(message, Configuration):
                     with suppress(UserError):  # here, so that watching goes on while they are first converted
                         load(files.folder(message.settings.models_dir))

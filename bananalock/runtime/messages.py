@@ -93,6 +93,11 @@ class OpenedByOther:
 
 
 @dataclass(frozen=True)
+class CameraFree:
+    """The program that last opened the camera has finished with it."""
+
+
+@dataclass(frozen=True)
 class Configured:
     models_problem: str | None
     """Why the extra models cannot be used, if they cannot."""

@@ -119,6 +119,7 @@ class Service:
         self._engine.post(Request(Ask.RESUME))
 
     def camera_is_free(self) -> None:
+        self._engine.vision.note_camera_free()
         self._engine.post(Request(Ask.RETRY_CAMERA))
 
     def end_enrolment(self) -> None:

@@ -15,6 +15,7 @@ from bananalock.errors import UserError
 from bananalock.perception.measurements import Observation
 from bananalock.runtime.children import MAX_SHORT_LIVES, SHORT_LIFE_S, is_stopped, start_module
 from bananalock.runtime.messages import (
+    CameraFree,
     CameraProblem,
     CameraRequest,
     Configuration,
@@ -49,7 +50,9 @@ class _Child:
         self.failure: UserError | None = None
         """Why it is of no more use."""
         self.crashed = False
-        self.outbox: queue.SimpleQueue[CameraRequest | Configuration | None] = queue.SimpleQueue()
+        self.outbox: queue.SimpleQueue[CameraRequest | CameraFree | Configuration | None] = (
+            queue.SimpleQueue()
+        )
         self._heard = heard
         self._threads: list[threading.Thread] = []
         self._process: subprocess.Popen[bytes] | None = None
@@ -157,6 +160,9 @@ class VisionClient:
         self._send(request)
         if request.on and child.failure:  # whoever now wants a picture need not wait to hear why not
             self._report(CameraProblem(child.failure))
+
+    def note_camera_free(self) -> None:
+        self._child.outbox.put(CameraFree())
 
     def check_running(self) -> None:
         """While the camera is off the process is silent anyway, so only this finds that it was stopped."""

@@ -16,7 +16,10 @@ assert sys.platform == "linux"
 
 class Account:
     def __init__(self, uid: int) -> None:
-        self.uid, self.name = uid, pwd.getpwuid(uid).pw_name
+        try:
+            self.uid, self.name = uid, pwd.getpwuid(uid).pw_name
+        except KeyError:
+            raise Stopped(Obstacle.NOT_ENROLLED) from None
         self.home = Home.at(paths.STATE / str(uid))
 
     def counters(self) -> Counters:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from bananalock import clock
 from bananalock.camera.device import VIRTUAL, Device
 from bananalock.camera.devices import list_devices
-from bananalock.camera.frames import CameraBusy
+from bananalock.camera.frames import CameraBusy, CameraError
+from bananalock.camera.live import Interrupted
 from bananalock.camera.webcam import Webcam
 
 RETRY_S = 0.1
@@ -18,11 +19,13 @@ def real_cameras() -> list[Device]:
 
 
 def opened(device: Device, wanted: Callable[[], bool], patience_s: float) -> Webcam:
-    """The first try makes a running tray app let go. Raises CameraError or Interrupted."""
+    """The first try makes a running tray app let go. Raises CameraError."""
     deadline = clock.now() + patience_s
     while True:
         try:
             return Webcam(device, wanted)
+        except Interrupted:
+            raise CameraError(f"{device.name} gave no picture in time.") from None
         except CameraBusy:
             if clock.now() >= deadline:
                 raise

@@ -11,6 +11,7 @@ from bananalock.auth.people import Person
 from bananalock.auth.store.file import Store
 from bananalock.camera.device import Device, same_camera
 from bananalock.camera.frames import CameraBusy, CameraError
+from bananalock.camera.live import Interrupted
 from bananalock.camera.webcam import Webcam
 from bananalock.perception.measurements import Attention
 from bananalock.reasons import Reason
@@ -37,8 +38,10 @@ def check(account: Account, counters: Counters, client: Client) -> Verdict:
         opening = pool.submit(cameras.opened, _camera_of(people[0]), client.is_waiting, BUSY_PATIENCE_S)
         try:
             return _prompt(account, Authenticator(people, counters), opening, client)
-        except CameraError as error:
-            raise Stopped(Reason.CAMERA_BUSY if isinstance(error, CameraBusy) else Reason.NO_PICTURE) from error
+        except (CameraError, Interrupted) as error:
+            raise Stopped(
+                Reason.CAMERA_BUSY if isinstance(error, CameraBusy) else Reason.NO_PICTURE
+            ) from error
         finally:
             if not opening.exception():
                 opening.result().close()
@@ -52,7 +55,9 @@ def _camera_of(person: Person) -> Device:
     raise Stopped(Reason.WRONG_CAMERA)
 
 
-def _prompt(account: Account, authenticator: Authenticator, opening: Future[Webcam], client: Client) -> Verdict:
+def _prompt(
+    account: Account, authenticator: Authenticator, opening: Future[Webcam], client: Client
+) -> Verdict:
     # Imported while the camera opens.
     from bananalock.models.preload import load_all
     from bananalock.runtime.recogniser import Recogniser

@@ -29,7 +29,8 @@ class Stopped(Exception):
 WORDS: dict[str, str] = {
     Obstacle.REMOTE: "this account has a remote session",
     Obstacle.INACTIVE: "this is not the active session",
-    Obstacle.OTHER_ACCOUNT: "this is another account's session",
+    Obstacle.OTHER_ACCOUNT: "another account's password is asked for",
+    Reason.CANNOT_PROMPT: "the prompts could not be shown",
     Obstacle.LID_CLOSED: "the lid is closed",
     Obstacle.NO_PASSWORD_YET: "the password comes first after a start",
     Obstacle.NOT_ENROLLED: "no face is enrolled",

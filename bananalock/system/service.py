@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 def _take_turn() -> None:
     """Held until the process ends. There is one camera, and the counters must not be raced."""
     try:
-        fcntl.flock(os.open(paths.STATE / "lock", os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(
+            os.open(paths.STATE / "lock", os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX | fcntl.LOCK_NB
+        )
     except BlockingIOError:
         raise Stopped(Obstacle.IN_USE) from None
 

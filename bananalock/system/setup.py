@@ -8,13 +8,14 @@ import subprocess
 import sys
 import syslog
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 import pamela
 
 from bananalock.errors import Refused, UserError
-from bananalock.runtime.access_log import Change
+from bananalock.runtime.access_log import Change, Detail
 from bananalock.system import password_notes, paths, user_notice
 from bananalock.system.obstacles import WORDS
 from bananalock.system.protocol import Answer, Message, ask
@@ -89,7 +90,7 @@ def enrol(
     finally:
         if not _enrolled():
             _run("systemctl", "stop", SOCKET_UNIT)
-    _record(account, Change.ENROLL, "face added for sudo and polkit")
+    _record(account, Change.ENROLL, Detail.ADMIN_FACE_ADDED)
     password_notes.write(account.pw_uid)
     _run("systemctl", "enable", SOCKET_UNIT)
     _run("pam-auth-update", "--package", "--enable", *PROFILES)
@@ -106,7 +107,8 @@ def remove(account: pwd.struct_passwd, *, everyone: bool) -> None:
     for folder in _enrolled():
         if everyone or folder.name == str(account.pw_uid):
             shutil.rmtree(folder)
-    _record(account, Change.REMOVE, f"{'every face' if everyone else 'face'} removed for sudo and polkit")
+            with suppress(KeyError):  # the account has been deleted
+                _record(pwd.getpwuid(int(folder.name)), Change.REMOVE, Detail.ADMIN_FACE_REMOVED)
     if not _enrolled():
         _run("pam-auth-update", "--package", "--remove", *PROFILES)
         _run("systemctl", "disable", "--now", SOCKET_UNIT)
@@ -137,6 +139,8 @@ def _record(account: pwd.struct_passwd, event: str, what: str) -> None:
 
 
 def _run(*command: str) -> None:
-    done = subprocess.run(command, env=TOOL_ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    done = subprocess.run(
+        command, env=TOOL_ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
     if done.returncode:
         raise UserError(f"`{' '.join(command)}` failed: {' '.join(done.stderr.split())}")

@@ -43,7 +43,9 @@ def root():
     """Booted, with two accounts and the model webcam's driver. The package is at /root/package.deb."""
     before = private_root.host_state()
     with ExitStack() as stack:
-        changes, shared = (Path(stack.enter_context(tempfile.TemporaryDirectory(dir=at))) for at in (BUILD, "/dev/shm"))
+        changes, shared = (
+            Path(stack.enter_context(tempfile.TemporaryDirectory(dir=at))) for at in (BUILD, "/dev/shm")
+        )
         shared.chmod(0o755)
         (changes / "upper/root").mkdir(mode=0o700, parents=True)
         shutil.copy(PACKAGE, changes / "upper/root/package.deb")
@@ -51,7 +53,9 @@ def root():
         stack.callback(root.stop)
         root.boot()
         root.run(ACCOUNTS, "".join(f"{name}:{password}\n" for name, password in PASSWORDS.items()))
-        hook = (Path(__file__).parent / "driver/sitecustomize.py").read_text().replace("@SHARED@", str(shared))
+        hook = (
+            (Path(__file__).parent / "driver/sitecustomize.py").read_text().replace("@SHARED@", str(shared))
+        )
         root.run("tee /etc/python3.*/sitecustomize.py", hook)
         yield root
     assert private_root.host_state() == before
@@ -76,7 +80,7 @@ def log_in(root):
     root.run("loginctl kill-user --signal=KILL bob; true", check=False)
     for terminal in terminals:
         terminal.close()
-    lab.wait_until(lambda: not root.run("loginctl --no-legend list-users").strip(), "the sessions to end")
+    lab.wait_until(lambda: not root.run("ls /run/systemd/users"), "the sessions to end")
 
 
 @pytest.fixture

@@ -18,7 +18,15 @@ REPOSITORY = Path(__file__).parents[2]
 BUILD = REPOSITORY / "build/system"
 BASE, PACKAGE = BUILD / "base", BUILD / "package.deb"
 PACKAGES = (
-    *("adduser", "dbus", "dbus-user-session", "libpam-systemd", "lintian", "openssh-client", "openssh-server"),
+    *(
+        "adduser",
+        "dbus",
+        "dbus-user-session",
+        "libpam-systemd",
+        "lintian",
+        "openssh-client",
+        "openssh-server",
+    ),
     *("pkexec", "polkitd", "procps", "python3", "sudo", "systemd", "systemd-sysv", "tmux"),
 )
 NAMESPACES = ("cgroup", "ipc", "mnt", "net", "pid", "uts")
@@ -33,7 +41,14 @@ def host_state():
 
 
 def _mirror(release):
-    listing = ["apt-get", "indextargets", "--format", "$(REPO_URI)", f"Codename: {release}", "Component: main"]
+    listing = [
+        "apt-get",
+        "indextargets",
+        "--format",
+        "$(REPO_URI)",
+        f"Codename: {release}",
+        "Component: main",
+    ]
     return subprocess.check_output(listing, text=True).split()[0]
 
 
@@ -48,7 +63,9 @@ def make_base(dependencies):
     if made[:1] != [release]:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        subprocess.run([*apart, "debootstrap", "--variant=minbase", release, folder, _mirror(release)], **options)
+        subprocess.run(
+            [*apart, "debootstrap", "--variant=minbase", release, folder, _mirror(release)], **options
+        )
         stamp.write_text(release)
     if made != wanted:
         shutil.copy("/etc/hosts", folder / "etc/hosts")
@@ -67,7 +84,9 @@ class PrivateRoot:
     def __init__(self, changes, shared):
         """`shared` is a folder under /dev/shm, which has the same path inside."""
         self._folders, self.shared = (BASE, changes, shared), shared
-        mounted = next(part.mountpoint for part in psutil.disk_partitions(all=True) if part.fstype == "cgroup2")
+        mounted = next(
+            part.mountpoint for part in psutil.disk_partitions(all=True) if part.fstype == "cgroup2"
+        )
         own = Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
         self._cgroup = Path(mounted, own, f"bananalock-test-{os.getpid()}")
         self._unshare = self._init = None
@@ -78,7 +97,9 @@ class PrivateRoot:
         script = Path(__file__).with_name("boot.sh")
         command = f'echo $$ > "$0/cgroup.procs" && exec {unshare} sh "$@"'
         self._unshare = psutil.Popen(
-            ["sh", "-c", command, self._cgroup, script, *self._folders], stdin=subprocess.DEVNULL, env=ENVIRONMENT
+            ["sh", "-c", command, self._cgroup, script, *self._folders],
+            stdin=subprocess.DEVNULL,
+            env=ENVIRONMENT,
         )
 
         def init():

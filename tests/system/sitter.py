@@ -51,6 +51,9 @@ class Sitter(rig.Webcam):
     def sit(self, scene):
         self._set(scene=scene, since=time.monotonic(), once=[], looped=self._scenes[scene])
 
+    def streaming(self):
+        return f":{self.node.stat().st_ino} " in Path("/proc/locks").read_text()
+
     def make(self, step):
         """After a reaction time, and after finishing the step before."""
         now = time.monotonic()

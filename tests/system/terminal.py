@@ -23,7 +23,8 @@ class Result:
     status: int | None = None
     steps_at: list[float] = field(default_factory=list)
     passwords_at: list[float] = field(default_factory=list)
-    """Seconds after Enter."""
+    ended_at: float = 0.0
+    """Like the other times, in seconds after Enter."""
 
     @property
     def is_root(self):
@@ -35,7 +36,7 @@ class Result:
 
     @property
     def by_password(self):
-        return self.is_root and len(self.passwords_at) == 1 and "accepted." not in self.text.replace("not acc", "")
+        return self.is_root and len(self.passwords_at) == 1 and ": accepted." not in self.text
 
 
 class Terminal:
@@ -53,7 +54,7 @@ class Terminal:
     @classmethod
     def local(cls, root, user, password=False):
         login = ["login", "-p", *([] if password else ["-f"]), user]
-        terminal = cls(root, ["--setenv=XDG_SEAT=seat0", *login], user, password)
+        terminal = cls(root, ["--setenv=XDG_SEAT=seat0", "--setenv=TERM=dumb", *login], user, password)
         root.run(f"loginctl activate {terminal.session}")
         return terminal
 
@@ -76,7 +77,7 @@ class Terminal:
                 result.passwords_at.append(time.monotonic() - began)
                 self.child.sendline(next(passwords, PASSWORDS[self.user]))
             else:
-                result.status = int(self.child.match[1])
+                result.status, result.ended_at = int(self.child.match[1]), time.monotonic() - began
         return result
 
     def close(self):

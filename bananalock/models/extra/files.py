@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import sys
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -82,10 +83,14 @@ NETWORKS = {"sface": (SFACE,), "yunet": (YUNET,), "minifasnet": (MINIFASNET_V2, 
 """The files that each network is made from."""
 
 
+PACKAGED = Path(sys.prefix, "share/bananalock/models")
+"""Where the Debian package has them."""
+
+
 def folder(models_dir: str) -> Path:
     """The folder for that setting. The default ignores `--home`, so that all homes share one download."""
     if not models_dir:
-        return Home.at(None).data / "models"
+        return PACKAGED if PACKAGED.is_dir() else Home.at(None).data / "models"
     return Path(os.path.expanduser(models_dir)).absolute()  # noqa: PTH111, as Path's raises on an unknown ~user
 
 

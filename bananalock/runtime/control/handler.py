@@ -93,6 +93,8 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
             return {"templates": list(map(template_record, templates)), "camera": camera}
         case {"command": "end-enrolment"}:
             service.end_enrolment()
+        case {"command": "camera-free"}:
+            service.camera_is_free()
         case {"command": "check-camera"}:
             _check_in_force(service, message)
             fps, advice = check_camera(service)

@@ -6,10 +6,11 @@ from PySide6.QtCore import QCoreApplication
 
 from bananalock.auth.people import Role
 from bananalock.reasons import Reason
-from bananalock.runtime.access_log import Change, Detail, Entry
+from bananalock.runtime.access_log import AdminPrompt, Change, Detail, Entry
 from bananalock.session.events import Act
 from bananalock.settings.kinds import Number
 from bananalock.settings.schema import SETTINGS
+from bananalock.system.obstacles import words_for
 from bananalock.ui.common.choice_words import choice_words, role_words, setting_label
 from bananalock.ui.common.status_words import why
 
@@ -35,6 +36,8 @@ def event_words(event: str) -> str:
         Act.VISITOR: translate("Log", "Visitor"),
         Act.WRONG_PASSWORD: translate("Log", "Wrong password"),
         Act.WHY_PASSWORD: translate("Log", "Face did not unlock"),
+        AdminPrompt.GRANTED: translate("Log", "Admin rights by face"),
+        AdminPrompt.REFUSED: translate("Log", "Admin prompt needed the password"),
         Change.ENROLL: translate("Log", "Enrolled"),
         Change.REMOVE: translate("Log", "Removed"),
         Change.PERSON: translate("Log", "Person changed"),
@@ -56,6 +59,9 @@ def reason_words(entry: Entry, camera_names: Mapping[str, str]) -> str:
         return translate("Log", "You were not recognised")
     if entry.event == Act.VISITOR:  # it may have been the owner, in poor light
         return translate("Log", "A face that was not recognised sat down")
+    if entry.event in tuple(AdminPrompt):
+        service, _, cause = reason.partition(": ")
+        return service if entry.event == AdminPrompt.GRANTED else f"{service}: {words_for(cause)}"
     if reason in tuple(Reason):
         return why(Reason(reason))
     if entry.event == Change.PERSON and reason.startswith(Detail.RENAMED_TO):
@@ -63,6 +69,8 @@ def reason_words(entry: Entry, camera_names: Mapping[str, str]) -> str:
     changes: dict[str, str] = {
         Detail.FACE_ADDED: translate("Log", "A face was added"),
         Detail.PERSON_REMOVED: translate("Log", "Their face was deleted"),
+        Detail.ADMIN_FACE_ADDED: translate("Log", "A face was added for sudo and admin prompts"),
+        Detail.ADMIN_FACE_REMOVED: translate("Log", "The face for sudo and admin prompts was deleted"),
         Detail.GESTURE_CHANGED: translate("Log", "The gesture was changed"),
         Detail.LOOK_DELETED: translate("Log", "A look was deleted"),
         Detail.LEARNED_CLEARED: translate("Log", "The learned looks were cleared"),

@@ -1,5 +1,6 @@
 """The settings dialog. A change is stored and applied at once. If it is refused, its control is reset."""
 
+import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -29,6 +30,7 @@ from bananalock.ui.common.widgets import (
     row,
     scaled_for_font,
 )
+from bananalock.ui.settings.admin_face import AdminFace
 from bananalock.ui.settings.fields import Field, ModeField, field_for
 from bananalock.ui.settings.live_check import LiveCheck
 from bananalock.ui.settings.networks_field import NetworksField
@@ -108,7 +110,8 @@ class SettingsDialog(QDialog):
         self._add_tab(self.tr("Locking"), self._column(LOCKING))
         self._add_tab(self.tr("Unlocking"), self._column(UNLOCKING))
         self._add_tab(self.tr("Camera"), self._column(CAMERA))
-        self._add_tab(self.tr("System"), self._column(SYSTEM, self.entries))
+        admin_face = [AdminFace(self.problem)] if sys.platform == "linux" else []
+        self._add_tab(self.tr("System"), self._column(SYSTEM, self.entries, *admin_face))
         self.setTabOrder(self.fields[SYSTEM[-1]].control, self.restore)
         self.setTabOrder(self.restore, self._close)
         self._show_stored()

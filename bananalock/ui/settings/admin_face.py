@@ -1,0 +1,63 @@
+"""Turns face for sudo and polkit on and off."""
+
+import os
+import sys
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bananalock.errors import UserError
+from bananalock.system import paths, polkit
+from bananalock.ui.common.background import in_background
+from bananalock.ui.common.questions import Question
+from bananalock.ui.common.widgets import STRETCH, Banner, Text, button, column, named, row
+
+
+class AdminFace(QWidget):
+    def __init__(self, problem: Banner) -> None:
+        super().__init__()
+        self._problem = problem
+        self.state = Text(tone="quiet")
+        self.enrol = button("", lambda: self._ask("enroll", self.tr("Enrol")))
+        self.remove = button(self.tr("Turn off…"), lambda: self._ask("remove", self.tr("Turn off")))
+        for push_button in (self.enrol, self.remove):
+            push_button.setAutoDefault(False)
+        heading = Text(self.tr("Face for sudo and admin prompts"))
+        self.setLayout(column(heading, self.state, row(self.enrol, self.remove, STRETCH)))
+        self._show()
+
+    def _ask(self, action: str, verb: str) -> None:
+        question = self.tr("Type your password. A face cannot allow this.")
+        password = named(QLineEdit(), question)
+        password.setEchoMode(QLineEdit.EchoMode.Password)
+        dialog = Question(self, question, password, verb, "primary")
+        dialog.yes.setDefault(True)
+        dialog.accepted.connect(lambda: self._run(action, password.text()))
+        dialog.open()
+
+    def _run(self, action: str, password: str) -> None:
+        self.enrol.setEnabled(False)
+        self.remove.setEnabled(False)
+        if action == "enroll":
+            self.state.say(self.tr("After the admin prompt, look at the camera and move your head a little."))
+        in_background(self, partial(polkit.run_as_root, action, password), self._finished, self._finished)
+
+    def _finished(self, error: UserError | None) -> None:
+        self._problem.say(str(error or ""))
+        self._show()
+
+    def _show(self) -> None:
+        installed = paths.HELPER.exists()
+        enrolled = sys.platform == "linux" and installed and paths.is_enrolled(os.getuid())
+        on = enrolled and paths.is_turned_on()
+        if not installed:
+            self.state.say(
+                self.tr("This needs BananaLock's Debian package, whose files only root can change.")
+            )
+        elif on:
+            self.state.say(self.tr("On. Follow the prompts at the camera, or wait and type your password."))
+        else:
+            self.state.say(self.tr("Off. A face is weaker than a password against a twin or a live fake."))
+        self.enrol.setText(self.tr("Add a look…") if on else self.tr("Turn on…"))
+        self.enrol.setEnabled(installed)
+        self.remove.setEnabled(enrolled)
