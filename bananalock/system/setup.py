@@ -46,8 +46,8 @@ def check_installation() -> None:
     here = Path(__file__).resolve()
     if not here.is_relative_to(paths.PREFIX):
         raise UserError(
-            f"Face for sudo needs the Debian package: whoever can change {here.parents[1]} would become root. "
-            f"Build it with `python3 run.py deb`, install it, and use {paths.LAUNCHER}."
+            f"Face for sudo needs the Debian package: whoever can change {here.parents[1]} would become "
+            f"root. Build it with `python3 run.py deb`, install it, and use {paths.LAUNCHER}."
         )
     outer = (paths.HELPER, *paths.HELPER.parents, paths.PREFIX, *paths.PREFIX.parents)
     if file := writable_by_others(chain(outer, paths.PREFIX.rglob("*"))):
@@ -96,8 +96,8 @@ def enrol(
     _run("pam-auth-update", "--package", "--enable", *PROFILES)
     if not paths.is_turned_on():
         raise UserError(
-            "The face is enrolled, but pam-auth-update will not change /etc/pam.d/common-*, which were edited "
-            f"by hand. `sudo pam-auth-update --force --enable {' '.join(PROFILES)}` replaces those edits."
+            "The face is enrolled, but pam-auth-update will not change /etc/pam.d/common-*, which were "
+            f"edited by hand. `sudo pam-auth-update --force --enable {' '.join(PROFILES)}` drops those edits."
         )
     return answer.reason
 

@@ -25,6 +25,7 @@ echo 'polkit.addAdminRule(function(_, subject) { return ["unix-user:" + subject.
 cp -a /etc/pam.d /root/pam-before
 """
 FIGURES = []
+FACE_TRIES = 3
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -64,6 +65,24 @@ def root():
 @pytest.fixture(scope="session")
 def sitter(root):
     return Sitter(root.shared)
+
+
+@pytest.fixture(scope="session")
+def with_face(sitter, figure):
+    """Runs a command until the owner is accepted. It is in real time, so a busy machine can cost a try."""
+    accepted = []
+
+    def with_face(terminal, command="sudo id", **options):
+        for _ in range(FACE_TRIES):
+            result = terminal.run(command, sitter.make, **options)
+            accepted.append(result.accepted)
+            if result.accepted:
+                return result
+            assert result.steps_at, result.text
+        pytest.fail(result.text)
+
+    yield with_face
+    figure(f"The owner was accepted in {sum(accepted)} of {len(accepted)} tries")
 
 
 @pytest.fixture

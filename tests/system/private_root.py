@@ -127,7 +127,7 @@ class PrivateRoot:
         lab.wait_until(removed, "the control group to empty")
 
     def entering(self):
-        """The only way in. It refuses unless the process has a root and namespaces that are not the host's."""
+        """The only way in. It refuses unless the root and the namespaces there are not the host's."""
         inside = Path("/proc", str(self._init.pid))
         assert self._init.is_running()
         assert not (inside / "root").samefile("/")

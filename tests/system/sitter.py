@@ -4,6 +4,7 @@ import shutil
 import time
 from pathlib import Path
 from random import Random
+from unittest import mock
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from tests.scenarios import rig
 from tests.session import performer
 
 HOLD_S = 0.7
+JOIN_FRAMES = 13
+"""In real time frames are dropped, and a quicker dissolve can look like a cut to another face."""
 REACTION_S = (0.35, 0.7)
 SWAY = [round(footage.SWAY_PX * np.sin(number / 9)) for number in range(56)]
 
@@ -34,7 +37,8 @@ class Sitter(rig.Webcam):
                     frames.append(draw(key))
             return [numbers[draw, key] for key in keys]
 
-        self._steps = {step: drawn(performer.frames_of(step, HOLD_S)) for step in Step}
+        with mock.patch.object(performer, "JOIN_FRAMES", JOIN_FRAMES):
+            self._steps = {step: drawn(performer.frames_of(step, HOLD_S)) for step in Step}
         self._rest = drawn([performer.AT_REST])
         gesture = [frame for step in DEFAULT_GESTURE for frame in self._steps[step]]
         self._scenes = {

@@ -31,12 +31,16 @@ class Result:
         return self.status == 0 and "uid=0(root)" in self.text
 
     @property
+    def accepted(self):
+        return ": accepted." in self.text
+
+    @property
     def by_face(self):
         return self.is_root and not self.passwords_at
 
     @property
     def by_password(self):
-        return self.is_root and len(self.passwords_at) == 1 and ": accepted." not in self.text
+        return self.is_root and len(self.passwords_at) == 1 and not self.accepted
 
 
 class Terminal:

@@ -91,7 +91,7 @@ def test_a_socket_that_a_user_serves_is_not_believed_even_if_root_puts_it_in_pla
         root.run(f"rm -f {paths.SOCKET}; systemctl start bananalock-auth.socket")
 
 
-def test_bad_messages_get_no_pass_and_the_service_goes_on(root, alice, sitter):
+def test_bad_messages_get_no_pass_and_the_service_goes_on(root, alice, with_face):
     root.write("/root/send.py", SEND)
     messages = (
         "",
@@ -109,14 +109,14 @@ def test_bad_messages_get_no_pass_and_the_service_goes_on(root, alice, sitter):
         answer = root.run("python3 /root/send.py", message).strip()
         assert answer == "b''" or '"granted": false' in answer
     assert "Traceback" not in root.run("journalctl --sync; journalctl -t bananalock-auth")
-    assert alice.run("sudo id", sitter.make).by_face
+    assert with_face(alice).by_face
 
 
 @pytest.mark.parametrize("action", ["enroll", "remove"])
-def test_a_face_does_not_allow_changing_the_faces(root, alice, sitter, action):
+def test_a_face_does_not_allow_changing_the_faces(root, alice, action, with_face):
     before = root.run(FACES)
-    result = alice.run(f"sudo bananalock system {action}", sitter.make, passwords=["wrong"])
-    assert ": accepted." in result.text and "not the password of alice" in result.text
+    result = with_face(alice, f"sudo bananalock system {action}", passwords=["wrong"] * 3)
+    assert "not the password of alice" in result.text
     assert (result.status, root.run(FACES)) == (1, before)
 
 

@@ -23,11 +23,11 @@ def plain_sudo_works(terminal):
     return result.by_password and "BananaLock" not in result.text
 
 
-def test_upgrade_remove_install_and_purge(root, alice, sitter):
+def test_upgrade_remove_install_and_purge(root, alice, sitter, with_face):
     stack = root.run("cat /etc/pam.d/common-auth")
     root.run("dpkg -i /root/package.deb")  # dpkg runs the same steps as for a newer version
     assert root.run("cat /etc/pam.d/common-auth") == stack
-    assert alice.run("sudo id", sitter.make).by_face
+    assert with_face(alice).by_face
 
     root.run("apt-get -qq remove bananalock")
     root.run(f"{PAM_AS_BEFORE}; test ! -e /usr/lib/bananalock; test ! -e /run/bananalock/socket")

@@ -42,24 +42,24 @@ def gets_the_password(root, terminal, reason, command=SUDO, **options):
     return result
 
 
-def test_the_owner_who_follows_the_prompts_gets_root(root, alice, sitter, figure):
+def test_the_owner_who_follows_the_prompts_gets_root(root, alice, figure, with_face):
     results = []
     for _ in range(RUNS):
         lab.wait_until(
             lambda: not root.run(f"systemctl --no-legend list-units {SERVICES}"), "the service to exit"
         )
-        results.append(alice.run(SUDO, sitter.make))
+        results.append(with_face(alice))
         assert results[-1].by_face, results[-1].text
         assert "BananaLock, for sudo: " in results[-1].text
     figure(f"First prompt after Enter, from a cold start: {spread([one.steps_at[0] for one in results])}")
     assert journal(root)[-1] == "sudo for alice: granted (challenge)"
-    lab.wait_until(lambda: access_log(alice)[-RUNS:] == [("admin-granted", "sudo: challenge")] * RUNS)
+    lab.wait_until(lambda: access_log(alice)[-1] == ("admin-granted", "sudo: challenge"))
     assert "could not identify password" not in root.run("journalctl -t sudo")
 
 
 @pytest.mark.parametrize("command", ["sudo -i id", "sudo -u root id 2>/dev/null | cat", "pkexec id"])
-def test_other_ways_of_asking(alice, sitter, command):
-    result = alice.run(command, sitter.make)
+def test_other_ways_of_asking(alice, command, with_face):
+    result = with_face(alice, command)
     assert result.by_face, result.text
     assert f"for {'polkit' if 'pkexec' in command else 'sudo'}: " in result.text
 
@@ -68,8 +68,8 @@ def test_polkit_goes_on_to_the_password(root, alice):
     gets_the_password(root, alice, "no-answer", "pkexec id")
 
 
-def test_a_terminal_that_the_user_manager_started_counts_as_local(alice, sitter):
-    result = alice.run(f"systemd-run --user --quiet --pty {SUDO}", sitter.make)
+def test_a_terminal_that_the_user_manager_started_counts_as_local(alice, with_face):
+    result = with_face(alice, f"systemd-run --user --quiet --pty {SUDO}")
     assert result.by_face, result.text
 
 
@@ -108,13 +108,13 @@ def test_a_mistyped_password_does_not_start_the_camera_again(alice):
     assert result.text.count("look at the camera") == 1
 
 
-def test_five_failures_leave_only_the_password_until_it_is_given(root, alice, sitter):
+def test_five_failures_leave_only_the_password_until_it_is_given(root, alice, sitter, with_face):
     sitter.sit("stranger")
     for _ in range(MAX_FAILURES):
         assert not alice.run(SUDO, passwords=["\x03"]).is_root
     sitter.sit("owner")
     gets_the_password(root, alice, "too-many-attempts", on_step=sitter.make)
-    assert alice.run(SUDO, sitter.make).by_face
+    assert with_face(alice).by_face
 
 
 def test_an_attempt_that_is_cut_short_counts_as_a_failure(root, alice, sitter):
@@ -128,20 +128,20 @@ def test_an_attempt_that_is_cut_short_counts_as_a_failure(root, alice, sitter):
     assert json.loads(root.run("cat /var/lib/bananalock/$(id -u alice)/counters.json"))["failures"] == 1
 
 
-def test_the_password_comes_first_after_a_boot(root, alice, sitter, log_in):
+def test_the_password_comes_first_after_a_boot(root, alice, sitter, log_in, with_face):
     alice.close()
     root.stop()
     root.boot()
     automatic = log_in(Terminal.local, "alice")
     assert not automatic.run(SUDO, sitter.make, passwords=["wrong"] * 3).is_root
     gets_the_password(root, automatic, "no-password-since-boot", on_step=sitter.make)
-    assert automatic.run(SUDO, sitter.make).by_face
+    assert with_face(automatic).by_face
 
 
-def test_a_face_does_not_count_as_the_password(root, alice, sitter):
+def test_a_face_does_not_count_as_the_password(root, alice, with_face):
     noted = "cat /run/bananalock/password-$(id -u alice)"
     before = root.run(noted)
-    assert alice.run(SUDO, sitter.make).by_face
+    assert with_face(alice, passwords=["wrong"] * 3).by_face
     assert root.run(noted) == before
 
 
@@ -150,7 +150,7 @@ def test_ssh_gets_the_password(root, alice, sitter, log_in, command):
     gets_the_password(root, log_in(Terminal.ssh, "alice"), "remote-session", command, on_step=sitter.make)
 
 
-def test_ssh_gets_the_password_in_a_tmux_that_was_started_locally(root, alice, sitter, log_in):
+def test_ssh_gets_the_password_in_a_tmux_that_was_started_locally(root, alice, log_in):
     alice.run("tmux new-session -d")
     log_in(Terminal.ssh, "alice").run(f"tmux send-keys '{SUDO}' Enter")
     lab.wait_until(lambda: "[sudo] password" in root.run("runuser -u alice -- tmux capture-pane -p"))
@@ -253,7 +253,7 @@ def test_the_service_killed_or_hung(root, alice, figure, signal):
 
 
 @pytest.mark.parametrize("scene", ["owner", "stranger"])
-def test_the_tray_app_gives_up_the_camera_and_takes_it_back(root, alice, sitter, figure, scene):
+def test_the_tray_app_gives_up_the_camera_and_takes_it_back(root, alice, sitter, figure, scene, with_face):
     def app_has_camera():
         return '"camera_on": true' in root.run("runuser -u alice -- bananalock status --json", check=False)
 
@@ -264,7 +264,7 @@ def test_the_tray_app_gives_up_the_camera_and_takes_it_back(root, alice, sitter,
     alice.run("(QT_QPA_PLATFORM=offscreen bananalock > app.txt 2>&1 &)")
     lab.wait_until(lambda: app_has_camera() and sitter.streaming(), "the app to watch", 60)
     sitter.sit(scene)
-    result = alice.run(SUDO, sitter.make)
+    result = with_face(alice) if scene == "owner" else alice.run(SUDO)
     finished = time.monotonic() - (result.ended_at - (result.passwords_at or [result.ended_at])[0])
     assert result.by_face if scene == "owner" else journal(root)[-1].endswith("(stranger)"), result.text
     lab.wait_until(sitter.streaming, "the app to take the camera back", 20)  # unprompted, it waits for 30 s

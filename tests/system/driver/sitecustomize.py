@@ -1,4 +1,4 @@
-"""Becomes the private root's own sitecustomize.py, which only its root can write. It plugs in the model webcam."""
+"""Plugs in the model webcam. It becomes the private root's sitecustomize.py, which only root can write."""
 
 import os
 import sys
