@@ -123,7 +123,9 @@ def _add_system(commands: Any) -> None:
     actions = _command(commands, "system", "system:status", "face for sudo and polkit").add_subparsers(
         metavar="ACTION"
     )
-    _command(actions, "enroll", "system:enroll", "enrol your face for them, or add a look")
+    _command(actions, "enroll", "system:enroll", "enrol your face for them, or add a look").add_argument(
+        "--camera", default=argparse.SUPPRESS, metavar="NAME", help="a camera's name, id or device"
+    )
     _command(actions, "remove", "system:remove", "delete your face for them").add_argument(
         "--all", action="store_true", help="delete every account's"
     )

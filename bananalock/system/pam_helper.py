@@ -9,6 +9,7 @@ import pwd
 import sys
 import syslog
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from bananalock.reasons import Reason
@@ -54,7 +55,8 @@ def _ask_service(account: pwd.struct_passwd, service: str) -> Answer:
     except OSError as error:
         syslog.syslog(syslog.LOG_WARNING, f"No answer from the service: {error}")
         answer = Answer(False, Obstacle.ERROR)
-    say("accepted." if answer.granted else f"{words_for(answer.reason)}. Use your password.")
+    with suppress(OSError):  # sudo has been killed, and the use must still be logged
+        say("accepted." if answer.granted else f"{words_for(answer.reason)}. Use your password.")
     return answer
 
 

@@ -9,9 +9,10 @@ PKEXEC = "/usr/bin/pkexec"
 DISMISSED, NOT_AUTHORISED = 126, 127
 
 
-def run_as_root(action: str, password: str) -> None:
+def run_as_root(action: str, password: str, camera: str | None = None) -> None:
     """Blocks. The command checks the password itself, since a face may have answered polkit."""
     command = [PKEXEC, "--disable-internal-agent", str(paths.LAUNCHER), "system", action]
+    command += [f"--camera={camera}"] if camera else []
     try:
         done = subprocess.run(command, input=f"{password}\n", capture_output=True, text=True)
     except FileNotFoundError:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -14,9 +15,10 @@ from bananalock.ui.common.widgets import STRETCH, Banner, Text, button, column, 
 
 
 class AdminFace(QWidget):
-    def __init__(self, problem: Banner) -> None:
+    def __init__(self, problem: Banner, camera: Callable[[], str | None]) -> None:
+        """`camera` gives the id of the one that the app uses."""
         super().__init__()
-        self._problem = problem
+        self._problem, self._camera = problem, camera
         self.state = Text(tone="quiet")
         self.enrol = button("", lambda: self._ask("enroll", self.tr("Enrol")))
         self.remove = button(self.tr("Turn off…"), lambda: self._ask("remove", self.tr("Turn off")))
@@ -38,9 +40,12 @@ class AdminFace(QWidget):
     def _run(self, action: str, password: str) -> None:
         self.enrol.setEnabled(False)
         self.remove.setEnabled(False)
+        camera = None
         if action == "enroll":
+            camera = self._camera()
             self.state.say(self.tr("After the admin prompt, look at the camera and move your head a little."))
-        in_background(self, partial(polkit.run_as_root, action, password), self._finished, self._finished)
+        work = partial(polkit.run_as_root, action, password, camera)
+        in_background(self, work, self._finished, self._finished)
 
     def _finished(self, error: UserError | None) -> None:
         self._problem.say(str(error or ""))

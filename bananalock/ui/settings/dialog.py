@@ -110,11 +110,14 @@ class SettingsDialog(QDialog):
         self._add_tab(self.tr("Locking"), self._column(LOCKING))
         self._add_tab(self.tr("Unlocking"), self._column(UNLOCKING))
         self._add_tab(self.tr("Camera"), self._column(CAMERA))
-        admin_face = [AdminFace(self.problem)] if sys.platform == "linux" else []
+        admin_face = [AdminFace(self.problem, self._camera_id)] if sys.platform == "linux" else []
         self._add_tab(self.tr("System"), self._column(SYSTEM, self.entries, *admin_face))
         self.setTabOrder(self.fields[SYSTEM[-1]].control, self.restore)
         self.setTabOrder(self.restore, self._close)
         self._show_stored()
+
+    def _camera_id(self) -> str | None:
+        return camera.id if (camera := self._service.status.camera) else None
 
     def _add_tab(self, title: str, layout: QLayout) -> None:
         layout.setContentsMargins(0, FIELD_GAP_PX, 0, 0)
