@@ -1,7 +1,10 @@
 """What the service keeps for one account, and whether its password is needed."""
 
-import pwd
 import sys
+
+assert sys.platform == "linux"
+
+import pwd
 from dataclasses import replace
 
 from bananalock import clock
@@ -10,8 +13,6 @@ from bananalock.auth.counters import Counters
 from bananalock.home import Home, write_private
 from bananalock.system import password_notes, paths
 from bananalock.system.obstacles import Obstacle, Stopped
-
-assert sys.platform == "linux"
 
 
 class Account:

@@ -1,12 +1,13 @@
 """The service's view of whoever asked."""
 
-import select
 import sys
+
+assert sys.platform == "linux"
+
+import select
 
 from bananalock import clock
 from bananalock.system.protocol import Link
-
-assert sys.platform == "linux"
 
 ALIVE_EVERY_S = 0.5
 

@@ -1,5 +1,9 @@
 """Enrols an account from a real camera, inside the service."""
 
+import sys
+
+assert sys.platform == "linux"
+
 from collections.abc import Mapping
 
 from bananalock import clock

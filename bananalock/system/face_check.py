@@ -1,5 +1,9 @@
 """Runs the random prompts on an account's enrolled camera."""
 
+import sys
+
+assert sys.platform == "linux"
+
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from random import SystemRandom

@@ -4,9 +4,12 @@
 that it was by the password, and `password-given` notes that it was. See packaging/debian/pam-configs.
 """
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 import pwd
-import sys
 import syslog
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,8 +20,6 @@ from bananalock.system import password_notes, paths, user_notice
 from bananalock.system.asker import Asker, asker, sudo_is_attended
 from bananalock.system.obstacles import Obstacle, words_for
 from bananalock.system.protocol import Answer, ask
-
-assert sys.platform == "linux"
 
 SERVICES = {"sudo": "sudo", "sudo-i": "sudo", "polkit-1": "polkit"}
 SILENCE_S = 4.0

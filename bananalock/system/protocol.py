@@ -4,17 +4,18 @@ A remark is `{"say": TEXT}`, or `{}` to show that the service is alive. The answ
 `{"granted": BOOL, "reason": TEXT}`.
 """
 
+import sys
+
+assert sys.platform == "linux"
+
 import json
 import socket
 import struct
-import sys
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from bananalock.system import paths
-
-assert sys.platform == "linux"
 
 Message = dict[str, Any]
 

@@ -1,10 +1,13 @@
 """The service. systemd starts one for each connection, which is its standard input, and it answers once."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import fcntl
 import logging
 import os
 import socket
-import sys
 
 from bananalock.errors import UserError
 from bananalock.system import paths, sessions
@@ -12,8 +15,6 @@ from bananalock.system.account import Account
 from bananalock.system.client import Client
 from bananalock.system.obstacles import Obstacle, Stopped
 from bananalock.system.protocol import Answer, Link, ProtocolError
-
-assert sys.platform == "linux"
 
 REQUEST_WITHIN_S = 2.0
 

@@ -1,6 +1,9 @@
 """Whether a process belongs to someone who is at this machine now, according to logind."""
 
 import sys
+
+assert sys.platform == "linux"
+
 from dataclasses import dataclass
 
 from jeepney import DBusAddress
@@ -9,8 +12,6 @@ from bananalock.desktop.linux.bus import Bus, BusKind
 from bananalock.desktop.linux.logind import LOGIND, MANAGER
 from bananalock.desktop.protocols import DesktopError
 from bananalock.system.obstacles import Obstacle
-
-assert sys.platform == "linux"
 
 CAMERA_SEAT = "seat0"
 

@@ -1,11 +1,14 @@
 """Turning face for sudo and polkit on and off. It runs as root, from the package."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 import pwd
 import shutil
 import stat
 import subprocess
-import sys
 import syslog
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -19,8 +22,6 @@ from bananalock.runtime.access_log import Change, Detail
 from bananalock.system import password_notes, paths, user_notice
 from bananalock.system.obstacles import WORDS
 from bananalock.system.protocol import Answer, Message, ask
-
-assert sys.platform == "linux"
 
 PROFILES = ("bananalock", "bananalock-password")
 SOCKET_UNIT = "bananalock-auth.socket"

@@ -3,15 +3,16 @@
 It is a process of its own that runs as the user, so that root touches nothing of theirs. Nobody waits for it.
 """
 
+import sys
+
+assert sys.platform == "linux"
+
 import pwd
 import subprocess
-import sys
 from contextlib import suppress
 
 from bananalock.errors import UserError
 from bananalock.system import paths
-
-assert sys.platform == "linux"
 
 APP_WAIT_S = 2.0
 

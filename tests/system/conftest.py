@@ -22,6 +22,8 @@ install -D -o alice /root/.ssh/id_ed25519.pub /home/alice/.ssh/authorized_keys
 echo 'Defaults timestamp_timeout=0, !lecture' > /etc/sudoers.d/always-ask
 echo 'polkit.addAdminRule(function(_, subject) { return ["unix-user:" + subject.user]; });' \
     > /etc/polkit-1/rules.d/10-own-password.rules
+echo UserStopDelaySec=0 >> /etc/systemd/logind.conf
+systemctl restart systemd-logind
 cp -a /etc/pam.d /root/pam-before
 """
 FIGURES = []
@@ -58,6 +60,10 @@ def root():
             (Path(__file__).parent / "driver/sitecustomize.py").read_text().replace("@SHARED@", str(shared))
         )
         root.run("tee /etc/python3.*/sitecustomize.py", hook)
+        root.run(
+            "cat > /usr/bin/admin; chmod +x /usr/bin/admin",
+            (Path(__file__).parent / "driver/admin").read_text(),
+        )
         yield root
     assert private_root.host_state() == before
 

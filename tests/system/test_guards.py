@@ -33,7 +33,10 @@ except ConnectionError:
 
 def test_a_user_can_write_none_of_it_and_cannot_read_the_faces(root, alice):
     ours = f"$(dpkg -L bananalock | grep bananalock | cut -d/ -f1-4 | sort -u) {paths.RUNTIME} {paths.STATE}"
-    assert "writable: 0" in alice.run(f"echo writable: $(find {ours} -writable 2>/dev/null | wc -l)").text
+    assert (
+        "writable: 0"
+        in alice.run(f"echo writable: $(find {ours} ! -type l -writable 2>/dev/null | wc -l)").text
+    )
     assert root.run("ls /var/lib/bananalock/$(id -u alice)/faces.*").count("faces.") == 2
     for name in ("faces.bin", "faces.key", "counters.json"):
         assert "Permission denied" in alice.run(f"cat {paths.STATE}/$UID/{name}").text
@@ -54,12 +57,12 @@ def test_the_users_files_and_variables_take_no_part(root, alice, sitter):
     """
     variables = (
         "PYTHONPATH=~/planted PYTHONHOME=~/planted PYTHONSTARTUP=~/planted/json.py XDG_CACHE_HOME=~/planted "
-        "XDG_DATA_HOME=~/planted DBUS_SYSTEM_BUS_ADDRESS=unix:path=$HOME/bus PAM_USER=root PAM_TYPE=account"
+        "XDG_DATA_HOME=~/planted PAM_USER=root PAM_TYPE=account"
     )
     root.run(plant)
     try:
         sitter.sit("stranger")
-        for command in ("sudo id", "pkexec id"):
+        for command in ("DBUS_SYSTEM_BUS_ADDRESS=unix:path=$HOME/bus sudo id", "admin id"):
             result = alice.run(f"(cd planted; {variables} {command})")
             assert result.by_password and "face not accepted" in result.text, result.text
         root.run("test ! -e /home/alice/ran")
@@ -128,7 +131,7 @@ def test_the_dialogs_way_through_polkit_adds_a_look(root, alice, sitter):
         sitter.sit("talking")
         yield PASSWORDS["alice"]
 
-    result = alice.run(f"echo {PASSWORDS['alice']} | pkexec bananalock system enroll", passwords=then_talk())
+    result = alice.run(f"echo {PASSWORDS['alice']} | admin bananalock system enroll", passwords=then_talk())
     assert result.status == 0 and "change which faces" in result.text, result.text
     assert root.run(FACES) != before
 

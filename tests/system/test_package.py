@@ -80,6 +80,5 @@ def test_systemd_rates_the_unit_as_well_confined(root, alice, figure):
 
 
 def test_lintian_finds_no_error_that_is_not_explained(root):
-    report = root.run("lintian --allow-root --tag-display-limit 0 /root/package.deb", check=False)
-    open("/tmp/w/sys/lintian.txt", "w").write(report)
-    assert not [line for line in report.splitlines() if line.startswith("E:")]
+    report = root.run("lintian --allow-root --fail-on error /root/package.deb")
+    assert "E: " not in report

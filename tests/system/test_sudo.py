@@ -57,15 +57,15 @@ def test_the_owner_who_follows_the_prompts_gets_root(root, alice, figure, with_f
     assert "could not identify password" not in root.run("journalctl -t sudo")
 
 
-@pytest.mark.parametrize("command", ["sudo -i id", "sudo -u root id 2>/dev/null | cat", "pkexec id"])
+@pytest.mark.parametrize("command", ["sudo -i id", "sudo -u root id 2>/dev/null | cat", "admin id"])
 def test_other_ways_of_asking(alice, command, with_face):
     result = with_face(alice, command)
     assert result.by_face, result.text
-    assert f"for {'polkit' if 'pkexec' in command else 'sudo'}: " in result.text
+    assert f"for {'polkit' if 'admin' in command else 'sudo'}: " in result.text
 
 
 def test_polkit_goes_on_to_the_password(root, alice):
-    gets_the_password(root, alice, "no-answer", "pkexec id")
+    gets_the_password(root, alice, "no-answer", "admin id")
 
 
 def test_a_terminal_that_the_user_manager_started_counts_as_local(alice, with_face):
