@@ -106,6 +106,7 @@ def log_in(root):
     for terminal in terminals:
         terminal.close()
     lab.wait_until(lambda: not root.run("ls /run/systemd/users"), "the sessions to end")
+    root.run("systemctl stop 'user@*' 'user-runtime-dir@*'; systemctl reset-failed")  # and their start limits
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ PASSWORDS = {"alice": "alices-secret", "bob": "bobs-secret", "root": "roots-secr
 PASSWORD_PROMPT = r"(?:\[sudo\] password for \w+|Password|Password of \w+, since [^:]*): "
 STEP_PROMPT = f"({'|'.join(STEP_WORDS.values())}) \\(\\d of \\d\\)"
 STEPS = {words: step for step, words in STEP_WORDS.items()}
+ANSWER = r": accepted\.|Use your password\."
 ENDED = r"ended with (\d+)\."
 PATIENCE_S = 90
 
@@ -23,8 +24,9 @@ class Result:
     status: int | None = None
     steps_at: list[float] = field(default_factory=list)
     passwords_at: list[float] = field(default_factory=list)
-    ended_at: float = 0.0
-    """Like the other times, in seconds after Enter."""
+    """Like `steps_at`, in seconds after Enter."""
+    answered_at: float | None = None
+    """When the face check ended, on the monotonic clock."""
 
     @property
     def is_root(self):
@@ -72,7 +74,7 @@ class Terminal:
         result, began, passwords = Result(), time.monotonic(), iter(passwords or ())
         self.child.sendline(f'{command}; echo "ended" with $?.')
         while result.status is None:
-            found = self.child.expect([STEP_PROMPT, PASSWORD_PROMPT, ENDED])
+            found = self.child.expect([STEP_PROMPT, PASSWORD_PROMPT, ANSWER, ENDED])
             result.text += self.child.before + self.child.after
             if found == 0:
                 result.steps_at.append(time.monotonic() - began)
@@ -80,8 +82,10 @@ class Terminal:
             elif found == 1:
                 result.passwords_at.append(time.monotonic() - began)
                 self.child.sendline(next(passwords, PASSWORDS[self.user]))
+            elif found == 2:
+                result.answered_at = time.monotonic()
             else:
-                result.status, result.ended_at = int(self.child.match[1]), time.monotonic() - began
+                result.status = int(self.child.match[1])
         return result
 
     def close(self):

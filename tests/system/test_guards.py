@@ -131,7 +131,8 @@ def test_the_dialogs_way_through_polkit_adds_a_look(root, alice, sitter):
         sitter.sit("talking")
         yield PASSWORDS["alice"]
 
-    result = alice.run(f"echo {PASSWORDS['alice']} | admin bananalock system enroll", passwords=then_talk())
+    command = f"admin bananalock system enroll --camera=usb:::{sitter.serial}:00:@1-0"
+    result = alice.run(f"echo {PASSWORDS['alice']} | {command}", passwords=then_talk())
     assert result.status == 0 and "change which faces" in result.text, result.text
     assert root.run(FACES) != before
 

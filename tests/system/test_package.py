@@ -39,7 +39,8 @@ def test_upgrade_remove_install_and_purge(root, alice, sitter, with_face):
     assert plain_sudo_works(alice) and not status(alice)["on"]
 
     sitter.sit("talking")
-    assert alice.run("sudo bananalock system enroll").status == 0
+    assert alice.run("sudo bananalock --set match_threshold=0.2 system enroll").status == 0
+    assert root.run("cat /var/lib/bananalock/*/settings.toml").strip() == "match_threshold = 0.2"
     root.run("apt-get -qq purge bananalock")
     root.run(PAM_AS_BEFORE)
     assert not root.run("find /etc /usr /var/lib -name '*bananalock*'")

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.system
 SUDO = "sudo id"
 SERVICES = "'bananalock-auth@*'"
 RUNS = 5
+GIVE_UP = "\N{END OF TRANSMISSION}"
 
 
 def spread(seconds):
@@ -111,7 +112,7 @@ def test_a_mistyped_password_does_not_start_the_camera_again(alice):
 def test_five_failures_leave_only_the_password_until_it_is_given(root, alice, sitter, with_face):
     sitter.sit("stranger")
     for _ in range(MAX_FAILURES):
-        assert not alice.run(SUDO, passwords=["\x03"]).is_root
+        assert not alice.run(SUDO, passwords=[GIVE_UP]).is_root
     sitter.sit("owner")
     gets_the_password(root, alice, "too-many-attempts", on_step=sitter.make)
     assert with_face(alice).by_face
@@ -124,7 +125,7 @@ def test_an_attempt_that_is_cut_short_counts_as_a_failure(root, alice, sitter):
         asked.append(step)
         sitter.make(step) if len(asked) == 1 else root.run(f"systemctl kill -s KILL {SERVICES}")
 
-    assert not alice.run(SUDO, stop_at_the_second, passwords=["\x03"]).is_root
+    assert not alice.run(SUDO, stop_at_the_second, passwords=[GIVE_UP]).is_root
     assert json.loads(root.run("cat /var/lib/bananalock/$(id -u alice)/counters.json"))["failures"] == 1
 
 
@@ -265,7 +266,8 @@ def test_the_tray_app_gives_up_the_camera_and_takes_it_back(root, alice, sitter,
     lab.wait_until(lambda: app_has_camera() and sitter.streaming(), "the app to watch", 60)
     sitter.sit(scene)
     result = with_face(alice) if scene == "owner" else alice.run(SUDO)
-    finished = time.monotonic() - (result.ended_at - (result.passwords_at or [result.ended_at])[0])
     assert result.by_face if scene == "owner" else journal(root)[-1].endswith("(stranger)"), result.text
     lab.wait_until(sitter.streaming, "the app to take the camera back", 20)  # unprompted, it waits for 30 s
-    figure(f"Tray app streaming again after a check of the {scene}: {time.monotonic() - finished:.2f} s")
+    figure(
+        f"Tray app streaming again after a check of the {scene}: {time.monotonic() - result.answered_at:.2f} s"
+    )
