@@ -268,6 +268,4 @@ def test_the_tray_app_gives_up_the_camera_and_takes_it_back(root, alice, sitter,
     result = with_face(alice) if scene == "owner" else alice.run(SUDO)
     assert result.by_face if scene == "owner" else journal(root)[-1].endswith("(stranger)"), result.text
     lab.wait_until(sitter.streaming, "the app to take the camera back", 20)  # unprompted, it waits for 30 s
-    figure(
-        f"Tray app streaming again after a check of the {scene}: {time.monotonic() - result.answered_at:.2f} s"
-    )
+    figure(f"Tray app back after a check of the {scene}: {time.monotonic() - result.answered_at:.2f} s")

@@ -11,7 +11,7 @@ from bananalock.errors import UserError
 from bananalock.system import paths, polkit
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.questions import Question
-from bananalock.ui.common.widgets import STRETCH, Banner, Text, button, column, named, row
+from bananalock.ui.common.widgets import STRETCH, Banner, Text, button, column, emphasised, named, row
 
 
 class AdminFace(QWidget):
@@ -24,7 +24,7 @@ class AdminFace(QWidget):
         self.remove = button(self.tr("Turn off…"), lambda: self._ask("remove", self.tr("Turn off")))
         for push_button in (self.enrol, self.remove):
             push_button.setAutoDefault(False)
-        heading = Text(self.tr("Face for sudo and admin prompts"))
+        heading = emphasised(Text(self.tr("Face for sudo and admin prompts")))
         self.setLayout(column(heading, self.state, row(self.enrol, self.remove, STRETCH)))
         self._show()
 
