@@ -58,8 +58,8 @@ def test_removing_the_last_face_leaves_pam_as_it_was(root, alice):
 
 def test_a_stack_that_was_edited_by_hand_is_left_alone(root, alice, sitter):
     assert alice.run("sudo bananalock system remove").status == 0
-    root.run("sed -i 's/^auth.*pam_deny.so/auth optional pam_warn.so\\n&/' /etc/pam.d/common-auth")
-    root.run("sed -i 's/success=1/success=2/' /etc/pam.d/common-auth; cp /etc/pam.d/common-auth /root/edited")
+    root.run("sed -i 's/^auth.*pam_unix.so/auth optional pam_warn.so\\n&/' /etc/pam.d/common-auth")
+    root.run("cp /etc/pam.d/common-auth /root/edited")
     try:
         sitter.sit("talking")
         assert "edited by hand" in alice.run("sudo bananalock system enroll").text
