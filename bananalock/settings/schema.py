@@ -241,7 +241,7 @@ class Settings:
             Weaker.ANY_CHANGE,
             "Models folder",
             "The folder that holds the extra models, under their publishers' names. "
-            "It may be read-only. Leave it empty to keep them in your own data folder.",
+            "It may be read-only. Leave it empty to use your own data folder, or the Debian package's.",
         ),
     ] = ""
 
