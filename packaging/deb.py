@@ -26,7 +26,10 @@ DEBIAN = ROOT / "packaging/debian"
 BUILD = ROOT / "build/deb"
 SYSTEM_PYTHON = "/usr/bin/python3"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-DEPENDS = ("dbus", "libc6", "libpam-modules", "libpam-runtime", "libpam-systemd", "libstdc++6", "systemd")
+DEPENDS = (
+    "libpam-modules (>= 1.5.2)",  # an older pam_exec would take its option quiet_log for the program to run
+    *("dbus", "libc6", "libpam-runtime", "libpam-systemd", "libstdc++6", "systemd"),
+)
 FILES = {
     "packaging/debian/launcher": paths.LAUNCHER,
     "packaging/debian/pam-helper": paths.HELPER,

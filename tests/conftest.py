@@ -5,6 +5,7 @@ in the test's own process sees the same desktop as a subprocess that is given th
 """
 
 import os
+import signal
 from contextlib import ExitStack
 from unittest import mock
 
@@ -18,6 +19,8 @@ pytest_plugins = ["tests.footage_fixtures"]
 
 def pytest_configure(config):
     """Isolates imports too, and fixtures that outlive a test."""
+    # A shell's background job ignores Ctrl+C, and so would every program that a test starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     stack = ExitStack()
     config.add_cleanup(stack.close)
     stack.enter_context(

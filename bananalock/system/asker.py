@@ -2,6 +2,7 @@
 
 import getopt
 import os
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -35,6 +36,12 @@ def asker(pid: int) -> Asker:
     real_uid = int((process / "status").read_bytes().partition(b"\nUid:")[2].split()[0])
     arguments = os.fsdecode((process / "cmdline").read_bytes()).split("\0")[1:-1]
     return Asker(f"{pid}-{started}", real_uid, group == terminal_group, arguments)
+
+
+def is_interrupted(pid: int) -> bool:
+    """sudo blocks Ctrl+C while PAM runs, so it shows only as a pending signal."""
+    pending = Path("/proc", str(pid), "status").read_bytes().partition(b"\nShdPnd:")[2].split()[0]
+    return bool(int(pending, 16) >> (signal.SIGINT - 1) & 1)
 
 
 def sudo_is_attended(arguments: Sequence[str]) -> bool:

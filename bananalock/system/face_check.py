@@ -77,7 +77,8 @@ def _prompt(
     while clock.now() - started_at < LONGEST_S:
         seen = recogniser.observe(camera.read(recogniser.next_due), Attention.UNLOCK, camera.device)
         if seen and (verdict := prompting.see(clock.now(), seen)):
-            account.save(authenticator.counters)
+            if verdict.accepted or not charged:  # once begun, every refusal stays a failure
+                account.save(authenticator.counters)
             return verdict
         if prompting.begun and not charged:
             account.save(authenticator.counters, unfinished=True)

@@ -13,6 +13,7 @@ class Obstacle(StrEnum):
     INACTIVE = "inactive-session"
     LID_CLOSED = "lid-closed"
     NO_PASSWORD_YET = "no-password-since-boot"
+    PASSWORD_CHANGED = "password-changed"
     NOT_ENROLLED = "not-enrolled"
     NO_ANSWER = "no-answer"
     IN_USE = "in-use"
@@ -33,6 +34,8 @@ WORDS: dict[str, str] = {
     Reason.CANNOT_PROMPT: "the prompts could not be shown",
     Obstacle.LID_CLOSED: "the lid is closed",
     Obstacle.NO_PASSWORD_YET: "the password comes first after a start",
+    Obstacle.PASSWORD_CHANGED: "the password has been changed",
+    Reason.CANCELLED: "cancelled",
     Obstacle.NOT_ENROLLED: "no face is enrolled",
     Obstacle.NO_ANSWER: "the prompt was not followed",
     Obstacle.IN_USE: "another check is under way",

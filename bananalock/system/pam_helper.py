@@ -17,8 +17,8 @@ from pathlib import Path
 
 from bananalock.reasons import Reason
 from bananalock.system import password_notes, paths, user_notice
-from bananalock.system.asker import Asker, asker, sudo_is_attended
-from bananalock.system.obstacles import Obstacle, words_for
+from bananalock.system.asker import Asker, asker, is_interrupted, sudo_is_attended
+from bananalock.system.obstacles import Obstacle, Stopped, words_for
 from bananalock.system.protocol import Answer, ask
 
 SERVICES = {"sudo": "sudo", "sudo-i": "sudo", "polkit-1": "polkit"}
@@ -31,6 +31,8 @@ def _obstacle(account: pwd.struct_passwd, pam: Mapping[str, str], parent: Asker)
     """What only this process can see. The service checks the session."""
     if pam.get("PAM_RHOST"):
         return Obstacle.REMOTE
+    if password_notes.is_outdated(account.pw_uid, account.pw_name):
+        return Obstacle.PASSWORD_CHANGED
     if SERVICES[pam["PAM_SERVICE"]] == "polkit":  # it sets PAM_RUSER to whoever is to authenticate
         return None if parent.real_uid == account.pw_uid else Obstacle.OTHER_ACCOUNT
     if pam.get("PAM_RUSER") != account.pw_name:  # rootpw, targetpw or runaspw
@@ -51,8 +53,14 @@ def _ask_service(account: pwd.struct_passwd, service: str) -> Answer:
     def say(text: str) -> None:
         print(f"BananaLock, for {service}: {text}", flush=True)
 
+    def check_wanted() -> None:
+        if is_interrupted(os.getppid()):
+            raise Stopped(Reason.CANCELLED)
+
     try:
-        answer = ask({"ask": "authenticate", "uid": account.pw_uid}, say, SILENCE_S, LONGEST_S)
+        answer = ask({"ask": "authenticate", "uid": account.pw_uid}, say, SILENCE_S, LONGEST_S, check_wanted)
+    except Stopped as stopped:
+        answer = Answer(False, stopped.reason)
     except OSError as error:
         syslog.syslog(syslog.LOG_WARNING, f"No answer from the service: {error}")
         answer = Answer(False, Obstacle.ERROR)
@@ -88,7 +96,7 @@ def _run(command: str, pam: Mapping[str, str]) -> bool:
     if command == "password-wanted":  # after a face there is none, and pam_unix would log that as critical
         return not pam.get("PAM_RHOST") and not _latest_was(account, asker(os.getppid()), granted=True)
     if command == "password-given":
-        password_notes.write(account.pw_uid)
+        password_notes.write(account.pw_uid, account.pw_name)
         return True
     return False
 

@@ -70,7 +70,13 @@ class Link:
         return message
 
 
-def ask(request: Message, say: Callable[[str], None], silence_s: float, longest_s: float) -> Answer:
+def ask(
+    request: Message,
+    say: Callable[[str], None],
+    silence_s: float,
+    longest_s: float,
+    waiting: Callable[[], None] = lambda: None,
+) -> Answer:
     """Raises OSError, also if the service is silent for `silence_s` or takes `longest_s` in all."""
     deadline = time.monotonic() + longest_s
     with socket.socket(socket.AF_UNIX) as connection:
@@ -79,6 +85,7 @@ def ask(request: Message, say: Callable[[str], None], silence_s: float, longest_
         link = Link(connection)
         link.send(request)
         while True:
+            waiting()
             match link.receive(min(silence_s, deadline - time.monotonic())):
                 case {"granted": bool(granted), "reason": str(reason)}:
                     return Answer(granted, reason)

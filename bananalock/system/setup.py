@@ -8,7 +8,6 @@ import os
 import pwd
 import shutil
 import stat
-import subprocess
 import syslog
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -19,18 +18,16 @@ import pamela
 
 from bananalock.errors import Refused, UserError
 from bananalock.runtime.access_log import Change, Detail
-from bananalock.system import password_notes, paths, user_notice
+from bananalock.system import pam_stack, password_notes, paths, user_notice
 from bananalock.system.obstacles import WORDS
 from bananalock.system.protocol import Answer, Message, ask
 
-PROFILES = ("bananalock", "bananalock-password")
 SOCKET_UNIT = "bananalock-auth.socket"
 PASSWORD_SERVICE = "bananalock"
 """Its stack is pam_unix alone, so no face or fingerprint can answer."""
 SETTINGS = ("match_threshold", "blink_sensitivity", "lip_sensitivity")
 SILENCE_S = 30.0
 LONGEST_S = 60.0
-TOOL_ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND": "noninteractive"}
 
 
 def writable_by_others(files: Iterable[Path]) -> Path | None:
@@ -83,23 +80,18 @@ def enrol(
 ) -> str:
     """Call it after `check_password`. Returns the camera's name."""
     request = {"ask": "enroll", "uid": account.pw_uid, "camera": camera, "settings": dict(settings)}
-    _run("systemctl", "start", SOCKET_UNIT)
+    pam_stack.run_tool("systemctl", "start", SOCKET_UNIT)
     try:
         answer = _ask(request, say)
         if not answer.granted:
             raise UserError(WORDS.get(answer.reason, answer.reason))
     finally:
         if not _enrolled():
-            _run("systemctl", "stop", SOCKET_UNIT)
+            pam_stack.run_tool("systemctl", "stop", SOCKET_UNIT)
     _record(account, Change.ENROLL, Detail.ADMIN_FACE_ADDED)
-    password_notes.write(account.pw_uid)
-    _run("systemctl", "enable", SOCKET_UNIT)
-    _run("pam-auth-update", "--package", "--enable", *PROFILES)
-    if not paths.is_turned_on():
-        raise UserError(
-            "The face is enrolled, but pam-auth-update will not change /etc/pam.d/common-*, which were "
-            f"edited by hand. `sudo pam-auth-update --force --enable {' '.join(PROFILES)}` drops those edits."
-        )
+    password_notes.write(account.pw_uid, account.pw_name)
+    pam_stack.run_tool("systemctl", "enable", SOCKET_UNIT)
+    pam_stack.turn_on()
     return answer.reason
 
 
@@ -111,8 +103,8 @@ def remove(account: pwd.struct_passwd, *, everyone: bool) -> None:
             with suppress(KeyError):  # the account has been deleted
                 _record(pwd.getpwuid(int(folder.name)), Change.REMOVE, Detail.ADMIN_FACE_REMOVED)
     if not _enrolled():
-        _run("pam-auth-update", "--package", "--remove", *PROFILES)
-        _run("systemctl", "disable", "--now", SOCKET_UNIT)
+        pam_stack.run_tool("systemctl", "disable", "--now", SOCKET_UNIT)
+        pam_stack.turn_off()
 
 
 def password_needed(account: pwd.struct_passwd) -> str | None:
@@ -137,11 +129,3 @@ def _record(account: pwd.struct_passwd, event: str, what: str) -> None:
     syslog.openlog("bananalock", syslog.LOG_PID, syslog.LOG_AUTHPRIV)
     syslog.syslog(syslog.LOG_NOTICE, f"{account.pw_name}: {what}")
     user_notice.start(account, event, what)
-
-
-def _run(*command: str) -> None:
-    done = subprocess.run(
-        command, env=TOOL_ENVIRONMENT, stdin=subprocess.DEVNULL, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise UserError(f"`{' '.join(command)}` failed: {' '.join(done.stderr.split())}")

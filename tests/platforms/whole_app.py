@@ -12,7 +12,7 @@ from tests.platforms.fake_macos import MacOS
 from tests.platforms.fake_windows import Windows
 
 OWN_MODULES = {
-    "linux": ("desktop.linux", "lockscreen.grab_x11", "open_watcher_main"),
+    "linux": ("desktop.linux", "lockscreen.grab_x11", "open_watcher_main", "system.", "cli.system"),
     "win32": ("windows_", "desktop.windows", "control.loopback"),
     "darwin": ("macos",),
 }

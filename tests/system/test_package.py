@@ -56,9 +56,31 @@ def test_removing_the_last_face_leaves_pam_as_it_was(root, alice):
     assert plain_sudo_works(alice) and not status(alice)["enrolled"]
 
 
-def test_a_stack_that_was_edited_by_hand_is_left_alone(root, alice, sitter):
+EDITS = {
+    "in a block": "sed -i 's/^auth.*pam_unix.so/auth optional pam_warn.so\\n&/' /etc/pam.d/common-auth",
+    "jumped over": r"""perl -pi -e 's/^auth.*pam_deny.so/auth optional pam_warn.so\n$&/;
+        s/success=(\d)/"success=" . ($1 + 1)/e' /etc/pam.d/common-auth""",
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_removal_after_an_edit_by_hand_says_so_and_the_password_works(root, alice, edit):
+    root.run("cp /etc/pam.d/common-auth /root/unedited")
+    root.run(EDITS[edit].replace("^auth.*pam_unix.so", "^auth.*pam_succeed_if.so"))
+    root.run("cp /etc/pam.d/common-auth /root/edited")
+    try:
+        assert "edited by hand" in alice.run("sudo bananalock system remove").text
+        root.run("cmp /root/edited /etc/pam.d/common-auth")
+        assert plain_sudo_works(alice)
+    finally:
+        root.run("cp /root/unedited /etc/pam.d/common-auth")
+        root.run("/usr/lib/bananalock/bin/python -I -m bananalock.system.pam_stack off")
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_stack_that_was_edited_by_hand_is_left_alone(root, alice, sitter, edit):
     assert alice.run("sudo bananalock system remove").status == 0
-    root.run("sed -i 's/^auth.*pam_unix.so/auth optional pam_warn.so\\n&/' /etc/pam.d/common-auth")
+    root.run(EDITS[edit])
     root.run("cp /etc/pam.d/common-auth /root/edited")
     try:
         sitter.sit("talking")

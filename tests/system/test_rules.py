@@ -74,7 +74,9 @@ def test_the_prompts_end_soon_unless_they_are_followed():
 def test_each_password_forgives_failures_once_and_lasts_two_days(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "STATE", tmp_path)
     monkeypatch.setattr(paths, "RUNTIME", tmp_path)
+    monkeypatch.setattr(password_notes, "SHADOW", shadow := tmp_path / "shadow")
     account = Account(os.getuid())
+    shadow.write_text(f"{account.name}:hash:1::::::\n")
     account.home.data.mkdir()
 
     def needed():
@@ -83,15 +85,18 @@ def test_each_password_forgives_failures_once_and_lasts_two_days(tmp_path, monke
         return stopped.value.reason
 
     assert needed() is Obstacle.NO_PASSWORD_YET
-    password_notes.write(account.uid)
+    password_notes.write(account.uid, account.name)
     for _ in range(MAX_FAILURES):
         account.save(account.counters(), unfinished=True)
     assert needed() is Reason.TOO_MANY_ATTEMPTS
-    password_notes.write(account.uid)
+    password_notes.write(account.uid, account.name)
     assert account.counters().failures == 0
     later = clock.now() + PASSWORD_EVERY_S
     monkeypatch.setattr(clock, "now", lambda: later)
     assert needed() is Reason.PASSWORD_DUE
+    assert not password_notes.is_outdated(account.uid, account.name)
+    shadow.write_text(f"{account.name}:!hash:1::::::\n")
+    assert password_notes.is_outdated(account.uid, account.name)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="both ends must be root")

@@ -139,6 +139,24 @@ def test_the_password_comes_first_after_a_boot(root, alice, sitter, log_in, with
     assert with_face(automatic).by_face
 
 
+def test_a_locked_password_stops_the_face(root, alice):
+    root.run("passwd -l alice")
+    try:
+        assert not alice.run(SUDO).is_root
+        assert journal(root)[-1].endswith("refused (password-changed)")
+    finally:
+        root.run("passwd -u alice")
+
+
+def test_ctrl_c_ends_the_check(root, alice, sitter):
+    def interrupt(step):
+        alice.child.sendintr()
+        sitter.make(step)
+
+    assert not alice.run(f"sh -c 'trap : INT; {SUDO}'", interrupt).is_root
+    assert journal(root)[-1].endswith("refused (cancelled)")
+
+
 def test_a_face_does_not_count_as_the_password(root, alice, with_face):
     noted = "cat /run/bananalock/password-$(id -u alice)"
     before = root.run(noted)
