@@ -13,4 +13,4 @@ if __name__ == "__main__":
     PACKAGE.unlink(missing_ok=True)
     PACKAGE.symlink_to(built.strip())
     depends = subprocess.check_output(["dpkg-deb", "--field", PACKAGE, "Depends"], text=True)
-    make_base(depends.replace(",", " ").split())
+    make_base([dependency.split()[0] for dependency in depends.split(",")])
