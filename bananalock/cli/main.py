@@ -61,7 +61,8 @@ def _run(options: Options, given: Namespace) -> int:
     import logging  # not for --help
 
     log = logging.getLogger(__name__)
-    log.debug("Running %s, with --set for %s", given.run, list(options.overrides))
+    if given.run != "windows:app":  # it logs its own start, once it has loaded Qt
+        log.debug("Running %s, with --set for %s", given.run, list(options.overrides))
     module, _, function = given.run.partition(":")
     try:
         status = getattr(importlib.import_module(f"bananalock.cli.{module}"), function)(options, given)

@@ -42,8 +42,8 @@ def app(options: Options, given: Namespace) -> int:
     from bananalock.ui.launch import run_app
 
     log = logging.getLogger(__name__)
-    log.info("Starting %s --set %s, --camera %s", system_line(), list(options.overrides), options.camera)
-    status = run_app(options)
+    words = "Starting %s --set %s, --camera %s"
+    status = run_app(options, lambda: log.info(words, system_line(), list(options.overrides), options.camera))
     log.info("Ended with status %d", status)
     return status
 

@@ -3,7 +3,6 @@
 A call's constant text is trusted and its arguments are redacted, so never log an f-string.
 """
 
-import importlib
 import logging
 import os
 import queue
@@ -34,8 +33,6 @@ log = logging.getLogger(APP_NAME)
 @contextmanager
 def recording(options: Options, *, verbose: bool) -> Iterator[None]:
     """Log INFO and above meanwhile. `verbose` adds DEBUG, and copies it all to standard error."""
-    # Now, since PySide6 aborts if the writer's thread imports it while Qt is loading.
-    importlib.import_module("filelock")
     writer = _Writer(options.home, echo=verbose)
     writer.setFormatter(_Formatter(Redactor(options)))
     with ExitStack() as stack:
@@ -136,9 +133,10 @@ class _Writer(logging.Handler):
         self._home, self._echo = home, echo
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="diagnostics", daemon=True)
-        self._thread.start()
 
     def emit(self, record: logging.LogRecord) -> None:
+        if self._thread.ident is None:  # not sooner, since the app loads Qt before any thread starts
+            self._thread.start()
         if self._inbox.qsize() < MAX_WAITING_RECORDS:
             try:
                 self._inbox.put(self.format(record))
@@ -147,7 +145,8 @@ class _Writer(logging.Handler):
 
     def close(self) -> None:
         self._inbox.put(None)
-        self._thread.join(LAST_WRITES_WAIT_S)
+        if self._thread.is_alive():
+            self._thread.join(LAST_WRITES_WAIT_S)
         super().close()
 
     def _run(self) -> None:

@@ -13,7 +13,7 @@ from bananalock.runtime.watchdog_client import WatchdogClient
 from bananalock.ui.libraries import check_qt
 
 
-def run_app(options: Options) -> int:
+def run_app(options: Options, qt_loaded: Callable[[], None]) -> int:
     from bananalock.runtime.service import Service
 
     check_qt()
@@ -26,6 +26,7 @@ def run_app(options: Options) -> int:
         from bananalock.ui.tray.app import TrayApp
 
         qt = application.create()
+        qt_loaded()
         stack.enter_context(application.ending_on_signals())
         # Commands wait for this, so that none is answered before the windows are listening.
         answer: Future[Callable[[channel.Message], channel.Message]] = Future()
