@@ -27,7 +27,7 @@ class LockTracker:
         """The holder that was lost, until the screen is known to be locked or open."""
         self._last_report: LockerReport | None = None
         """None before `start` and after `stop`."""
-        self._unlocking = False
+        self._unlocking = self._one_unlocked = False
 
     def add(self, locker: Locker) -> None:
         locker.watch(lambda _: self._update(locker))
@@ -67,16 +67,18 @@ class LockTracker:
             holders, lost = self.holders, self._lost
         if lost:
             raise DesktopError(f"{lost.name} has gone or does not answer. Type your password.")
+        self._unlocking = True
         try:
             for holder in holders:
                 try:
                     holder.unlock()
                 except DesktopError:
-                    if not (self._unlocking and self._last_report in OPEN_REPORTS):
+                    if not (self._one_unlocked and self._last_report in OPEN_REPORTS):
                         raise
-                self._unlocking = True
+                self._one_unlocked = True
         finally:
-            self._unlocking = False
+            with self._mutex:
+                self._unlocking = self._one_unlocked = False
 
     def _update(self, locker: Locker) -> None:
         with self._mutex:
@@ -112,8 +114,10 @@ class LockTracker:
             self._mutex.wait_for(lambda: len(self.holders) > 1, HAND_OVER_SEEN_WITHIN_S)
         self.holders = tuple(holder for holder in self.holders if holder is not locker)
         if self.holders:
+            # Now, since the next holder's watcher may report before this one's `unlock` has returned.
+            self._one_unlocked |= self._unlocking and report is LockerReport.UNLOCKED
             return
-        if self._unlocking and locker.fault is None:
+        if self._one_unlocked and locker.fault is None:
             # Two lockers can watch one process, as xss-lock and i3lock do. Unlocking the first ended both.
             report = LockerReport.UNLOCKED
         self._lost = locker if report is LockerReport.LOST else None

@@ -188,6 +188,8 @@ def test_verbose_survives_a_crash(mate_screensaver, start):
     app.watchdog()
     os.kill(app.pid, signal.SIGKILL)
     app.is_restarted()
+    app.reaches("password-needed")
+    lab.unlock_mate(mate_screensaver)
     lab.wait_until(
         lambda: f" {app.pid} DEBUG " in app.home.diagnostics.read_text(), "detail from the new app"
     )
