@@ -158,7 +158,7 @@ def test_xss_lock_locks_unlocks_and_takes_the_password(system, watched):
         reports(seen, LOCKED, UNLOCKED)
 
 
-def test_one_process_that_two_lockers_watch_needs_one_unlock(system, installed, chained):
+def test_one_process_that_two_lockers_watch_needs_one_unlock(system, installed, chained, monkeypatch):
     with xss_lock(system) as daemon:
         installed("i3lock")
         chain, seen = chained()
@@ -167,6 +167,14 @@ def test_one_process_that_two_lockers_watch_needs_one_unlock(system, installed, 
         lab.wait_until(lambda: chain.healthy)
         lab.wait_until(lambda: system.ask("LockSession", "s", system.session) or seen[1:], "xss-lock to lock")
         lab.wait_until(lambda: len(chain._tracker.holders) == 2 and keyboard_is_grabbed())
+        tracker = chain._tracker
+        first, _ = tracker.holders = tuple(sorted(tracker.holders, key=lambda one: one.name == "i3lock"))
+
+        def return_late(unlock=first.unlock):
+            unlock()
+            lab.wait_until(lambda: not tracker.holders, "the other watcher to notice")
+
+        monkeypatch.setattr(first, "unlock", return_late)
         chain.unlock()
         assert seen == [LockerReport.UNLOCKED, LockerReport.LOCKED, LockerReport.UNLOCKED]
 
