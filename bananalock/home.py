@@ -75,6 +75,17 @@ class Home:
         return self.data / "diagnostic.log"
 
 
+Stamp = tuple[int, int, int] | None
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
 def read_bounded(path: Path, limit_bytes: int) -> bytes | None:
     """The content of `path`, or None if there is no such file."""
     try:

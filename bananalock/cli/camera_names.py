@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from bananalock.camera.device import Device, hardware_of
+from bananalock.camera.device import Device, hardware_of, same_camera
 from bananalock.errors import UserError
 from bananalock.home import Home
 from bananalock.runtime import known_cameras
@@ -25,7 +25,7 @@ class CameraNames:
 
     def device_of(self, camera_id: str) -> Device | None:
         """None if it is not connected."""
-        return next((one for one in self.connected if hardware_of(one.id) == hardware_of(camera_id)), None)
+        return next((one for one in self.connected if same_camera(camera_id, one)), None)
 
     def name_of(self, camera_id: str) -> str:
         """Lists the cameras only if it must, since that makes a running app let go of its own."""

@@ -64,7 +64,7 @@ class Scan:
         return True
 
 
-def _smallest(picture: Picture, share: float) -> float:
+def smallest_face_px(picture: Picture, share: float) -> float:
     return max(SMALLEST_FACE_PX, picture.side_px * share)
 
 
@@ -125,7 +125,7 @@ class FaceFinder:
         if picture.t - self._quick.at > ARRIVAL_S:
             self._arrival_until = picture.t + ARRIVAL_S
         arriving = picture.t < self._arrival_until and not self._in_view
-        smallest, found = _smallest(picture, SEATED_SHARE), []
+        smallest, found = smallest_face_px(picture, SEATED_SHARE), []
         if self._quick.take(picture, ARRIVAL_SCAN_EVERY_S if arriving else SCAN_EVERY_S):
             cheap = any_pose_is_cheap()
             found = scan_any_pose(picture.bgr, smallest) if cheap else scan_frontal(picture.grey, smallest)
@@ -145,14 +145,14 @@ class FaceFinder:
         if not self._distant.take(picture, every_s, known):
             return []
         if any_pose_is_cheap():
-            return scan_any_pose(picture.bgr, _smallest(picture, SEATED_SHARE))
-        return scan_frontal(picture.grey, _smallest(picture, DISTANT_SHARE))
+            return scan_any_pose(picture.bgr, smallest_face_px(picture, SEATED_SHARE))
+        return scan_frontal(picture.grey, smallest_face_px(picture, DISTANT_SHARE))
 
 
 def faces_in_photo(bgr: Pixels) -> tuple[Picture, list[Face]]:
     """Largest first."""
     picture = Picture(Frame(0.0, bgr), min(bgr.shape[:2]))
-    smallest = _smallest(picture, max(PHOTO_SHARE, min(SEATED_SHARE, PHOTO_FACE_PX / picture.side_px)))
+    smallest = smallest_face_px(picture, max(PHOTO_SHARE, min(SEATED_SHARE, PHOTO_FACE_PX / picture.side_px)))
     found = distinct(scan_frontal(picture.grey, smallest) or scan_any_pose(picture.bgr, smallest))
     faces = Tracker().update(0.0, picture.grey, picture.bgr, found)
     return picture, sorted(faces, key=lambda face: -face.shape.box.size)

@@ -8,7 +8,7 @@ import numpy as np
 
 from bananalock.camera.frames import Frame, Pixels
 from bananalock.models.detection import SAME_FACE_WIDTHS, scan_any_pose, scan_frontal
-from bananalock.perception.finder import DISTANT_SHARE, SMALLEST_FACE_PX, Scan
+from bananalock.perception.finder import DISTANT_SHARE, Scan, smallest_face_px
 from bananalock.perception.picture import Picture
 
 ROTATE_CODES = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -50,7 +50,7 @@ class RotationSearch:
         return turned(frame, self.rotation)
 
     def _probe(self, picture: Picture) -> None:
-        smallest = max(SMALLEST_FACE_PX, picture.side_px * DISTANT_SHARE)
+        smallest = smallest_face_px(picture, DISTANT_SHARE)
         hits = {}
         for rotation in sorted(ROTATIONS, key=lambda rotation: rotation != self.rotation):
             if found := scan_frontal(_turned(picture.grey, rotation), smallest):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
-from bananalock.home import Home, exclusive, read_bounded, remove, write_private
+from bananalock.home import Home, exclusive, read_bounded, remove, stamp_of, write_private
 
 KEPT_BYTES = 256 * 1024
 """About 2,500 entries. Small enough to rewrite whole, which makes every addition atomic."""
@@ -84,10 +84,10 @@ class AccessLog:
         """Every entry, and then each new one. Never ends."""
         lines: list[bytes] = []
         while True:
-            stamp = self._stamp()
+            stamp = stamp_of(self._path)
             earlier, lines = lines, self._content().splitlines()
             yield from filter(None, map(_entry, _added(earlier, lines)))
-            while self._stamp() == stamp:
+            while stamp_of(self._path) == stamp:
                 time.sleep(FOLLOW_EVERY_S)
 
     def clear(self) -> None:
@@ -96,12 +96,6 @@ class AccessLog:
 
     def _content(self) -> bytes:
         return read_bounded(self._path, MAX_FILE_BYTES) or b""
-
-    def _stamp(self) -> tuple[int, int, int] | None:
-        with suppress(OSError):
-            status = self._path.stat()
-            return status.st_ino, status.st_mtime_ns, status.st_size
-        return None
 
 
 def _added(earlier: list[bytes], now: list[bytes]) -> list[bytes]:

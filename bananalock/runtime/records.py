@@ -13,10 +13,10 @@ from bananalock.auth.learning import with_learned
 from bananalock.auth.people import Person
 from bananalock.camera.device import Device
 from bananalock.errors import UserError
-from bananalock.home import Home
+from bananalock.home import Home, Stamp, stamp_of
 from bananalock.runtime import known_cameras
 from bananalock.runtime.access_log import AccessLog
-from bananalock.runtime.stored import Stamp, Stored, stamp_of
+from bananalock.runtime.stored import Stored
 from bananalock.session.events import Act, Decision
 
 UNLOGGED = frozenset(

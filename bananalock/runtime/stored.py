@@ -2,27 +2,16 @@
 
 import time
 from collections.abc import Mapping
-from pathlib import Path
 
 from bananalock.auth.learning import without_expired
 from bananalock.auth.people import Person
 from bananalock.auth.store.file import Store
 from bananalock.errors import UserError
-from bananalock.home import Home
+from bananalock.home import Home, Stamp, stamp_of
 from bananalock.models.extra import files
 from bananalock.runtime import redaction
 from bananalock.settings import file
 from bananalock.settings.schema import changed, strictest
-
-Stamp = tuple[int, int, int] | None
-
-
-def stamp_of(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 class Stored:
