@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from PySide6.QtCore import QSocketNotifier
 from PySide6.QtWidgets import QWidget
 from Xlib import X, error
-from Xlib.display import Display
 
+from bananalock.desktop.linux import x11
 from bananalock.lockscreen.grab import Grab
 
 
 class X11Grab(Grab):
     def __init__(self, on_change: Callable[[], None]) -> None:
-        self._display: Any = Display()
+        self._display = x11.connect()
         self._root = self._display.screen().root
         # Black behind everything, so that a new monitor shows nothing while Qt is finding out about it.
         self._backdrop = self._root.create_window(

@@ -6,9 +6,10 @@ from contextlib import closing
 import pytest
 from Xlib import X
 from Xlib.display import Display
-from Xlib.ext import screensaver
+from Xlib.ext import res, screensaver
 
 from bananalock.desktop.detect import KeepAwake, find_announcer, find_idleness, find_session
+from bananalock.desktop.linux import x11
 from bananalock.desktop.linux.notify import notify
 from bananalock.desktop.linux.wake import wake_display
 from tests import lab
@@ -23,6 +24,19 @@ def display(xvfb):
 
 def is_blank(display):
     return display.screen().root.screensaver_query_info().state == screensaver.StateOn
+
+
+def test_a_program_that_leaves_while_suspensions_are_listed_is_passed_over(xvfb, monkeypatch):
+    leaver, list_clients = Display(), res.query_client_ids
+
+    def list_then_leave(display, specs):
+        clients = list_clients(display, specs)
+        leaver.close()
+        lab.wait_until(lambda: len(list_clients(display, specs).ids) < len(clients.ids))
+        return clients
+
+    monkeypatch.setattr(res, "query_client_ids", list_then_leave)
+    assert not x11.suspended_by_another_program()
 
 
 def test_notices_keys(xvfb, closed):

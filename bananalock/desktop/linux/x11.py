@@ -31,11 +31,19 @@ def in_use() -> bool:
     return bool(os.environ.get("DISPLAY")) and not os.environ.get("WAYLAND_DISPLAY")
 
 
+def connect() -> Any:
+    display: Any = Display()
+    # python-xlib 0.33 registers RandR's and Damage's errors under the codes of BadRequest and BadValue,
+    # with classes that its own parser cannot build.
+    display.display.error_classes = dict(error.xerror_class)
+    return display
+
+
 @contextmanager
 def _display(*extensions: str) -> Iterator[Any]:
     """Calls have no deadline, so they belong on a thread that nothing waits for."""
     try:
-        display = Display()
+        display = connect()
         try:
             if missing := [name for name in extensions if not display.has_extension(name)]:
                 raise DesktopError(f"The X server lacks {missing[0]}.")
@@ -117,14 +125,14 @@ def refuses_us() -> bool:
     """Whether the server turns down our connection. False if it does not answer in time."""
     refused = threading.Event()
 
-    def connect() -> None:
+    def greet() -> None:
         try:
             with _display():
                 pass
         except (DesktopError, OSError):
             refused.set()
 
-    thread = threading.Thread(target=connect, daemon=True)
+    thread = threading.Thread(target=greet, daemon=True)
     thread.start()
     thread.join(GREETING_TIMEOUT_S)
     return refused.is_set()
