@@ -1,10 +1,14 @@
 """A camera that has been found."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 INFRARED_NAME = re.compile(r"\b(IR|infrared)\b", re.IGNORECASE)
-VIRTUAL = "virtual:"
+VIRTUAL, PIPEWIRE = "virtual:", "pipewire:"
+ID_PREFIXES = ("usb:", "builtin:", VIRTUAL, PIPEWIRE)
+CAMERA_ID = re.compile(rf"\b(?:{'|'.join(ID_PREFIXES)})[^\s,]*[^\s,.)]")
+"""Finds an id within a sentence."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,15 @@ class Device:
     """The device node; on Windows and macOS, the camera's number. Valid until it is unplugged."""
     infrared: bool
 
+    @property
+    def virtual(self) -> bool:
+        return self.id.startswith(VIRTUAL)
+
+    @property
+    def ordinary(self) -> bool:
+        """A real colour camera. Only these are suggested for enrolment."""
+        return not (self.virtual or self.infrared)
+
 
 def hardware_of(camera_id: str) -> str:
     """The id without its port."""
@@ -24,3 +37,13 @@ def hardware_of(camera_id: str) -> str:
 def same_camera(stored_id: str, device: Device) -> bool:
     """Whether `device` is that camera, on any port. Only a serial number tells two of one model apart."""
     return hardware_of(stored_id) == hardware_of(device.id)
+
+
+def device_with_id(camera_id: str, devices: Iterable[Device]) -> Device | None:
+    """The camera with exactly that id, or else the same camera on another port."""
+    same = [device for device in devices if same_camera(camera_id, device)]
+    return min(same, key=lambda device: device.id != camera_id, default=None)
+
+
+def same_name(typed: str, name: str) -> bool:
+    return typed.strip().casefold() == name.casefold()

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from bananalock.camera import pipewire, v4l2
-from bananalock.camera.device import INFRARED_NAME, VIRTUAL, Device, same_camera
+from bananalock.camera.device import ID_PREFIXES, INFRARED_NAME, VIRTUAL, Device, device_with_id, same_name
 from bananalock.camera.frames import CameraMissing
 
 if sys.platform == "win32":
@@ -23,7 +23,6 @@ __all__ = ["Device", "find_device", "list_devices", "plugged_nodes"]
 
 SYSFS = Path("/sys/class/video4linux")
 DEV = Path("/dev")
-ID_PREFIXES = ("usb:", "builtin:", VIRTUAL, pipewire.PIPEWIRE)
 GREY_FORMATS = frozenset({"GREY", "Y10 ", "Y12 ", "Y16 "})
 DEPTH_FORMATS = frozenset({"Z16 ", "INZI"})
 
@@ -41,7 +40,7 @@ def list_devices(sources: Sequence[pipewire.PipeWireSource] | None = None) -> li
         devices = filter(None, [*map(_device, entries), *offered])
     else:
         devices = system.cameras()
-    return sorted(devices, key=lambda device: (device.id.startswith(VIRTUAL), device.infrared))
+    return sorted(devices, key=lambda device: (device.virtual, device.infrared))
 
 
 def plugged_nodes() -> dict[Path, object]:
@@ -61,15 +60,16 @@ def find_device(wanted: str, among: Sequence[Device] | None = None) -> Device:
         # The raw stages of a MIPI camera are video nodes, and none of them is a camera.
         mipi = " A built-in camera may need PipeWire's libcamera plugin." if plugged_nodes() else ""
         raise CameraMissing(f"No camera was found. Plug one in, or check its privacy switch.{mipi}")
-    matches = [one for one in devices if not wanted or same_camera(wanted, one) or _is_at(wanted, one)]
+    found = device_with_id(wanted, devices) if wanted else devices[0]
     is_id = wanted.startswith(ID_PREFIXES)
-    if not matches and not is_id:  # a virtual camera may have an id for its name
-        matches = [one for one in devices if one.name.casefold() == wanted.casefold()]
-    if not matches:
+    found = found or next((one for one in devices if _is_at(wanted, one)), None)
+    if not found and not is_id:  # a virtual camera may have an id for its name
+        found = next((one for one in devices if same_name(wanted, one.name)), None)
+    if not found:
         camera = "The chosen camera" if is_id else f"The camera {wanted}"
         connected = ", ".join(f"{device.name} ({device.path})" for device in devices)
         raise CameraMissing(f"{camera} is not connected. Plug it in, or choose from: {connected}.")
-    return next((device for device in matches if device.id == wanted), matches[0])
+    return found
 
 
 def _is_at(place: str, device: Device) -> bool:

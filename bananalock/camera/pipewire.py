@@ -15,9 +15,8 @@ from typing import Any
 from urllib.parse import quote
 
 from bananalock import clock
-from bananalock.camera.device import VIRTUAL, Device
+from bananalock.camera.device import PIPEWIRE, VIRTUAL, Device
 
-PIPEWIRE = "pipewire:"
 """Begins the id and the path of a camera that only PipeWire offers."""
 DUMP = ("pw-dump", "--no-colors")
 ENDS_WITH_US = ("setpriv", "--pdeathsig", "KILL")

@@ -2,11 +2,10 @@
 
 from functools import cached_property
 
-from bananalock.camera.device import Device, hardware_of, same_camera
+from bananalock.camera.device import CAMERA_ID, Device, device_with_id, hardware_of, same_name
 from bananalock.errors import UserError
 from bananalock.home import Home
 from bananalock.runtime import known_cameras
-from bananalock.runtime.redaction import CAMERA_ID
 
 
 class CameraNames:
@@ -25,7 +24,7 @@ class CameraNames:
 
     def device_of(self, camera_id: str) -> Device | None:
         """None if it is not connected."""
-        return next((one for one in self.connected if same_camera(camera_id, one)), None)
+        return device_with_id(camera_id, self.connected)
 
     def name_of(self, camera_id: str) -> str:
         """Lists the cameras only if it must, since that makes a running app let go of its own."""
@@ -38,10 +37,9 @@ class CameraNames:
 
     def id_of(self, name: str) -> str | None:
         """Of a camera that is connected, or else of one that has been. Raises UserError if two share it."""
-        wanted = name.strip().casefold()
-        ids = [one.id for one in self.connected if one.name.casefold() == wanted and not one.infrared]
-        ids = ids or [one.id for one in self.connected if one.name.casefold() == wanted]
-        ids = ids or [key for key, (its_name, _) in self.known.items() if its_name.casefold() == wanted]
+        named = [one for one in self.connected if same_name(name, one.name)]
+        ids = [one.id for one in named if not one.infrared] or [one.id for one in named]
+        ids = ids or [key for key, (its_name, _) in self.known.items() if same_name(name, its_name)]
         if len(ids) > 1:
             raise UserError(
                 f"{len(ids)} cameras are called {name}. Give an id from `bananalock cameras --json`."

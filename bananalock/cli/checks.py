@@ -8,7 +8,7 @@ from functools import cached_property
 from bananalock.auth.people import Person, Role
 from bananalock.auth.store import system_keyring
 from bananalock.auth.store.file import Store
-from bananalock.camera.device import VIRTUAL, same_camera
+from bananalock.camera.device import same_camera
 from bananalock.cli.app_client import with_camera
 from bananalock.cli.camera_names import CameraNames
 from bananalock.cpu import check_cpu
@@ -134,8 +134,7 @@ class Checks:
                 f"camera. Missing: {missing}. `bananalock cameras` says who. {remedy}"
             )
         used = [one for one in names.connected if any(same_camera(camera, one) for camera in cameras)]
-        ordinary = [one for one in names.connected if not (one.infrared or one.id.startswith(VIRTUAL))]
-        if unused := [one.name for one in ordinary if one not in used]:
+        if unused := [one.name for one in names.connected if one.ordinary and one not in used]:
             raise Remark(f"Nobody has a look on {', '.join(unused)}, so no face unlocks there. {remedy}")
         return f"Enrolled on {', '.join(one.name for one in used)}."
 

@@ -37,8 +37,8 @@ def _camera(source: str | None, home: Home) -> str | Path | None:
     if source.isdecimal() or source.startswith("/dev/video") or (exists and path.is_char_device()):
         return source
     if not exists:
+        from bananalock.camera.device import CAMERA_ID
         from bananalock.cli.camera_names import CameraNames
-        from bananalock.runtime.redaction import CAMERA_ID
 
         if camera_id := source if CAMERA_ID.match(source) else CameraNames(home).id_of(source):
             return camera_id
@@ -74,7 +74,6 @@ def _run(options: Options, given: Namespace) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # our arrays are tiny, and idle pool threads spin
-    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # or opening takes Windows seconds
     given = parser().parse_args(arguments)
     try:
         home = Home.at(given.home)

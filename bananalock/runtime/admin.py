@@ -13,6 +13,7 @@ from bananalock.auth.enrolment import with_person
 from bananalock.auth.learning import without_learned
 from bananalock.auth.people import Person, Role, Template
 from bananalock.auth.store.file import Store, checked_name
+from bananalock.camera.device import CAMERA_ID
 from bananalock.camera.devices import list_devices
 from bananalock.desktop.detect import notify
 from bananalock.errors import UserError
@@ -21,7 +22,6 @@ from bananalock.perception.steps import Calibration, Step, checked_gesture
 from bananalock.runtime import diagnostics, known_cameras
 from bananalock.runtime.access_log import AccessLog, Change, Detail
 from bananalock.runtime.options import Options
-from bananalock.runtime.redaction import CAMERA_ID
 from bananalock.session.pauses import ENROLMENT_S
 from bananalock.settings import file
 from bananalock.settings.schema import (

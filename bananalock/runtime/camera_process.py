@@ -12,6 +12,7 @@ from typing import BinaryIO
 from bananalock import clock
 from bananalock.camera import open_watcher, pipewire
 from bananalock.camera.connected import ConnectedCameras
+from bananalock.camera.device import PIPEWIRE
 from bananalock.camera.devices import Device, find_device
 from bananalock.camera.frames import CameraBusy, CameraError, CameraMissing, Source
 from bananalock.camera.live import Interrupted, LiveCamera
@@ -155,7 +156,7 @@ class CameraProcess:
         return live
 
     def _open_device(self, device: Device) -> LiveCamera:
-        if not device.path.startswith(pipewire.PIPEWIRE):
+        if not device.path.startswith(PIPEWIRE):
             self._watcher.watch(device.path)
             try:
                 if self._must_yield():  # a program lists the cameras just before it starts a call

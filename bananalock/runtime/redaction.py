@@ -11,11 +11,10 @@ from enum import Enum
 from numbers import Integral, Real
 from pathlib import Path
 
-from bananalock.camera.device import Device
+from bananalock.camera.device import CAMERA_ID, Device
 from bananalock.errors import UserError
 from bananalock.runtime.options import Options
 
-CAMERA_ID = re.compile(r"\b(?:usb|builtin|virtual|pipewire):[^\s,]*[^\s,.)]")
 PATH = re.compile(
     r"""(?<![\w>:/.~])
     (?: ~(?=[/\\][^.]) | [A-Za-z]:\\ | \\\\ | /(?=\w)(?!(?:bin|dev|etc|lib|proc|sys|usr)/) )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from bananalock.auth.people import Person
-from bananalock.camera.device import VIRTUAL, Device, same_camera
+from bananalock.camera.device import Device, device_with_id, same_camera
 from bananalock.perception.measurements import MatchLevel, Observation, SeatState, Sighting
 from bananalock.session.events import CameraOpened
 from bananalock.session.opening_times import SHORTEST_OPENING_S, OpeningTimes
@@ -188,11 +188,10 @@ class CameraChoice:
         return usual or self._enrolled[:1] or [""]
 
     def _unenrolled(self) -> list[Device]:
-        real = (one for one in self._connected if not (one.infrared or one.id.startswith(VIRTUAL)))
+        real = (one for one in self._connected if one.ordinary)
         return [device for device in real if not any(same_camera(known, device) for known in self._enrolled)]
 
     def _device(self, wanted: str) -> Device | None:
         """A setting may also name a camera by its node or number, which only opening it resolves."""
-        same = [device for device in self._connected if not wanted or same_camera(wanted, device)]
-        exact = [device for device in same if device.id == wanted]
-        return next(iter(exact or same), self._opened.get(wanted))
+        found = device_with_id(wanted, self._connected) if wanted else next(iter(self._connected), None)
+        return found or self._opened.get(wanted)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import cv2
 import pytest
 
+from bananalock.camera.device import same_camera
 from tests.platforms.fake_macos import camera
 from tests.platforms.fake_windows import CONSENT
 
@@ -48,7 +49,7 @@ def test_windows_cameras_are_known_by_hardware_and_not_by_name(windows, opened):
     ]
     real, infrared, virtual, _ = devices.list_devices()
     assert [one.path for one in (real, infrared, virtual)] == ["2", "1", "0"] and infrared.infrared
-    assert real.name == "Desk camera" and not devices.same_camera(real.id, virtual)
+    assert real.name == "Desk camera" and not same_camera(real.id, virtual)
     assert devices.find_device("1") == infrared
     windows.cameras = [
         ("Other", link("vid_1&pid_2", "1")),
@@ -107,7 +108,7 @@ def test_macos_cameras_are_numbered_as_opencv_does(macos, opened):
     devices = macos.load("camera.devices")
     usb, builtin, virtual = devices.list_devices()
     assert [(one.name, one.path) for one in (usb, builtin)] == [("Camcorder", "1"), ("FaceTime HD", "2")]
-    assert not devices.same_camera(builtin.id, virtual)
+    assert not same_camera(builtin.id, virtual)
     assert failure(macos, builtin.id) == "CameraError" and opened == [(2, cv2.CAP_AVFOUNDATION)]
 
 
