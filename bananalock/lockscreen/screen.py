@@ -148,7 +148,7 @@ class LockScreen(QObject):
             if right:
                 self._exit(ScreenMessage.UNLOCKED)
             _tell_app(ScreenMessage.WRONG_PASSWORD)
-            self._main_window.show_error(self.tr("That is not the password."))
+            self._main_window.show_error(self.tr("Wrong password. Try again."))
 
         in_background(self, partial(is_right, password), checked, self._failed_to_check)
 

@@ -14,18 +14,18 @@ translate = QCoreApplication.translate
 def scene_words(scene: Scene, *, dark: bool) -> tuple[str, str]:
     reason = f"{why(Reason(scene.reason))}." if scene.reason else ""
     if scene.prompt:
-        return step_words(Step(scene.prompt)), translate("Lock", "Hold it for half a second, then let go.")
+        return step_words(Step(scene.prompt)), translate("Lock", "Hold it for half a second, then relax.")
     if dark and scene.cue is Cue.LOOKING:
         return translate("Lock", "Too dark to see you"), translate("Lock", "Turn on a light.")
     return {
         Cue.PASSWORD: (translate("Lock", "Password needed"), reason),
         Cue.ASLEEP: (
-            translate("Lock", "The camera is resting"),
-            translate("Lock", "Touch a key to wake it."),
+            translate("Lock", "The camera is off"),
+            translate("Lock", "Press any key to turn it on."),
         ),
         Cue.NO_CAMERA: (
             translate("Lock", "No picture from the camera"),
-            translate("Lock", "Use your password."),
+            translate("Lock", "Unlock with your password."),
         ),
         Cue.LOOKING: (translate("Lock", "Looking for you"), translate("Lock", "Face the camera.")),
         Cue.GESTURE: (
@@ -34,7 +34,7 @@ def scene_words(scene: Scene, *, dark: bool) -> tuple[str, str]:
         ),
         Cue.HANDS_FREE: (
             translate("Lock", "Blink and say a few words"),
-            translate("Lock", "If you locked it yourself, step away first."),
+            translate("Lock", "If you locked the screen yourself, step out of view first."),
         ),
         Cue.CHALLENGE: (
             translate("Lock", "Wait for the prompt"),
@@ -51,4 +51,4 @@ def scene_note(scene: Scene) -> str:
     """The same for everyone, so that it does not tell who has a private gesture."""
     if scene.cue is not Cue.GESTURE:
         return ""
-    return translate("Lock", "The standard one: {steps}.").format(steps=gesture_words(DEFAULT_GESTURE))
+    return translate("Lock", "The standard gesture: {steps}.").format(steps=gesture_words(DEFAULT_GESTURE))

@@ -10,12 +10,12 @@ LOCK_HINTS = {
     UnlockMode.HANDS_FREE: "Blink and speak to unlock",
 }
 GREETINGS = {
-    UnlockMode.GESTURE: "I see you. Gesture now",
-    UnlockMode.HANDS_FREE: "I see you. Blink, speak",
+    UnlockMode.GESTURE: "Recognised. Gesture now",
+    UnlockMode.HANDS_FREE: "Recognised. Blink, speak",
 }
 REFUSALS = {
     Reason.STRANGER: "Face not recognised",
-    Reason.TOO_FEW_FRAMES: "Camera slow. Add light",
+    Reason.TOO_FEW_FRAMES: "Slow camera. Add light",
 }
 """Every other refusal reads like a wrong gesture, or the words would confirm a guess at a private gesture."""
 
@@ -23,9 +23,9 @@ REFUSALS = {
 def words_for(cue: Decision, mode: UnlockMode) -> str:
     match cue.sound:
         case Sound.SEEN:
-            return GREETINGS.get(mode, "I see you")
+            return GREETINGS.get(mode, "Face recognised")
         case Sound.STEP:
-            return "Step seen. Let go"
+            return "Step seen. Now relax"
         case Sound.REFUSED:
             return REFUSALS.get(cue.reason, "Not accepted. Try again")
     return "Type your password"

@@ -9,7 +9,7 @@ INTRODUCTION = """\
 
 | To change a setting | Use |
 |---|---|
-| For good | The settings dialog, or `bananalock config set lock_after 15` |
+| Permanently | Settings in the app, or `bananalock config set lock_after 15` |
 | For one run | `bananalock --set lock_after=15` |
 | By hand | `settings.toml`; [files.md](files.md) says where it is |
 
@@ -19,13 +19,15 @@ unlock_mode = "off"
 ```
 
 The file is TOML in UTF-8, with or without a byte order mark, and with Unix or Windows line endings. A setting
-that it leaves out has its default. If any key or value is wrong, BananaLock names it, uses nothing from the
-file and does not write to it.
+that is not in the file has its default. If any name or value is wrong, BananaLock says which, uses nothing
+from the file and does not write to it.
 
-Once someone is enrolled, storing a weaker value through the app or the command line needs proof of the owner.
-Whoever has your shell can still edit the file.
+Each setting below says which change makes BananaLock less strict. Once someone is enrolled, such a change
+needs an owner check, in the app and on the command line: you confirm that it is you, by face or password.
+Anyone who can run commands in your account can still edit the file.
 """
-UNORDERED = {Weaker.ANY_CHANGE: "any change", Weaker.ADDITION: "one more", Weaker.NEITHER: "neither"}
+PRESETS_ARE = "These are the buttons on the Recognition tab of Settings."
+UNORDERED = {Weaker.ANY_CHANGE: "any change", Weaker.ADDITION: "adding one", Weaker.NEITHER: "never"}
 
 
 def page() -> str:
@@ -40,7 +42,7 @@ def _section(key: str, setting: Setting) -> str:
     choices += "\n" if choices else ""
     return (
         f"## `{key}`\n\n**{setting.label}.** {setting.help}\n\n{choices}"
-        "| Default | Allowed | Weaker |\n|---|---|---|\n"
+        "| Default | Allowed | Less strict |\n|---|---|---|\n"
         f"| {f'`{default}`' if default else 'empty'} | {setting.kind.allowed} | {_weaker(setting)} |\n"
     )
 
@@ -61,7 +63,7 @@ def _presets() -> str:
         f"| {name} | {', '.join(f'`{key} = {value:g}`' for key, value in values.items())} |\n"
         for name, values in PRESETS.items()
     )
-    return "## Presets\n\n| Strictness | Sets |\n|---|---|\n" + "".join(rows)
+    return f"## Presets\n\n{PRESETS_ARE}\n\n| Preset | Sets |\n|---|---|\n" + "".join(rows)
 
 
 if __name__ == "__main__":

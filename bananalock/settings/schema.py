@@ -56,8 +56,8 @@ class Settings:
             Number(4, 120, step=1, unit="s"),
             Weaker.HIGHER,
             "Lock after I leave",
-            "How long the camera may watch without seeing anyone enrolled before the desktop locks. "
-            "The last seconds show a countdown.",
+            "How long you may be out of the camera's view before the screen locks. The last 3 seconds "
+            "show a countdown.",
         ),
     ] = 8.0
     stranger_after: Annotated[
@@ -65,8 +65,8 @@ class Settings:
         Setting(
             Number(1, 10, step=0.5, unit="s"),
             Weaker.HIGHER,
-            "Lock on a stranger",
-            "How long someone who is clearly not you may sit at the desk in your place before it locks.",
+            "Lock when a stranger sits down",
+            "How long someone who is clearly not enrolled may sit in your place before the screen locks.",
         ),
     ] = 2.0
     unlock_mode: Annotated[
@@ -75,14 +75,16 @@ class Settings:
             Choice((UnlockMode.OFF, UnlockMode.CHALLENGE, UnlockMode.GESTURE, UnlockMode.HANDS_FREE)),
             Weaker.HIGHER,
             "Unlock with",
-            "What your face has to do to unlock.",
+            "What you do in front of the camera to unlock the screen.",
             {
-                UnlockMode.OFF: "Only your password unlocks.",
-                UnlockMode.CHALLENGE: "You follow prompts that differ each time, which also stops a "
-                "recording of your gesture. Only BananaLock's own lock screen can show them.",
-                UnlockMode.GESTURE: "You make your gesture, which stops photos and ordinary videos of you. "
-                "The standard gesture: shut your eyes and open them, then open your mouth and close it.",
-                UnlockMode.HANDS_FREE: "You blink and move your lips, which stops photos but not videos.",
+                UnlockMode.OFF: "Face unlock is off. Only your password unlocks the screen.",
+                UnlockMode.CHALLENGE: "You follow prompts that change each time, so a video of your gesture "
+                "does not unlock. Only the built-in lock screen can show them.",
+                UnlockMode.GESTURE: "You make your gesture, so a photo or an ordinary video of you does not "
+                "unlock. The standard gesture: shut your eyes and open them, then open your mouth and close "
+                "it.",
+                UnlockMode.HANDS_FREE: "You blink and move your lips. A photo of you does not unlock, but a "
+                "video can.",
             },
         ),
     ] = UnlockMode.GESTURE
@@ -92,8 +94,8 @@ class Settings:
             Number(0.18, 0.30, step=0.005),
             Weaker.HIGHER,
             "Face match",
-            "How far a face may differ from an enrolled one and still unlock. Lower is stricter: "
-            "look-alikes are refused more often, and so are you in unfamiliar light.",
+            "How much a face may differ from an enrolled one and still unlock. Lower is stricter: "
+            "people who look like you are refused more often, and so are you in unusual light.",
         ),
     ] = 0.24
     blink_sensitivity: Annotated[
@@ -102,7 +104,8 @@ class Settings:
             Number(0.7, 1.3, step=0.05),
             Weaker.HIGHER,
             "Blink sensitivity",
-            "How readily your eyes count as shut. Raise it if blinks are missed, say behind glasses.",
+            "How easily your eyes count as shut. Raise it if your blinks are missed, for example "
+            "behind glasses.",
         ),
     ] = 1.0
     lip_sensitivity: Annotated[
@@ -111,8 +114,8 @@ class Settings:
             Number(0.7, 1.3, step=0.05),
             Weaker.HIGHER,
             "Lip sensitivity",
-            "How readily your mouth counts as moving or open. Raise it if that is missed, "
-            "say behind a beard.",
+            "How easily your mouth counts as moving or open. Raise it if that is missed, for example "
+            "under a beard.",
         ),
     ] = 1.0
     always_watch: Annotated[
@@ -120,9 +123,9 @@ class Settings:
         Setting(
             Switch(),
             Weaker.LOWER,
-            "Always watch",
-            "Keep the camera on while you type. Leaving is noticed sooner, but the camera's light stays on "
-            "and other programs may find it busy.",
+            "Keep the camera on while I type",
+            "BananaLock notices sooner that you have left, but the camera's light stays on and other "
+            "programs may be unable to use the camera.",
         ),
     ] = False
     onlooker_notice: Annotated[
@@ -131,7 +134,7 @@ class Settings:
             Switch(),
             Weaker.LOWER,
             "Tell me about onlookers",
-            "Show a quiet notice when someone is behind you. It never locks the desktop.",
+            "Show a notification when someone is behind you. This never locks the screen.",
         ),
     ] = True
     keep_awake: Annotated[
@@ -149,8 +152,8 @@ class Settings:
             Switch(),
             Weaker.NEITHER,
             "Sounds at the lock screen",
-            "Play a quiet sound when you are recognised, when a step has been held long enough, "
-            "when an attempt is refused and when the password is needed.",
+            "Play a quiet sound when you are recognised, when you have held a step of your gesture "
+            "long enough, when an attempt to unlock is refused and when your password is needed.",
         ),
     ] = True
     battery_only: Annotated[
@@ -159,7 +162,8 @@ class Settings:
             Switch(),
             Weaker.HIGHER,
             "Guard only on battery",
-            "Do not watch the desk while the computer is plugged in. One with no battery is always guarded.",
+            "Do not lock when you leave while the computer is plugged in. This has no effect on a "
+            "computer without a battery.",
         ),
     ] = False
     trusted_networks: Annotated[
@@ -168,7 +172,7 @@ class Settings:
             Names(),
             Weaker.ADDITION,
             "Do not guard on these networks",
-            "Do not watch the desk while connected to one of these.",
+            "Do not lock when you leave while the computer is connected to one of these networks.",
         ),
     ] = ()
     learn_looks: Annotated[
@@ -177,7 +181,8 @@ class Settings:
             Switch(),
             Weaker.HIGHER,
             "Learn new looks",
-            "When you are nearly recognised and then type the password, remember that look for a while.",
+            "If you are nearly recognised and then unlock with your password, remember for a while "
+            "how you looked, so that you are recognised next time.",
         ),
     ] = True
     camera: Annotated[
@@ -195,11 +200,13 @@ class Settings:
             Choice(LOCKERS),
             Weaker.ANY_CHANGE,
             "Screen locker",
-            "What locks the screen.",
+            "The program that locks the screen.",
             {
-                "auto": "The desktop's own locker, or on X11 BananaLock's own if there is no other.",
-                "builtin": "BananaLock's own lock screen, which shows the camera's picture and prompts.",
-                "command": "The program that you give as the lock command.",
+                "auto": "Your desktop's screen locker. On X11, the built-in lock screen is used if there is "
+                "no other.",
+                "builtin": "The built-in lock screen, which shows the camera's picture and can show random "
+                "prompts.",
+                "command": "The program that you enter as the lock command.",
             },
         ),
     ] = "auto"
@@ -209,7 +216,7 @@ class Settings:
             Command(),
             Weaker.ANY_CHANGE,
             "Lock command",
-            "Your own program for locking the screen. It runs without a shell.",
+            "A program of your choice that locks the screen, with its arguments. It runs without a shell.",
         ),
     ] = ()
     unlock_command: Annotated[
@@ -218,7 +225,8 @@ class Settings:
             Command(),
             Weaker.ANY_CHANGE,
             "Unlock command",
-            "Your own program for undoing the lock command. It runs without a shell.",
+            "A program that unlocks the screen after the lock command, with its arguments. It runs "
+            "without a shell.",
         ),
     ] = ()
     key_storage: Annotated[
@@ -226,11 +234,14 @@ class Settings:
         Setting(
             Choice((KeyStorage.KEYRING, KeyStorage.FILE)),
             Weaker.HIGHER,
-            "Keep the key in",
-            "Where the first enrolment puts the key that encrypts the faces. An existing key stays put.",
+            "Keep the encryption key in",
+            "Where the key that encrypts the face data is saved when the first person is enrolled. "
+            "Changing this later does not move the key.",
             {
-                KeyStorage.KEYRING: "The desktop's keyring, which your password protects.",
-                KeyStorage.FILE: "A file beside the faces. Whoever copies the folder gets the key too.",
+                KeyStorage.KEYRING: "The system keyring, where your desktop keeps passwords. Your login "
+                "password protects it.",
+                KeyStorage.FILE: "A key file next to the face data. Anyone who copies that folder can read "
+                "the face data.",
             },
         ),
     ] = KeyStorage.KEYRING
@@ -240,8 +251,9 @@ class Settings:
             Folder(),
             Weaker.ANY_CHANGE,
             "Models folder",
-            "The folder that holds the extra models, under their publishers' names. "
-            "It may be read-only. Leave it empty to use your own data folder, or the Debian package's.",
+            "The folder that holds the extra models, with their original file names. It may be "
+            "read-only. If this is empty, BananaLock uses your data folder or the Debian package's "
+            "folder.",
         ),
     ] = ""
 

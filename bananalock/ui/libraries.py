@@ -19,7 +19,9 @@ def check_qt() -> None:
     """Raises UserError. A Qt from the system's package manager is not checked."""
     spec = importlib.util.find_spec("PySide6")
     if spec is None or spec.origin is None:
-        raise UserError("The windows need PySide6. Install it with `pip install PySide6-Essentials`.")
+        raise UserError(
+            "BananaLock needs PySide6 to show its windows. Install it with `pip install PySide6-Essentials`."
+        )
     if sys.platform != "linux":
         return
     for library in filter(Path.exists, _needed(Path(spec.origin).parent / "Qt")):
@@ -27,6 +29,6 @@ def check_qt() -> None:
             ctypes.CDLL(str(library))
         except OSError as error:
             raise UserError(
-                f"The windows need a system library that does not load ({error}). Install the package "
-                "that provides it; from a checkout, `python3 run.py` does that."
+                f"BananaLock cannot show its windows, because a system library did not load ({error}). "
+                "Install the package that provides it. In a clone, `python3 run.py` does that for you."
             ) from error

@@ -129,7 +129,7 @@ def test_the_locker_is_not_changed_under_random_prompts_without_asking(xvfb, sta
 
 def test_prompts_that_the_file_asks_for_in_vain_are_pointed_out(start, home):
     file.save(home, {"locker": "i3lock", "unlock_mode": "challenge"})
-    assert "no face could unlock" in settings_of(start(home)).problem.text()
+    assert "Face unlock cannot work" in settings_of(start(home)).problem.text()
 
 
 def test_the_face_match_mark_moves_with_its_slider(start, home):
@@ -195,10 +195,10 @@ def test_renaming_and_a_lesser_role_each_need_proof_and_are_logged(start, enroll
     log = opened(app, "log")
     until(lambda: rows(log))
     assert rows(log) == [
-        ["Person changed", MARKUP, "Only keeps the desk open"],
-        ["Check passed", MARKUP, "An enrolled face was seen"],
+        ["Person changed", MARKUP, "Only keeps the screen unlocked"],
+        ["Owner check passed", MARKUP, "An enrolled person was recognised"],
         ["Person changed", "Alex", f"Renamed to {MARKUP}"],
-        ["Check passed", "Alex", "An enrolled face was seen"],
+        ["Owner check passed", "Alex", "An enrolled person was recognised"],
     ]
 
 
@@ -236,7 +236,7 @@ def test_looks_and_the_gesture_can_be_changed(start, enrolled_home, owner_video)
     wizard = child_dialog(window, Wizard)
     click(on(wizard, GesturePage).more)
     click(wizard.skip)
-    until(lambda: "Private" in words(window))
+    until(lambda: "A private gesture" in words(window))
     assert people_in(enrolled_home)[0].gesture == (Step.EYES_SHUT, Step.MOUTH_OPEN, Step.TURN_LEFT)
 
 

@@ -133,7 +133,7 @@ def test_a_translation_reaches_every_label_and_button(start, enrolled_home, qt, 
     source = tmp_path / "bananalock_fi.ts"
     catalogue.update(source)
     tree = ElementTree.parse(source)
-    assert {"Looking for you", "That is not the password."} <= {words.text for words in tree.iter("source")}
+    assert {"Looking for you", "Wrong password. Try again."} <= {words.text for words in tree.iter("source")}
     for message in tree.iter("message"):
         message.find("translation").attrib.clear()
         date = message.findtext("source") == "d MMM yyyy"

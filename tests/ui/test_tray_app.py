@@ -45,7 +45,7 @@ def test_pausing_and_resuming_from_the_menu(start, enrolled_home, owner_video):
     app.actions.pauses[0].setVisible(True)
     app.actions.pauses[0].trigger()
     until(lambda: app.link.status.until)
-    assert 800 < app.link.status.until - clock.now() <= 900 and "not guarded until" in app.tray.toolTip()
+    assert 800 < app.link.status.until - clock.now() <= 900 and "not guarding until" in app.tray.toolTip()
     app.actions.resume.trigger()
     until(lambda: "Pause" in offered(app) and "Resume" not in offered(app))
 
@@ -57,7 +57,7 @@ def test_quit_with_no_face_asks_for_the_password_and_locks_nothing(start, enroll
     app.actions.quit.trigger()
     prompt = app.actions.prompt
     until(lambda: prompt.isVisible() and "not seen" in prompt.problem.text())
-    assert "can quit" in words(prompt) and "Look at the camera" not in words(prompt)
+    assert "to quit" in words(prompt) and "Look at the camera" not in words(prompt)
     QTest.keyClicks(prompt.password, "green")
     prompt.use_password.setFocus()
     click(prompt.use_password)

@@ -178,7 +178,7 @@ def test_a_lock_only_desktop_is_offered_the_built_in_screen_as_the_weaker_one(xv
     prompts = wizard.page.modes.cards[UnlockMode.CHALLENGE]
     assert wizard.page.builtin.isVisible() and not prompts.isVisible()
     wizard.page.builtin.click()
-    assert "weaker than the system's lock" in words(wizard)
+    assert "less secure than" in words(wizard)
     prompts.radio.click()
     assert wizard.context.draft.changes == {"locker": "builtin", "unlock_mode": UnlockMode.CHALLENGE}
 
@@ -216,7 +216,7 @@ def test_a_trial_says_why_the_face_did_not_unlock(start, home):
         announce(
             app, Status(State.LOCKED), Status(State.BLIND), Decision(Act.PASSWORD, Reason.PASSWORD), *why
         )
-        assert ("The gesture was wrong" if why else "your password opened it") in words(wizard)
+        assert ("The gesture was wrong" if why else "unlocked with your password") in words(wizard)
 
 
 @pytest.mark.slow
@@ -310,7 +310,7 @@ def test_real_blinks_and_talk_are_not_scolded(start, home, film):
     wizard.context.feed.view_received.connect(note)
     until(lambda: page.complete, "the gesture")
     prompts = {"Shut your eyes", "Open your eyes", "Open your mouth", "Close your mouth"}
-    assert Step.EYES_SHUT in poses and said <= {*prompts, "That is your gesture."}
+    assert Step.EYES_SHUT in poses and said <= {*prompts, "Done. That is your gesture."}
 
 
 def test_a_turn_points_the_way_that_the_mirror_moves(qt):

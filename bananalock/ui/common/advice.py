@@ -14,9 +14,11 @@ def advice_words(advice: Advice) -> str:
     return {
         Advice.NO_FACE: translate("Advice", "Sit where the camera can see your face."),
         Advice.TOO_DARK: translate("Advice", "It is too dark. Turn on a light."),
-        Advice.BACKLIT: translate("Advice", "The light is behind you. Light your face."),
+        Advice.BACKLIT: translate("Advice", "The light is behind you. Turn on a light in front of you."),
         Advice.TOO_FAR: translate("Advice", "Come a little closer."),
-        Advice.TWO_FACES: translate("Advice", "One face at a time, please."),
+        Advice.TWO_FACES: translate(
+            "Advice", "Two faces are in view. Only one person should be at the camera."
+        ),
         Advice.HOLD_STILL: translate("Advice", "Hold still for a moment."),
         Advice.FACE_THE_CAMERA: translate("Advice", "Turn a little more towards the camera."),
     }[advice]

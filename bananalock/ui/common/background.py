@@ -59,6 +59,6 @@ def in_background(
             post(owner, partial(failed, error))
         except Exception as error:  # the window must not be left waiting
             logging.getLogger(__name__).exception("A job failed")
-            post(owner, partial(failed, UserError(f"BananaLock failed: {error!r}.")))
+            post(owner, partial(failed, UserError(f"Unexpected error: {error!r}. Try again.")))
 
     threading.Thread(target=run, name="interface-job", daemon=True).start()

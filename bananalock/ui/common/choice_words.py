@@ -54,11 +54,11 @@ def choice_words(choice: str) -> str:
         UnlockMode.GESTURE: translate("Choice", "A face gesture"),
         UnlockMode.CHALLENGE: translate("Choice", "Random prompts"),
         UnlockMode.HANDS_FREE: translate("Choice", "Hands-free"),
-        UnlockMode.OFF: translate("Choice", "The password only"),
+        UnlockMode.OFF: translate("Choice", "My password only"),
         KeyStorage.KEYRING: translate("Choice", "The system keyring"),
-        KeyStorage.FILE: translate("Choice", "A file"),
+        KeyStorage.FILE: translate("Choice", "A key file"),
         "auto": translate("Choice", "Automatic"),
-        "builtin": translate("Choice", "BananaLock's own lock screen"),
+        "builtin": translate("Choice", "Built-in lock screen"),
         "command": translate("Choice", "My own command"),
     }
     return words.get(choice, choice)
@@ -71,4 +71,4 @@ def day_words(unix_time: float) -> str:
 def role_words(role: Role) -> str:
     if role is Role.UNLOCK:
         return translate("Role", "May unlock")
-    return translate("Role", "Only keeps the desk open")
+    return translate("Role", "Only keeps the screen unlocked")

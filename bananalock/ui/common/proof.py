@@ -49,7 +49,7 @@ class ProofPrompt(QDialog):
         self, link: ServiceLink, parent: QWidget | None, request: Request, outcome: Future[None]
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Is it you?"))
+        self.setWindowTitle(self.tr("Confirm that it is you"))
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self._link, self._request, self._outcome = link, request, outcome
         self._pending: Request | None = None
@@ -110,17 +110,17 @@ class ProofPrompt(QDialog):
             return
         self.heading.say(self.tr("Use your password"))
         self.password.setPlaceholderText(self.tr("Your password"))
-        self._face_view.clear(self.tr("None of your cameras\nis connected"))
+        self._face_view.clear(self.tr("You are not enrolled\non this camera"))
         self.again.hide()
         self._show()
 
     def _purpose(self) -> str:
         """Whoever types the password must know what it grants, since someone else may have asked."""
         return {
-            Ask.PAUSE: self.tr("Only someone who may unlock can pause."),
-            Ask.QUIT: self.tr("Only someone who may unlock can quit."),
-            Ask.ENROL: self.tr("Only someone who may unlock can add a face."),
-        }.get(self._request.ask, self.tr("Only someone who may unlock can change this."))
+            Ask.PAUSE: self.tr("Confirm that it is you, to pause guarding."),
+            Ask.QUIT: self.tr("Confirm that it is you, to quit BananaLock."),
+            Ask.ENROL: self.tr("Confirm that it is you, to enrol a face."),
+        }.get(self._request.ask, self.tr("Confirm that it is you, to make this change."))
 
     def _show(self) -> None:
         self._show_timer.stop()
@@ -129,7 +129,7 @@ class ProofPrompt(QDialog):
 
     def _on_status(self) -> None:
         if self._link.locked and not (self._pending and self._pending.proof is Proof.LOCK):
-            self._end(Refused(self.tr("The screen was locked first. Nothing was changed.")))
+            self._end(Refused(self.tr("The screen locked before you confirmed. Nothing was changed.")))
 
     def _check_face(self) -> None:
         self._send(Proof.FACE, self._link.service.ask)
@@ -177,7 +177,7 @@ class ProofPrompt(QDialog):
             self._link.service.cancel(self._pending)
         self._pending = None
         self._feed.stop()
-        self._face_view.clear(self.tr("Face check stopped"))
+        self._face_view.clear(self.tr("Not checking\nyour face"))
 
     def _cancelled(self) -> None:
         self._end(Refused(self.problem.text() or self.tr("Cancelled. Nothing was changed.")))
@@ -211,7 +211,7 @@ class _PromptingApp:
         try:
             outcome.result(2 * GIVE_UP_AFTER_S)
         except TimeoutError as error:  # the window was deleted with the prompt open
-            raise Refused("Face check cancelled.") from error
+            raise Refused("Cancelled. Nothing was changed.") from error
 
     def reload(self) -> None:
         self._link.service.reload()

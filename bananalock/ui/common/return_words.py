@@ -25,24 +25,33 @@ def why_password(reason: Reason, people: Sequence[Person]) -> str:
     not_recognised = translate(
         "Return",
         "You were not recognised. Face the camera in good light. If you look different today, "
-        "add a look in People.",
+        "open People and choose “Add a look”.",
     )
-    works_again = translate("Return", "Your face unlocks again from now on.")
+    works_again = translate("Return", "Face unlock works again now.")
     words = {
         Reason.STRANGER: not_recognised,
         Reason.UNCERTAIN: not_recognised,
         Reason.NO_GESTURE: translate("Return", "{why}. Hold each step for about a second. {gesture}"),
         Reason.WRONG_GESTURE: translate("Return", "{why}. {gesture}"),
         Reason.MISTIMED: translate("Return", "{why}. Wait for each prompt, then follow it at once."),
-        Reason.NO_LIFE: translate("Return", "No blink or lip motion was seen. Blink and say a few words."),
+        Reason.NO_LIFE: translate(
+            "Return",
+            "BananaLock did not see you blink and move your lips. Next time, blink and say a few words.",
+        ),
         Reason.FAKE: translate(
-            "Return", "Your face was taken for a print or a screen. Add light, or add a look in People."
+            "Return",
+            "Your face was mistaken for a photo or a screen. Turn on more light, or open People and "
+            "choose “Add a look”.",
         ),
         Reason.NOT_ALLOWED: translate(
-            "Return", "You were taken for someone who may only keep the desk open. Check the roles in People."
+            "Return", "You were recognised as someone who may not unlock. Check each person's role in People."
         ),
-        Reason.WRONG_CAMERA: translate("Return", "You have no look on that camera. Add one in People."),
-        Reason.TOO_FEW_FRAMES: translate("Return", "{why}. Add light, or try another port or camera."),
+        Reason.WRONG_CAMERA: translate(
+            "Return", "You are not enrolled on that camera. Open People and choose “Add a look”."
+        ),
+        Reason.TOO_FEW_FRAMES: translate(
+            "Return", "{why}. Turn on more light, or try another USB port or camera."
+        ),
         Reason.OLD_PICTURE: translate("Return", "{why}. The computer may have been too busy."),
         Reason.NO_FACE: translate("Return", "The camera saw no face. Check that it points at you."),
         Reason.TOO_DARK: translate("Return", "It was too dark to see you. Turn on a light."),
@@ -51,14 +60,17 @@ def why_password(reason: Reason, people: Sequence[Person]) -> str:
         ),
         Reason.CAMERA_BUSY: translate("Return", "{why}. End the call, or close that program."),
         Reason.TOO_MANY_ATTEMPTS: translate("Return", "{why}. {works_again}"),
-        Reason.LOCKED_TOO_LONG: translate("Return", "The screen had been locked for hours. {works_again}"),
-        Reason.PASSWORD_DUE: translate("Return", "The password had not been typed lately. {works_again}"),
+        Reason.LOCKED_TOO_LONG: translate(
+            "Return", "After 4 hours locked, the password is needed. {works_again}"
+        ),
+        Reason.PASSWORD_DUE: translate("Return", "The password is needed once every 48 hours. {works_again}"),
         Reason.STARTED_LOCKED: translate("Return", "{why}. {works_again}"),
         Reason.MODELS_MISSING: translate(
-            "Return", "{why}. Download the extra models in BananaLock's window."
+            "Return", "{why}. Click the tray icon and choose “Download the extra models”."
         ),
         Reason.UNLOCK_OFF: translate(
-            "Return", "Face unlock was off. Check for a pause, and “{mode}” and “{locker}” in Settings."
+            "Return",
+            "Face unlock was off. If BananaLock was not paused, check “{mode}” and “{locker}” in Settings.",
         ),
         Reason.CANNOT_PROMPT: translate(
             "Return", "{why}. In Settings, change “{mode}”, or set “{locker}” to “{builtin}”."
@@ -93,4 +105,4 @@ def away_words(report: AwayReport) -> str:
         ),
     )
     told = [(one if count == 1 else several).format(count=count) for count, one, several in counts if count]
-    return " ".join([*told, translate("Return", "The access log has the times.")])
+    return " ".join([*told, translate("Return", "See the access log for the times.")])

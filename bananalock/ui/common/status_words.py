@@ -44,20 +44,20 @@ def headline(state: State) -> str:
 def sentence(status: Status) -> str:
     """Holds no name and no error text, so it is safe where markup is guessed at, as in a tooltip."""
     if status.reason and off_by_setting(status):
-        words = translate("Status", "Your desk is not guarded. To change that, see “{label}” in Settings.")
+        words = translate(
+            "Status", "The screen will not lock when you leave. To change that, see “{label}” in Settings."
+        )
         return words.format(label=setting_label(PAUSING_SETTINGS[status.reason]))
     if status.state is State.PAUSED and status.reason is Reason.CALL_OR_FILM:
-        return translate("Status", "Your desk is not guarded until this call or film ends.")
+        return translate("Status", "BananaLock is not guarding until this call or film ends.")
     if status.state is State.PAUSED and status.until is not None:
         end = QTime.currentTime().addSecs(round(status.until - clock.now()))
         when = QLocale().toString(end, QLocale.FormatType.ShortFormat)
-        return translate("Status", "Your desk is not guarded until {time}.").format(time=when)
+        return translate("Status", "BananaLock is not guarding until {time}.").format(time=when)
     if status.state is State.COUNTDOWN:
         return how_to_stay(status.reason)
     if status.state is State.PASSWORD_NEEDED and status.reason:
-        return translate("Status", "{reason}, so only your password unlocks.").format(
-            reason=why(status.reason)
-        )
+        return translate("Status", "{reason}. Unlock with your password.").format(reason=why(status.reason))
     if status.state in (State.BLIND, State.GUARDING) and status.reason:
         return f"{why(status.reason)}. {_usual_sentence(status.state)}"
     return _usual_sentence(status.state)
@@ -65,30 +65,42 @@ def sentence(status: Status) -> str:
 
 def _usual_sentence(state: State) -> str:
     return {
-        State.STARTING: translate("Status", "Getting ready to guard your desk."),
-        State.NOT_ENROLLED: translate("Status", "Show your face, and your desk will be guarded."),
-        State.FAULT: translate("Status", "It will not notice you leaving until this is put right."),
-        State.GUARDING: translate("Status", "The screen locks when you leave."),
-        State.BLIND: translate("Status", "It locks after 2 minutes without the keyboard or mouse."),
-        State.CAMERA_BUSY: translate(
-            "Status", "Another program has it. It locks after 10 minutes without the keyboard or mouse."
+        State.STARTING: translate("Status", "BananaLock will be ready in a moment."),
+        State.NOT_ENROLLED: translate(
+            "Status", "Choose “Set up” to enrol your face. The screen will then lock when you leave."
         ),
-        State.PAUSED: translate("Status", "Your desk is not guarded until you resume."),
+        State.FAULT: translate(
+            "Status", "BananaLock cannot tell when you leave until this problem is fixed."
+        ),
+        State.GUARDING: translate("Status", "The screen locks when you leave."),
+        State.BLIND: translate(
+            "Status", "The screen locks if you do not use the keyboard or mouse for 2 minutes."
+        ),
+        State.CAMERA_BUSY: translate(
+            "Status",
+            "Another program is using the camera. The screen locks if you do not use the keyboard or "
+            "mouse for 10 minutes.",
+        ),
+        State.PAUSED: translate("Status", "BananaLock is not guarding until you choose “Resume”."),
         State.LOCKING: translate("Status", "Waiting for the screen to lock."),
-        State.LOCK_FAILED: translate("Status", "Your desk is open. Lock it yourself before you leave."),
-        State.LOCKED: translate("Status", "Your face or password unlocks it."),
-        State.PASSWORD_NEEDED: translate("Status", "Only your password unlocks."),
+        State.LOCK_FAILED: translate(
+            "Status", "BananaLock could not lock the screen. Lock it yourself before you leave."
+        ),
+        State.LOCKED: translate("Status", "Unlock with your face or your password."),
+        State.PASSWORD_NEEDED: translate("Status", "Unlock with your password."),
     }[state]
 
 
 def how_to_stay(reason: Reason | None) -> str:
     if reason is Reason.IDLE:
-        return translate("Status", "Touch the keyboard or mouse to stay unlocked.")
+        return translate("Status", "Press any key or move the mouse to keep the screen unlocked.")
     if reason is Reason.INPUT_UNREADABLE:
-        return translate("Status", "Choose “I am still here” in BananaLock's menu to stay unlocked.")
+        return translate(
+            "Status", "Choose “I am still here” in BananaLock's menu to keep the screen unlocked."
+        )
     if reason is Reason.NO_LIFE:
-        return translate("Status", "Look at the camera and blink to stay unlocked.")
-    return translate("Status", "Look at the camera to stay unlocked.")
+        return translate("Status", "Look at the camera and blink to keep the screen unlocked.")
+    return translate("Status", "Look at the camera to keep the screen unlocked.")
 
 
 def why(reason: Reason) -> str:
@@ -96,52 +108,56 @@ def why(reason: Reason) -> str:
         Reason.ABSENT: translate("Reason", "Nobody was at the desk"),
         Reason.STRANGER: translate("Reason", "The face at the desk was not recognised"),
         Reason.UNRECOGNISED: translate("Reason", "Nobody had been recognised for a while"),
-        Reason.NO_LIFE: translate("Reason", "The face did not blink or speak"),
-        Reason.IDLE: translate("Reason", "The keyboard and mouse were left alone"),
-        Reason.INPUT_UNREADABLE: translate("Reason", "Nobody was seen, and input cannot be noticed here"),
-        Reason.SWITCHED: translate("Reason", "The console or user was switched"),
+        Reason.NO_LIFE: translate("Reason", "The person did not blink or move their lips"),
+        Reason.IDLE: translate("Reason", "The keyboard and mouse were not used for a while"),
+        Reason.INPUT_UNREADABLE: translate(
+            "Reason", "Nobody was seen, and this desktop does not report keyboard or mouse use"
+        ),
+        Reason.SWITCHED: translate("Reason", "Someone switched to another user or console"),
         Reason.CRASH: translate("Reason", "BananaLock stopped unexpectedly"),
-        Reason.UNKNOWN_CAUSE: translate("Reason", "It may not have been the password"),
-        Reason.TOO_FEW_FRAMES: translate("Reason", "The camera gave too few frames a second"),
-        Reason.OLD_PICTURE: translate("Reason", "The camera's picture was out of date"),
+        Reason.UNKNOWN_CAUSE: translate("Reason", "BananaLock could not tell whether the password was used"),
+        Reason.TOO_FEW_FRAMES: translate("Reason", "The camera was too slow to follow a gesture"),
+        Reason.OLD_PICTURE: translate("Reason", "The camera's picture arrived too late"),
         Reason.WRONG_PASSWORD: translate("Reason", "The password was wrong"),
         Reason.LOCKED: translate("Reason", "The screen was locked"),
-        Reason.CANCELLED: translate("Reason", "The check was cancelled"),
+        Reason.CANCELLED: translate("Reason", "The owner check was cancelled"),
         Reason.TOO_DARK: translate("Reason", "It is too dark"),
         Reason.NO_FACE: translate("Reason", "No face is in view"),
         Reason.NO_PICTURE: translate("Reason", "The camera gives no picture"),
-        Reason.LOGIN_FACE: translate("Reason", "You are not recognised, but are taken for whoever logged in"),
+        Reason.LOGIN_FACE: translate(
+            "Reason", "BananaLock does not recognise you, but assumes that you are the person who logged in"
+        ),
         Reason.SLEEP: translate("Reason", "The computer was going to sleep"),
-        Reason.ASKED: translate("Reason", "It was asked for"),
+        Reason.ASKED: translate("Reason", "You or another program asked for it"),
         Reason.OWNER_NOT_SEEN: translate("Reason", "Nobody enrolled was seen"),
-        Reason.LOCKER_LOST: translate("Reason", "The lock screen had stopped"),
+        Reason.LOCKER_LOST: translate("Reason", "The screen locker stopped unexpectedly"),
         Reason.GESTURE: translate("Reason", "The gesture was made"),
         Reason.CHALLENGE: translate("Reason", "The prompts were followed"),
-        Reason.HANDS_FREE: translate("Reason", "An enrolled face blinked and spoke"),
-        Reason.FACE: translate("Reason", "An enrolled face was seen"),
+        Reason.HANDS_FREE: translate("Reason", "An enrolled person blinked and moved their lips"),
+        Reason.FACE: translate("Reason", "An enrolled person was recognised"),
         Reason.PASSWORD: translate("Reason", "The password was typed"),
         Reason.WRONG_GESTURE: translate("Reason", "The gesture was wrong"),
-        Reason.MISTIMED: translate("Reason", "A step came too early or too late"),
+        Reason.MISTIMED: translate("Reason", "A prompt was followed too early or too late"),
         Reason.UNCERTAIN: translate("Reason", "The face was not a close enough match"),
-        Reason.FAKE: translate("Reason", "The face looked like a print or a screen"),
-        Reason.MODELS_MISSING: translate("Reason", "A model is missing or damaged"),
-        Reason.NOT_ALLOWED: translate("Reason", "This person may only keep the desk open"),
-        Reason.WRONG_CAMERA: translate("Reason", "They have no look on that camera"),
+        Reason.FAKE: translate("Reason", "The face looked like a photo or a screen"),
+        Reason.MODELS_MISSING: translate("Reason", "One of the extra models is missing or damaged"),
+        Reason.NOT_ALLOWED: translate("Reason", "This person may not unlock"),
+        Reason.WRONG_CAMERA: translate("Reason", "This person is not enrolled on that camera"),
         Reason.TOO_MANY_ATTEMPTS: translate("Reason", "There were too many failed attempts"),
-        Reason.LOCKED_TOO_LONG: translate("Reason", "It has been locked for hours"),
-        Reason.PASSWORD_DUE: translate("Reason", "The password has not been typed lately"),
-        Reason.STARTED_LOCKED: translate("Reason", "BananaLock started on a locked screen"),
+        Reason.LOCKED_TOO_LONG: translate("Reason", "The screen has been locked for more than 4 hours"),
+        Reason.PASSWORD_DUE: translate("Reason", "The password has not been typed for 48 hours"),
+        Reason.STARTED_LOCKED: translate("Reason", "The screen was already locked when BananaLock started"),
         Reason.UNLOCK_OFF: translate("Reason", "Face unlock is off"),
-        Reason.CANNOT_PROMPT: translate("Reason", "This lock screen cannot show prompts"),
+        Reason.CANNOT_PROMPT: translate("Reason", "This lock screen cannot show random prompts"),
         Reason.SEEN: translate("Reason", "A face was seen"),
         Reason.INPUT: translate("Reason", "The keyboard or mouse was in use"),
-        Reason.WATCHING: translate("Reason", "The desk was being watched"),
-        Reason.CAMERA_BUSY: translate("Reason", "Another program had the camera"),
-        Reason.NOT_NEEDED: translate("Reason", "There was nothing to watch for"),
-        Reason.TIME_UP: translate("Reason", "The pause ran out"),
-        Reason.STEP: translate("Reason", "A step was held long enough"),
+        Reason.WATCHING: translate("Reason", "BananaLock was guarding"),
+        Reason.CAMERA_BUSY: translate("Reason", "Another program was using the camera"),
+        Reason.NOT_NEEDED: translate("Reason", "The camera was not needed"),
+        Reason.TIME_UP: translate("Reason", "The time for the pause was up"),
+        Reason.STEP: translate("Reason", "A step of the gesture was held long enough"),
         Reason.NO_GESTURE: translate("Reason", "You were recognised, but no complete gesture was seen"),
-        Reason.CALL_OR_FILM: translate("Reason", "A call or film"),
+        Reason.CALL_OR_FILM: translate("Reason", "A call or film was in progress"),
         Reason.ON_MAINS: translate("Reason", "The computer is plugged in"),
         Reason.TRUSTED_NETWORK: translate("Reason", "The computer is on a trusted network"),
     }[reason]

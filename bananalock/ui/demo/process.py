@@ -72,5 +72,5 @@ class DemoProcess:
                 report(pipe.recv())
         self._process.join()
         if self._process.exitcode and not self._closing:
-            report(UserError("The demo stopped unexpectedly. Run `bananalock doctor`."))
+            report(UserError("The demo stopped unexpectedly. Run `bananalock doctor` to find the cause."))
         report(None)

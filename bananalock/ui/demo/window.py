@@ -40,7 +40,9 @@ class DemoWindow(QDialog):
         self.setWindowTitle(self.tr("Demo"))
         self._process: DemoProcess | None = None
         self._status: Status | None = None
-        self.picture = PictureView(*PICTURE_PX, self.tr("The recording"), self.tr("Learning his face…"))
+        self.picture = PictureView(
+            *PICTURE_PX, self.tr("The recording"), self.tr("Enrolling the man in the recording…")
+        )
         self._dial = Dial()
         self._icon_view = IconView(icons.app_icon(), self._dial.width())
         self.headline = emphasised(Text(centred=True), HEADING_SCALE)
@@ -54,7 +56,7 @@ class DemoWindow(QDialog):
         self.again = button(self.tr("Play again"), self.play, "primary")
         description = self.tr("A man talks, leaves his desk, comes back, shuts his eyes and opens his mouth.")
         disclaimer = Text(
-            self.tr("This is the real engine on a recording. Your own screen will not lock."),
+            self.tr("BananaLock is running on a recording. Your own screen will not lock."),
             "quiet",
             wrap=False,
         )

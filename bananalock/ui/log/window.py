@@ -36,7 +36,7 @@ from bananalock.ui.common.widgets import (
 from bananalock.ui.log import words as log_words
 
 SIZE_PX = QSize(880, 480)
-COLUMN_CHARACTERS = (20, 20, 11)
+COLUMN_CHARACTERS = (20, 22, 11)
 ROW_LINES = 1.9
 WRITTEN_WITHIN_MS = 400
 """A decision is announced before it is in the file."""
@@ -166,7 +166,7 @@ class LogWindow(QDialog):
             [entry for entry in self._entries if everything or entry.event in WARNING_EVENTS]
         )
         self._note.setText(
-            self.tr("No pictures are kept, and the oldest entries make room for new ones.")
+            self.tr("No pictures are kept. The oldest entries are deleted when the log is full.")
             if self.model.entries
             else self.tr("There is nothing to show.")
         )

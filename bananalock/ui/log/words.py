@@ -25,19 +25,19 @@ def event_words(event: str) -> str:
         Act.PASSWORD_ONLY: translate("Log", "Password needed"),
         Act.PASSWORD: translate("Log", "Unlocked"),
         Act.OPENED: translate("Log", "Unlocked"),
-        Act.LEARN: translate("Log", "Look learned"),
-        Act.UPGRADE: translate("Log", "Measured by the extra models"),
-        Act.TIE_CAMERA: translate("Log", "Camera remembered"),
+        Act.LEARN: translate("Log", "New look learned"),
+        Act.UPGRADE: translate("Log", "Face data updated"),
+        Act.TIE_CAMERA: translate("Log", "Enrolled on a camera"),
         Act.PAUSE: translate("Log", "Paused"),
         Act.RESUME: translate("Log", "Resumed"),
         Act.QUIT: translate("Log", "Quit"),
-        Act.VERIFIED: translate("Log", "Check passed"),
-        Act.NOT_VERIFIED: translate("Log", "Check failed"),
-        Act.VISITOR: translate("Log", "Visitor"),
+        Act.VERIFIED: translate("Log", "Owner check passed"),
+        Act.NOT_VERIFIED: translate("Log", "Owner check failed"),
+        Act.VISITOR: translate("Log", "Stranger"),
         Act.WRONG_PASSWORD: translate("Log", "Wrong password"),
         Act.WHY_PASSWORD: translate("Log", "Face did not unlock"),
-        AdminPrompt.GRANTED: translate("Log", "Admin rights by face"),
-        AdminPrompt.REFUSED: translate("Log", "Admin prompt needed the password"),
+        AdminPrompt.GRANTED: translate("Log", "Face for sudo accepted"),
+        AdminPrompt.REFUSED: translate("Log", "Face for sudo refused"),
         Change.ENROLL: translate("Log", "Enrolled"),
         Change.REMOVE: translate("Log", "Removed"),
         Change.PERSON: translate("Log", "Person changed"),
@@ -58,7 +58,9 @@ def reason_words(entry: Entry, camera_names: Mapping[str, str]) -> str:
     if entry.event == Act.WHY_PASSWORD and reason in (Reason.STRANGER, Reason.UNCERTAIN):
         return translate("Log", "You were not recognised")
     if entry.event == Act.VISITOR:  # it may have been the owner, in poor light
-        return translate("Log", "A face that was not recognised sat down")
+        return translate("Log", "Someone who was not recognised sat at the desk")
+    if entry.event == Act.UPGRADE:
+        return translate("Log", "The extra models scanned this person's face")
     if entry.event in tuple(AdminPrompt):
         service, _, cause = reason.partition(": ")
         return service if entry.event == AdminPrompt.GRANTED else f"{service}: {words_for(cause)}"
@@ -68,12 +70,12 @@ def reason_words(entry: Entry, camera_names: Mapping[str, str]) -> str:
         return translate("Log", "Renamed to {name}").format(name=reason.removeprefix(Detail.RENAMED_TO))
     changes: dict[str, str] = {
         Detail.FACE_ADDED: translate("Log", "A face was added"),
-        Detail.PERSON_REMOVED: translate("Log", "Their face was deleted"),
+        Detail.PERSON_REMOVED: translate("Log", "Their face data was deleted"),
         Detail.ADMIN_FACE_ADDED: translate("Log", "A face was added for sudo and admin prompts"),
         Detail.ADMIN_FACE_REMOVED: translate("Log", "The face for sudo and admin prompts was deleted"),
         Detail.GESTURE_CHANGED: translate("Log", "The gesture was changed"),
         Detail.LOOK_DELETED: translate("Log", "A look was deleted"),
-        Detail.LEARNED_CLEARED: translate("Log", "The learned looks were cleared"),
+        Detail.LEARNED_CLEARED: translate("Log", "The learned looks were deleted"),
         Detail.DEFAULTS_RESTORED: translate("Log", "The defaults were restored"),
         **{Detail.ROLE + role: role_words(role) for role in Role},
     }

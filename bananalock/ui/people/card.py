@@ -35,7 +35,7 @@ class PersonCard(QWidget):
         self.looks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add_look = QPushButton(self.tr("Add a look…"))
         self.delete_look = QPushButton(self.tr("Delete look…"))
-        self.clear_learned = QPushButton(self.tr("Clear learned"))
+        self.clear_learned = QPushButton(self.tr("Delete learned looks"))
         grid = QGridLayout()
         grid.setSpacing(GAP_PX)
         grid.setColumnStretch(1, 1)
@@ -51,14 +51,15 @@ class PersonCard(QWidget):
         heading = row(self.name, self.rename, self.remove)
         heading.setStretchFactor(self.name, 1)
         self.name.setMinimumWidth(1)  # a long name wraps or is cut, and does not widen the window
+        looks = Text(self.tr("Looks: the stored scans of this person's face"), "quiet")
         buttons = row(self.add_look, self.delete_look, self.clear_learned, STRETCH)
-        self.setLayout(column(heading, grid, Text(self.tr("Looks"), "quiet"), self.looks, buttons))
+        self.setLayout(column(heading, grid, looks, self.looks, buttons))
 
     def show_person(self, person: Person, camera_names: Mapping[str, str]) -> None:
         self.name.setText(person.name)
         self.role.setCurrentIndex(list(Role).index(person.role))
-        standard = self.tr("The standard one: {steps}.").format(steps=gesture_words(DEFAULT_GESTURE))
-        self._gesture.setText(standard if person.gesture == DEFAULT_GESTURE else self.tr("Private"))
+        standard = self.tr("The standard gesture: {steps}.").format(steps=gesture_words(DEFAULT_GESTURE))
+        self._gesture.setText(standard if person.gesture == DEFAULT_GESTURE else self.tr("A private gesture"))
         self.looks.clear()
         self.looks.addItems([self._look_words(look, camera_names) for look in person.templates])
         self.looks.setCurrentRow(0)
@@ -66,6 +67,6 @@ class PersonCard(QWidget):
         self.clear_learned.setVisible(any(look.learned for look in person.templates))
 
     def _look_words(self, look: Template, camera_names: Mapping[str, str]) -> str:
-        label = self.tr("Learned") if look.learned else look.label or self.tr("Enrolled")
+        label = self.tr("Learned automatically") if look.learned else look.label or self.tr("Enrolled")
         camera = camera_names.get(look.camera, "…") if look.camera else self.tr("No camera yet")
         return " \N{MIDDLE DOT} ".join((label, camera, day_words(look.added)))

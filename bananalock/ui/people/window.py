@@ -90,7 +90,7 @@ class PeopleWindow(QDialog):
         self.card.setVisible(bool(self._people))
         self._nobody.setVisible(not self._people)
         self._why_empty.say(
-            self.tr("The faces cannot be read.") if stored.store_error else self.tr("Nobody is enrolled.")
+            self.tr("The face data cannot be read.") if stored.store_error else self.tr("Nobody is enrolled.")
         )
         self.problem.say(str(error or stored.store_error or ""))
         cameras = {look.camera for person in self._people for look in person.templates if look.camera}
@@ -158,9 +158,12 @@ class PeopleWindow(QDialog):
         confirm(
             self,
             self.tr("Remove {name}?").format(name=name),
-            self.tr("Their face is deleted, and they become a stranger to BananaLock.")
+            self.tr("Their face data will be deleted, and BananaLock will no longer recognise them.")
             if len(self._people) > 1
-            else self.tr("Nobody else is enrolled, so your desk will no longer be guarded."),
+            else self.tr(
+                "Their face data will be deleted. Nobody else is enrolled, so the screen will no longer "
+                "lock when you leave."
+            ),
             self.tr("Remove"),
             partial(self._run, partial(self._admin.remove, name)),
         )
@@ -177,7 +180,8 @@ class PeopleWindow(QDialog):
 
     def _forget(self) -> None:
         key_stays = self.tr(
-            "The faces are gone. Their key, now of no use, stays in a locked or absent keyring."
+            "The face data was deleted. Its key could not be deleted, because the keyring is locked "
+            "or not running. The key is now useless."
         )
 
         def forget() -> None:
@@ -188,7 +192,8 @@ class PeopleWindow(QDialog):
             self,
             self.tr("Forget everything?"),
             self.tr(
-                "Every face, the key and the access log are deleted, and your desk is no longer guarded."
+                "All face data, its key and the access log will be deleted. The screen will no longer "
+                "lock when you leave."
             ),
             self.tr("Forget everything"),
             partial(self._run, forget),

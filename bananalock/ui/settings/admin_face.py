@@ -29,7 +29,7 @@ class AdminFace(QWidget):
         self._show()
 
     def _ask(self, action: str, verb: str) -> None:
-        question = self.tr("Type your password. A face cannot allow this.")
+        question = self.tr("Type your password to make this change")
         password = named(QLineEdit(), question)
         password.setEchoMode(QLineEdit.EchoMode.Password)
         dialog = Question(self, question, password, verb, "primary")
@@ -56,13 +56,20 @@ class AdminFace(QWidget):
         enrolled = sys.platform == "linux" and installed and paths.is_enrolled(os.getuid())
         on = enrolled and paths.is_turned_on()
         if not installed:
-            self.state.say(
-                self.tr("This needs BananaLock's Debian package, whose files only root can change.")
-            )
+            self.state.say(self.tr("To use this, install BananaLock's Debian package."))
         elif on:
-            self.state.say(self.tr("On. Follow the prompts at the camera, or wait and type your password."))
+            self.state.say(
+                self.tr(
+                    "On. When sudo or an admin prompt asks, follow the prompts at the camera, or wait and "
+                    "type your password."
+                )
+            )
         else:
-            self.state.say(self.tr("Off. A face is weaker than a password against a twin or a live fake."))
+            self.state.say(
+                self.tr(
+                    "Off. This is less safe than a password: a twin or a live deepfake could pass as you."
+                )
+            )
         self.enrol.setText(self.tr("Add a look…") if on else self.tr("Turn on…"))
         self.enrol.setEnabled(installed)
         self.remove.setEnabled(enrolled)

@@ -159,7 +159,9 @@ class SettingsDialog(QDialog):
             self.problem.say(self._no_prompts())
 
     def _no_prompts(self) -> str:
-        return self.tr("“{prompts}” needs “{label}” to be “{builtin}”, or no face could unlock.").format(
+        return self.tr(
+            "Face unlock cannot work with “{prompts}” unless “{label}” is set to “{builtin}”."
+        ).format(
             prompts=choice_words(UnlockMode.CHALLENGE),
             label=setting_label("locker"),
             builtin=choice_words("builtin"),
@@ -167,7 +169,7 @@ class SettingsDialog(QDialog):
 
     def _ask_to_end_prompts(self, locker: str) -> None:
         consequence = self.tr(
-            "Only BananaLock's own lock screen can show prompts, so “{label}” would become “{gesture}”."
+            "Only the built-in lock screen can show random prompts, so “{label}” will change to “{gesture}”."
         )
         confirm(
             self,
@@ -186,7 +188,7 @@ class SettingsDialog(QDialog):
         confirm(
             self,
             self.tr("Restore the defaults?"),
-            self.tr("The settings on every tab go back to their defaults. People and their looks stay."),
+            self.tr("The settings on every tab go back to their defaults. Nobody's face data is deleted."),
             self.tr("Restore defaults"),
             self._restore,
         )
@@ -227,7 +229,9 @@ class SettingsDialog(QDialog):
             field.set_value(shown[key])
             if key in self._service.options.overrides:
                 field.setEnabled(False)
-                field.help.setText(self.tr("This was fixed with --set when BananaLock was started."))
+                field.help.setText(
+                    self.tr("You cannot change this here, because BananaLock was started with --set for it.")
+                )
         for name, preset in self.presets.items():
             preset.setEnabled(all(self.fields[key].isEnabled() for key in PRESETS[name]))
         self._show_what_depends()

@@ -115,7 +115,9 @@ class ModeField(ChoiceField):
             choice_words(UnlockMode.CHALLENGE),
         )
         item.setEnabled(allowed)
-        item.setText(words if allowed else self.tr("{prompts} (not with this locker)").format(prompts=words))
+        item.setText(
+            words if allowed else self.tr("{prompts} (built-in lock screen only)").format(prompts=words)
+        )
 
 
 class CameraField(ChoiceField):

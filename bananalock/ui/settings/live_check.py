@@ -58,7 +58,7 @@ class LiveCheck(QWidget):
             meter.show_step(view, step)
         match = view.subject.sighting.match if view.subject else Match()
         fake = view.subject is not None and view.subject.sighting.live is False
-        words = self.tr("This looks like a print or a screen") if fake else self._words(match)
+        words = self.tr("This looks like a photo or a screen") if fake else self._words(match)
         self.verdict.setText(words if view.subject else self.tr("No face in view"))
         set_tone(self.verdict, "good" if match.level is MatchLevel.STRONG_MATCH and not fake else "")
         if match.distance is None:
@@ -68,7 +68,9 @@ class LiveCheck(QWidget):
         self.match.set_level(match.distance / FULL_BAR_DISTANCE)
         distance, limit = (QLocale().toString(float(n), "f", 3) for n in (match.distance, self._threshold))
         self.score.setText(
-            self.tr("Differs by {distance}. The limit is {limit}.").format(distance=distance, limit=limit)
+            self.tr("The difference is {distance}. The limit is {limit}.").format(
+                distance=distance, limit=limit
+            )
         )
 
     def _show_problem(self, error: Exception) -> None:
@@ -84,8 +86,8 @@ class LiveCheck(QWidget):
         return {
             MatchLevel.STRONG_MATCH: self.tr("{name}: close enough to unlock"),
             MatchLevel.WEAK_MATCH: self.tr("{name}: not close enough to unlock"),
-            MatchLevel.LOGIN_FACE: self.tr("Not recognised, but taken for whoever logged in"),
+            MatchLevel.LOGIN_FACE: self.tr("Not recognised. Assumed to be the person who logged in"),
             MatchLevel.UNCERTAIN: self.tr("Not sure who this is"),
-            MatchLevel.STRANGER: self.tr("Not anyone enrolled"),
-            MatchLevel.UNJUDGED: self.tr("Looking…"),
+            MatchLevel.STRANGER: self.tr("This person is not enrolled"),
+            MatchLevel.UNJUDGED: self.tr("Checking…"),
         }[match.level].format(name=match.person)

@@ -61,7 +61,7 @@ class CameraOffer(QObject):
         camera = None if status.state in NO_OFFER_STATES else status.new_camera
         stage = self._stages.get(hardware_of(camera.id)) if camera else None
         self.camera = None if stage == Stage.DISMISSED else camera
-        words = self.tr("{camera} cannot unlock until you add a look on it.")
+        words = self.tr("To unlock with {camera}, add a look: a short scan of your face with that camera.")
         words = words.format(camera=self.camera.name) if self.camera else ""
         self.changed.emit(words)
         if self.camera and stage is None:

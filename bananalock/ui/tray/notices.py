@@ -48,11 +48,11 @@ class Notices(QObject):
     def tell_refusal(self, why: str) -> None:
         """Reports that an action chosen from the menu failed."""
         if self._link.status.state is not State.LOCK_FAILED:  # that has its own notice
-            self._tell_when_open(self.tr("That was not done"), why)
+            self._tell_when_open(self.tr("BananaLock could not do that"), why)
 
     def tell_new_camera(self, offer: str) -> None:
-        body = self.tr("{offer} Open BananaLock to add one.").format(offer=offer)
-        self._tell_when_open(self.tr("A new camera"), body)
+        body = self.tr("{offer} Open BananaLock and choose “Add a look”.").format(offer=offer)
+        self._tell_when_open(self.tr("New camera found"), body)
 
     def tell_crash(self) -> None:
         self._crashed = True

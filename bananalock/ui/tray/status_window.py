@@ -46,18 +46,18 @@ class StatusWindow(QDialog):
         self.away = Note(self.tr("While you were away"))
         self.why_password = Note(self.tr("Why your face did not unlock"))
         self.add_look = QPushButton(self.tr("Add a look…"))
-        self.new_camera = Note(self.tr("A new camera"), self.add_look)
+        self.new_camera = Note(self.tr("New camera found"), self.add_look)
         self._download_bar = DownloadBar(link)
         missing = self.tr(
-            "The extra models are missing, so faces are matched less well and screens are not noticed. "
-            "They are {origin}."
+            "The extra models are not installed. Without them, BananaLock recognises you less "
+            "reliably and cannot tell a face on a screen from a real one. The download is {origin}."
         )
         self.no_models = Text(missing.format(origin=self._download_bar.origin()), "quiet", centred=True)
         self.download = button(self.tr("Download the extra models"), self._download)
         self.download.setAutoDefault(False)
         self._camera = Text(tone="quiet", centred=True)
         self._closing = Text(
-            self.tr("BananaLock carries on when you close this window."), "quiet", centred=True
+            self.tr("BananaLock keeps running when you close this window."), "quiet", centred=True
         )
         self._pause = QPushButton(self.tr("Pause"))
         self._pause.setAutoDefault(False)

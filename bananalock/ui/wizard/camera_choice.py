@@ -27,7 +27,9 @@ class CameraChoice(QComboBox):
     def refresh(self) -> None:
         if source := self._context.link.service.options.camera:
             self.clear()
-            self.addItem(source.name if isinstance(source, Path) else self.tr("The one given with --camera"))
+            self.addItem(
+                source.name if isinstance(source, Path) else self.tr("The camera given with --camera")
+            )
             self.setCurrentIndex(0)
             self.setEnabled(False)
         else:

@@ -39,12 +39,12 @@ class CameraTrouble(QFrame):
         if isinstance(error, CameraMissing):
             heading = self.tr("No camera")
             hint = self.tr(
-                "To watch BananaLock work without one, run “bananalock demo”. "
-                "To play a video in its place, start it with “--camera FILE”."
+                "To see BananaLock work without a camera, run “bananalock demo”. To use a video as the "
+                "camera, start BananaLock with “--camera FILE”."
             )
         elif isinstance(error, CameraBusy):
             heading, state = self.tr("The camera is in use"), State.CAMERA_BUSY
-            hint = self.tr("A video call or a browser tab is the usual cause.")
+            hint = self.tr("This is usually a video call or a browser tab.")
         elif isinstance(error, CameraForbidden):
             heading, state = self.tr("No permission to use the camera"), State.FAULT
         self._icon_view.set_icon(icons.state_icon(state))

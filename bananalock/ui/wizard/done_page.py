@@ -34,9 +34,13 @@ class DonePage(Page):
     def __init__(self, context: WizardContext) -> None:
         super().__init__(context)
         self._where = (
-            self.tr("The screen now locks when you leave. The padlock in the tray has the settings.")
+            self.tr(
+                "The screen now locks when you leave. Click the tray icon to pause or to change settings."
+            )
             if QSystemTrayIcon.isSystemTrayAvailable()
-            else self.tr("The screen now locks when you leave. A small window has the settings.")
+            else self.tr(
+                "The screen now locks when you leave. Use the status window to pause or to change settings."
+            )
         )
         self._mode = self.draft.settings.unlock_mode
         self._was_locked = False
@@ -46,11 +50,12 @@ class DonePage(Page):
         trial = row(self.lock, self.outcome)
         trial.setStretchFactor(self.outcome, 1)
         limit = Banner("quiet")
-        how = card(emphasised(Text(self.tr("Try it for real"))), Text(self._how_to_unlock()), limit, trial)
+        how = card(emphasised(Text(self.tr("Try it now"))), Text(self._how_to_unlock()), limit, trial)
         if self._mode is UnlockMode.GESTURE:
             limit.say(
                 self.tr(
-                    "A gesture stops photos and ordinary videos, but not a twin or a video of you making it."
+                    "A photo or an ordinary video of you does not unlock. A twin, or a video of you making "
+                    "the gesture, can."
                 )
             )
         self.entries = EntrySwitches(context.link.service.options.home)
@@ -94,7 +99,9 @@ class DonePage(Page):
         if self._mode is UnlockMode.OFF:
             return
         if decision.act is Act.PASSWORD:
-            self._conclude(self.tr("It locked, but your password opened it rather than your face."))
+            self._conclude(
+                self.tr("The screen locked, but it was unlocked with your password and not with your face.")
+            )
         elif decision.act is Act.WHY_PASSWORD:
             self._conclude(why_password(decision.reason, self.context.link.service.stored.people))
 
@@ -108,7 +115,7 @@ class DonePage(Page):
             self._was_locked = True
         elif self._was_locked and status.state not in LOCK_STATES:
             self._was_locked = False
-            self._conclude(self.tr("It works. Welcome back."), good=True)
+            self._conclude(self.tr("It works. The screen locked and unlocked."), good=True)
 
     def _conclude(self, words: str, *, good: bool = False) -> None:
         self.outcome.say(words)

@@ -22,7 +22,7 @@ class FacePage(LivePage):
         super().__init__(context)
         self.set_heading(
             self.tr("Move your head in a slow circle"),
-            self.tr("As if drawing round the ring with your nose. Small movements are enough."),
+            self.tr("Follow the ring with your nose until it turns green. Small movements are enough."),
         )
         self.sweep = Sweep()
         self._full_at: float | None = None
@@ -90,12 +90,16 @@ class FacePage(LivePage):
         self.changed.emit()
 
     def _already_enrolled(self) -> str:
-        words = self.tr("That looks like someone who is already enrolled. Let {name} take the seat.")
+        words = self.tr("This looks like someone who is already enrolled. Ask {name} to sit at the camera.")
         return words.format(name=self.draft.name)
 
     def _encouragement(self) -> str:
         if self.sweep.full:
-            return self.tr("Got it.")
+            return self.tr("Done.")
         if self.sweep.enough:
             return self.tr("Turn towards the grey marks, or continue if that is hard.")
-        return self.tr("Now go slowly round.") if self.sweep.settled else self.tr("Look straight ahead.")
+        return (
+            self.tr("Now move your head in a slow circle.")
+            if self.sweep.settled
+            else self.tr("Look straight ahead.")
+        )

@@ -52,7 +52,7 @@ class _Opening(Page):
         self.changed.emit()
 
     def _ask_about_screens(self) -> QCheckBox:
-        self.screens = QCheckBox(self.tr("Also capture me looking at each of my screens"))
+        self.screens = QCheckBox(self.tr("Also scan my face while I look at each of my screens"))
         self.screens.setChecked(self.draft.asks_screens)
         self.screens.toggled.connect(self._chose_screens)
         return self.screens
@@ -83,7 +83,7 @@ class _Opening(Page):
             ),
             (
                 self.tr("Your password always works"),
-                self.tr("Your desktop's own lock screen does the locking."),
+                self.tr("If your face is not recognised, type your password as usual."),
             ),
         )
         return card(
@@ -100,7 +100,7 @@ class WelcomePage(_Opening):
         )
         question = self._ask_for(self.tr("Your name"), self.draft.name or _account_name())
         self.bar = DownloadBar(context.link)
-        self.download = QCheckBox(self.tr("Download extra models that know you better and notice screens"))
+        self.download = QCheckBox(self.tr("Download extra models to recognise me better and to detect fakes"))
         origin = Text(self.bar.origin(), "quiet")
         self._lay_out_under_icon(question, column(self.download, origin, self.bar, gap_px=2))
         wanted = bool(needed(files.folder(self.draft.in_force.models_dir)))
@@ -112,7 +112,7 @@ class WelcomePage(_Opening):
     def confirm(self) -> Work:
         self.draft.name, self.draft.download_tried = checked_name(self.entry.text()), True
         download = self.bar.start() if self.download.isChecked() else None
-        without = self.tr("Continue goes on without them.")
+        without = self.tr("Choose “Continue” to set up without the extra models.")
 
         def work() -> None:
             try:
@@ -132,17 +132,23 @@ class NewPersonPage(_Opening):
     def __init__(self, context: WizardContext) -> None:
         super().__init__(context)
         self.set_heading(
-            self.tr("Who is joining you?"),
-            self.tr("First you show that it is you. Guarding then pauses while they take your seat."),
+            self.tr("Who do you want to add?"),
+            self.tr("First you confirm that it is you. Guarding then pauses while they enrol."),
         )
         question = self._ask_for(self.tr("Their name"), self.draft.name)
         self.roles = Options(
             [
-                Option(Role.UNLOCK, role_words(Role.UNLOCK), self.tr("They can open your desk, as you can.")),
+                Option(
+                    Role.UNLOCK,
+                    role_words(Role.UNLOCK),
+                    self.tr("Their face unlocks the screen, just as yours does."),
+                ),
                 Option(
                     Role.PRESENCE,
                     role_words(Role.PRESENCE),
-                    self.tr("It does not lock while they sit there, but they cannot unlock it."),
+                    self.tr(
+                        "The screen does not lock while they sit at it, but their face cannot unlock it."
+                    ),
                 ),
             ],
             self.draft.role,
@@ -153,7 +159,7 @@ class NewPersonPage(_Opening):
     def confirm(self) -> Work:
         name = checked_name(self.entry.text())
         if any(person.name == name for person in self.context.link.service.stored.people):
-            raise UserError(self.tr("{name} is enrolled already. Choose another name.").format(name=name))
+            raise UserError(self.tr("{name} is already enrolled. Choose another name.").format(name=name))
         self.draft.name = name
         return self.context.admit
 
@@ -167,9 +173,12 @@ class NewLookPage(_Opening):
         super().__init__(context)
         self.set_heading(
             self.tr("Another look for {name}").format(name=self.draft.name),
-            self.tr("Add one for glasses, a beard, the evening light or another camera. The others stay."),
+            self.tr(
+                "A look is a stored scan of your face. Add one for glasses, a beard, evening light or "
+                "another camera. Your other looks are kept."
+            ),
         )
-        question = self._ask_for(self.tr("Call this look"), self.draft.label or self.tr("Glasses"))
+        question = self._ask_for(self.tr("Name for this look"), self.draft.label or self.tr("Glasses"))
         self._lay_out_under_icon(question, self._ask_about_screens())
 
     def confirm(self) -> Work:
@@ -183,8 +192,8 @@ class NewCameraPage(_Opening):
         self.set_heading(
             self.tr("Add a look on {camera}").format(camera=self.draft.new_camera_name),
             self.tr(
-                "A camera unlocks only for someone with a look on it. Your other cameras keep working. "
-                "First you show that it is you."
+                "A look is a stored scan of your face. You need one on each camera that you unlock with. "
+                "Your other cameras keep working. First you confirm that it is you."
             ),
         )
         self._lay_out_under_icon(self._ask_about_screens())
@@ -199,7 +208,10 @@ class NewCameraPage(_Opening):
 class WhosePage(Page):
     def __init__(self, context: WizardContext) -> None:
         super().__init__(context)
-        self.set_heading(self.tr("Whose look is it?"), self.tr("That person sits at the camera next."))
+        self.set_heading(
+            self.tr("Who is this look for?"),
+            self.tr("Choose the person who will sit at the camera in the next step."),
+        )
         self.names = self.first_focus = named(QListWidget(), self.tr("People"))
         names = [person.name for person in context.link.service.stored.people]
         self.names.addItems(names)

@@ -34,7 +34,10 @@ class KeyPage(Page):
         self._file = card(
             emphasised(Text(self.tr("Or keep the key in a file"))),
             Text(
-                self.tr("Only your account can read it, but whoever copies your folder gets the key too."),
+                self.tr(
+                    "Only your account can read the file, but anyone who copies BananaLock's folder can then "
+                    "read your face data."
+                ),
                 "quiet",
             ),
             row(self.use_file, STRETCH),
@@ -58,8 +61,9 @@ class KeyPage(Page):
             self.set_heading(
                 self.tr("There is no keyring"),
                 self.tr(
-                    "Your face is stored encrypted, and the key belongs in the system keyring. "
-                    "Start one, such as GNOME Keyring or KWallet, and try again."
+                    "BananaLock encrypts your face data and keeps the key in the system keyring, where your "
+                    "desktop stores passwords. Start a keyring, such as GNOME Keyring or KWallet, and try "
+                    "again."
                 ),
             )
         elif isinstance(obstacle, KeyringLocked):
@@ -87,4 +91,4 @@ class KeyPage(Page):
             self.finished.emit()
         else:
             self._explain()
-            self._outcome.say(self.tr("It is not ready yet."))
+            self._outcome.say(self.tr("That did not work. The problem above is still there."))

@@ -26,25 +26,30 @@ class ModePage(Page):
                 Option(
                     UnlockMode.GESTURE,
                     choice_words(UnlockMode.GESTURE),
-                    self.tr("Shut your eyes, then open your mouth. Stops photos and ordinary videos."),
-                    self.tr("It does not stop a twin, or a video of you making the gesture."),
+                    self.tr(
+                        "Shut your eyes, then open your mouth. Photos and ordinary videos do not unlock."
+                    ),
+                    self.tr("A twin, or a video of you making the gesture, can unlock."),
                     recommended=True,
                 ),
                 Option(
                     UnlockMode.CHALLENGE,
                     choice_words(UnlockMode.CHALLENGE),
-                    self.tr("Follow four prompts on BananaLock's own lock screen. Stops recordings too."),
+                    self.tr(
+                        "Follow four prompts on the built-in lock screen. A video of your gesture does not "
+                        "unlock."
+                    ),
                 ),
                 Option(
                     UnlockMode.HANDS_FREE,
                     choice_words(UnlockMode.HANDS_FREE),
-                    self.tr("Blink and move your lips, as you would anyway. Stops photos."),
-                    self.tr("It does not stop a twin, or any video of you talking."),
+                    self.tr("Blink and move your lips. A photo does not unlock."),
+                    self.tr("A twin, or any video of you talking, can unlock."),
                 ),
                 Option(
                     UnlockMode.OFF,
                     choice_words(UnlockMode.OFF),
-                    self.tr("BananaLock only locks. No face ever unlocks."),
+                    self.tr("BananaLock locks the screen when you leave. Face unlock is off."),
                 ),
             ],
             self.draft.settings.unlock_mode,
@@ -54,7 +59,9 @@ class ModePage(Page):
         self.retry = button(self.tr("Check again"), self._check_again)
         self._limited = panel(row(self.limit, self.retry))
         self.limit.setSizePolicy(QSizePolicy.Policy.Expanding, self.limit.sizePolicy().verticalPolicy())
-        self.builtin = QCheckBox(self.tr("Use BananaLock's own lock screen, with face unlock and prompts"))
+        self.builtin = QCheckBox(
+            self.tr("Use the built-in lock screen, which allows face unlock and random prompts")
+        )
         self.builtin.setChecked(self.draft.settings.locker == "builtin")
         self.builtin.toggled.connect(self._chose_locker)
         self.lay_out(self.modes, self.builtin, self._limited, STRETCH)
@@ -89,8 +96,8 @@ class ModePage(Page):
             self.modes.choose(UnlockMode.OFF)
             self.limit.say(
                 self.tr(
-                    "This desktop lets a program lock it, but not unlock it. "
-                    "For face unlock, choose another screen locker in the settings."
+                    "BananaLock can lock this desktop's screen, but not unlock it. To use face unlock, "
+                    "choose another screen locker in Settings."
                 )
             )
         elif can_unlock is None:
@@ -106,8 +113,11 @@ class ModePage(Page):
 
     def _weakness(self) -> str:
         if sys.platform == "linux":
-            return self.tr("It is weaker than the system's lock, which takes over if it fails.")
+            return self.tr(
+                "The built-in lock screen is less secure than your desktop's, which takes over if it fails."
+            )
         return self.tr(
-            "It is weaker than the system's lock: it is only a window, and the system's own shortcuts can "
-            "get past it. The system's lock takes over after {minutes} minutes, and before sleep."
+            "The built-in lock screen is less secure than the system's: it is only a window, and "
+            "system shortcuts can get past it. The system's lock screen takes over after {minutes} "
+            "minutes, and before sleep."
         ).format(minutes=round(TIME_LIMIT_S / 60))

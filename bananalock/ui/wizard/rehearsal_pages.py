@@ -51,7 +51,7 @@ class Task(QWidget):
         self._tick = emphasised(Text(wrap=False))
         self._tick.setFixedWidth(NUMBER_PX)
         what.setMinimumWidth(TASK_PX)
-        self.meter = Meter(self.tr("How far step {number} is taken").format(number=number))
+        self.meter = Meter(self.tr("Progress of step {number}").format(number=number))
         self.hint = Banner("quiet")
         layout = row(self._tick, what, self.meter, self.hint)
         for part in (self.meter, self.hint):
@@ -75,9 +75,15 @@ class GesturePage(LivePage):
         self._announcer = find_announcer() if self.draft.settings.sounds else None
         self.set_heading(
             self.tr("Try your gesture"),
-            self.tr("Hold each step for about a second, or until the tone. If one is hard, choose another.")
+            self.tr(
+                "You will do this to unlock. Hold each step for about a second, or until you hear the "
+                "tone. If a step is hard for you, choose another."
+            )
             if self._announcer
-            else self.tr("Hold each step for about a second. If one is hard, choose another."),
+            else self.tr(
+                "You will do this to unlock. Hold each step for about a second. If a step is hard for "
+                "you, choose another."
+            ),
         )
         self.example, self.face_view, self.advice_label = Example(FACE_PX), FaceView(FACE_PX), AdviceLabel()
         self.choices = [self._choice(number) for number in range(MAX_STEPS)]
@@ -173,7 +179,7 @@ class GesturePage(LivePage):
     def _prompt(self) -> str:
         rehearsal = self.rehearsal
         if rehearsal.due is None:
-            return self.tr("That is your gesture.")
+            return self.tr("Done. That is your gesture.")
         if rehearsal.held:
             return {
                 Step.EYES_SHUT: self.tr("Open your eyes"),
@@ -181,10 +187,10 @@ class GesturePage(LivePage):
             }.get(rehearsal.due, self.tr("Face the camera"))
         words = {
             None: "{step}",
-            Slip.TOO_SLIGHT: self.tr("That did not count. Once more, clearly: {step}"),
-            Slip.OUT_OF_TURN: self.tr("That was another step. From the start: {step}"),
-            Slip.TOO_SLOW: self.tr("Go straight from one step to the next: {step}"),
-            Slip.TOO_FEW_FRAMES: self.tr("The camera is too slow. Add light, then: {step}"),
+            Slip.TOO_SLIGHT: self.tr("That movement was too small. Try again: {step}"),
+            Slip.OUT_OF_TURN: self.tr("That was the wrong step. Start again: {step}"),
+            Slip.TOO_SLOW: self.tr("The pause between steps was too long. Start again: {step}"),
+            Slip.TOO_FEW_FRAMES: self.tr("The camera is too slow. Turn on more light, then: {step}"),
         }
         return words[rehearsal.slip].format(step=step_prompt(rehearsal.due))
 
@@ -225,5 +231,7 @@ class HandsFreePage(LivePage):
             self._eyes.set_done(self._blinked)
             self._lips.set_done(self._spoke)
             self.changed.emit()
-        words = self.tr("That is all it takes.") if self.complete else self.tr("Keep your head steady.")
+        words = (
+            self.tr("Done. That is how you unlock.") if self.complete else self.tr("Keep your head steady.")
+        )
         self.advice_label.see(view, words, good=self.complete)

@@ -18,7 +18,9 @@ class SwapPage(LivePage):
         super().__init__(context)
         self.set_heading(
             self.tr("Now swap seats"),
-            self.tr("Let {name} sit at the camera, and step out of its view.").format(name=self.draft.name),
+            self.tr("Ask {name} to sit at the camera, then step out of its view.").format(
+                name=self.draft.name
+            ),
         )
         self._match = Match()
         self.face_view, self.advice_label = FaceView(FACE_PX), AdviceLabel()
@@ -42,7 +44,7 @@ class SwapPage(LivePage):
         if self._match.level is MatchLevel.STRONG_MATCH:
             words = self.tr("That is still {enrolled}. Waiting for {name}.")
         elif self._match.level in ALIKE:
-            words = self.tr("That looks like someone BananaLock knows. Continue only if it is {name}.")
+            words = self.tr("This looks like someone who is already enrolled. Continue only if it is {name}.")
         else:
             words = self.tr("Hello, {name}.") if self.complete else self.tr("Waiting for {name}.")
         return words.format(name=self.draft.name, enrolled=self._match.person)

@@ -107,8 +107,8 @@ class Wizard(QDialog):
         self.context.feed.stop()  # or the page could finish, and save, behind the question
         question = confirm(
             self,
-            self.tr("Discard the captured face?"),
-            self.tr("It has not been saved yet, so it would have to be captured again."),
+            self.tr("Discard the scan of your face?"),
+            self.tr("It has not been saved yet. If you discard it, you will have to do the scan again."),
             self.tr("Discard"),
             lambda: self.done(QDialog.DialogCode.Rejected),
         )
