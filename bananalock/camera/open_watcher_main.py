@@ -13,9 +13,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from inotify_simple import INotify, flags
+
 from bananalock.camera import v4l2
 from bananalock.camera.open_watcher import DONE, FREED, OPENED
-from bananalock.inotify import IN_OPEN, Inotify
 
 assert sys.platform == "linux"
 
@@ -33,7 +34,7 @@ def ask_for_short_slices() -> None:
         ctypes.CDLL(None).syscall(number, 0, wish, 0)
 
 
-def serve(connection: socket.socket, inotify: Inotify) -> None:
+def serve(connection: socket.socket, inotify: INotify) -> None:
     watches: list[int] = []
     descriptors: list[int] = []
     may_yield = own_open = False
@@ -41,7 +42,7 @@ def serve(connection: socket.socket, inotify: Inotify) -> None:
     while True:
         ready, _, _ = select.select([connection.fileno(), inotify.fileno()], [], [])
         # Read first, so that an open is judged by the task that was in force when it happened.
-        opens = sum(watch in watches[:1] and bool(mask & IN_OPEN) for watch, mask in inotify.read())
+        opens = sum(one.wd in watches[:1] and bool(one.mask & flags.OPEN) for one in inotify.read(timeout=0))
         if opens > expected:
             if frees := may_yield and bool(descriptors):
                 v4l2.free_stream(descriptors[0])
@@ -59,15 +60,16 @@ def serve(connection: socket.socket, inotify: Inotify) -> None:
             expected = int(own_open)
         earlier, watches = watches, []
         with suppress(OSError):  # unplugged, or not ours to read
-            watches.append(inotify.watch(path, IN_OPEN))
+            watches.append(inotify.add_watch(path, flags.OPEN))
             if own_open:  # the folder's events come between the node's, so that two opens are not merged
-                watches.append(inotify.watch(Path(path).parent, IN_OPEN))
+                watches.append(inotify.add_watch(Path(path).parent, flags.OPEN))
         for watch in set(earlier) - set(watches):
-            inotify.unwatch(watch)
+            with suppress(OSError):  # the node has gone, and its watch with it
+                inotify.rm_watch(watch)
         connection.send(DONE)
 
 
 if __name__ == "__main__":
     ask_for_short_slices()
     with suppress(OSError):  # the camera process has gone, or the inotify limit is reached
-        serve(socket.socket(fileno=1), Inotify())
+        serve(socket.socket(fileno=1), INotify())

@@ -1,4 +1,8 @@
-"""The process that runs PAM: whose it is, and whether anyone would see its prompts."""
+"""The process that runs PAM: whose it is, and whether anyone would see its prompts.
+
+It reads /proc itself: psutil gives neither a terminal's foreground group nor pending signals, and it guesses
+where arguments end.
+"""
 
 import getopt
 import os

@@ -14,10 +14,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from bananalock.clock import now
 from bananalock.desktop.background import readable
 
-PROC = Path("/proc")
 NAME_LENGTH = 15
 # From linux/pidfd.h: the 64 bytes of struct pidfd_info begin with a mask and end with the wait status.
 PIDFD_INFO = struct.Struct("=Q52xi")
@@ -27,7 +28,11 @@ PIDFD_INFO_EXIT = 1 << 3
 
 @dataclass(frozen=True)
 class Process:
-    """A snapshot of /proc/PID/stat, as proc(5) describes it."""
+    """A snapshot of /proc/PID/stat, as proc(5) describes it.
+
+    psutil gives neither the signals that a process catches nor a zombie's wait status, and its start
+    times move with the wall clock.
+    """
 
     pid: int
     name: str
@@ -58,22 +63,16 @@ class Process:
         return bool(self.caught_signals >> (number - 1) & 1)
 
     def arguments(self) -> list[str]:
-        return self._strings("cmdline")
-
-    def environment(self) -> list[str]:
-        """Empty if the process has ended or hides its memory."""
-        return self._strings("environ")
-
-    def _strings(self, file: str) -> list[str]:
+        """Empty once it has begun to exit."""
         try:
-            return os.fsdecode((PROC / str(self.pid) / file).read_bytes()).split("\0")[:-1]
-        except OSError:
+            return psutil.Process(self.pid).cmdline()
+        except psutil.Error:
             return []
 
 
 def snapshot(pid: int) -> Process | None:
     try:
-        head, _, tail = os.fsdecode((PROC / str(pid) / "stat").read_bytes()).rpartition(") ")
+        head, _, tail = os.fsdecode(Path(f"/proc/{pid}/stat").read_bytes()).rpartition(") ")
     except OSError:
         return None
     field = dict(enumerate(tail.split(), start=3))
@@ -88,22 +87,23 @@ def _display(value: str, variable: str) -> str:
 
 
 def _is_ours(process: Process, variables: Iterable[str]) -> bool:
-    status = (PROC / str(process.pid) / "status").read_bytes()
-    if int(status.partition(b"\nUid:")[2].split()[0]) != os.getuid():
+    other = psutil.Process(process.pid)
+    if other.uids().real != os.getuid():
         return False
-    theirs = dict(entry.partition("=")[::2] for entry in process.environment())
-    if not theirs:  # a setuid locker hides it
-        return bool(process.arguments()) and not os.access(PROC / str(process.pid) / "environ", os.R_OK)
-    return all(
+    try:
+        theirs = other.environ()
+    except psutil.AccessDenied:  # a setuid locker hides it
+        return bool(process.arguments())
+    return bool(theirs) and all(
         _display(theirs.get(name, ""), name) == _display(os.environ.get(name, ""), name) for name in variables
     )
 
 
 def find(wanted: Callable[[Process], bool], same: Iterable[str] = ("DISPLAY",)) -> Iterator[Process]:
     """Living processes whose environment agrees with ours in the variables `same`."""
-    for entry in PROC.iterdir():
-        if entry.name.isdecimal() and (process := snapshot(int(entry.name))) and not process.ended:
-            with suppress(OSError):  # it ended meanwhile
+    for process in map(snapshot, psutil.pids()):
+        if process and not process.ended:
+            with suppress(psutil.Error, OSError):  # it ended meanwhile
                 if wanted(process) and _is_ours(process, same):
                     yield process
 

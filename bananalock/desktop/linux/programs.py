@@ -7,12 +7,14 @@ assert sys.platform == "linux"
 import os
 import threading
 from collections.abc import Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from signal import SIGTERM, SIGUSR1, Signals
 from typing import BinaryIO
+
+from inotify_simple import INotify, flags
 
 from bananalock.desktop import commands
 from bananalock.desktop.background import Wait, readable
@@ -22,7 +24,6 @@ from bananalock.desktop.locker import CONFIRM_TIMEOUT_S, FADE_OUT_S, Grace, Read
 from bananalock.desktop.protocols import DesktopError
 from bananalock.errors import UserError
 from bananalock.home import APP_NAME, write_private
-from bananalock.inotify import IN_ATTRIB, IN_OPEN, Inotify
 
 SETTLE_S = 0.5
 """A locker that does not signal readiness counts as locked once it has run for this long."""
@@ -170,11 +171,11 @@ class ProgramDriver:
 
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         """Running a program opens its file, so nothing has to poll the process table."""
-        with closing(Inotify()) as program:
+        with INotify() as program:
             while True:
                 # An upgrade unlinks the file, which raises IN_ATTRIB; then the new one is watched.
-                program.watch(commands.locate(self._program.command[0]), IN_OPEN | IN_ATTRIB)
-                launched = program.received(IN_OPEN)
+                program.add_watch(commands.locate(self._program.command[0]), flags.OPEN | flags.ATTRIB)
+                launched = any(event.mask & flags.OPEN for event in program.read(timeout=0))
                 yield
                 # The file is opened a moment before the process takes its name.
                 wait(program, self._group, timeout=STARTUP_INTERVAL_S if launched or self._starting else None)
