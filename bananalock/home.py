@@ -91,9 +91,9 @@ def read_bounded(path: Path, limit_bytes: int) -> bytes | None:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise UserError(f"{path} is not an ordinary file. Move it away.")
+            raise UserError(f"{path} is not an ordinary file. Move or delete it.")
         if status.st_size > limit_bytes:
-            raise UserError(f"{path} is larger than the {limit_bytes:,} bytes allowed. Move it away.")
+            raise UserError(f"{path} is larger than the {limit_bytes:,} bytes allowed. Move or delete it.")
         return path.read_bytes()
     except OSError as error:
         # A dangling symlink is an error, not a missing file: its target may only be unmounted.
@@ -149,7 +149,7 @@ def exclusive(path: Path) -> Iterator[None]:
             try:
                 stack.enter_context(lock.acquire(timeout=LOCK_WAIT_S, poll_interval=LOCK_POLL_S))
             except filelock.Timeout as error:
-                raise UserError(f"Another BananaLock is still changing {path}. Try again.") from error
+                raise UserError(f"Another BananaLock process is still changing {path}. Try again.") from error
             _remove_temporaries(path)
         yield
 
@@ -159,7 +159,7 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
+        raise UserError(f"Cannot write {path}: {error.strerror}. It was not changed.") from error
 
 
 def _make_folder(folder: Path) -> None:

@@ -42,7 +42,7 @@ def test_a_link_is_written_and_removed_through(tmp_path):
 def test_only_a_small_ordinary_file_is_read(tmp_path, make):
     assert read_bounded(tmp_path / "odd", 10) is None
     make(tmp_path / "odd")
-    with pytest.raises(UserError, match="Move it away"):
+    with pytest.raises(UserError, match="Move or delete it"):
         read_bounded(tmp_path / "odd", 10)
 
 

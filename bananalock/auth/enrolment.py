@@ -116,18 +116,21 @@ def templates_from(samples: Sequence[FaceSample], where: str) -> list[Template]:
     """The main person's overall template, then any that stand apart. Raises UserError, naming `where`."""
     if not samples:
         raise UserError(
-            f"No face was found in {where}. Use a well-lit face, close to the camera and facing it."
+            f"No face was found in {where}. The face must be well lit, close to the camera and facing it."
         )
     samples = _comparable(upright_only(samples))
     main, rest = _split(samples, SAME_PERSON)
     rival, _ = _split(rest, SAME_PERSON)
     if _pictures(main) < MAIN_SHARE * _pictures(samples) or _pictures(rival) >= RIVAL_SHARE * _pictures(main):
-        raise UserError(f"There is no clear main person in {where}. Use pictures of one person alone.")
+        raise UserError(
+            f"Cannot tell whom to enrol, because there are several people in {where}. "
+            "Use pictures of one person alone."
+        )
     main = _without_look_alikes(main)
     if (size_px := median(sample.size_px for sample in main)) < SMALLEST_FACE_PX:
         raise UserError(
             f"The face in {where} is {size_px:.0f} pixels wide, which is too small to unlock. "
-            f"Sit closer, or use larger pictures: it needs {SMALLEST_FACE_PX}."
+            f"It must be at least {SMALLEST_FACE_PX}. Sit closer, or use larger pictures."
         )
     templates = [template_of(main)]
     nearest, furthest = EXTRA_TEMPLATE_DISTANCE
@@ -173,13 +176,14 @@ def with_person(people: Sequence[Person], new: Person) -> tuple[Person, ...]:
         return (*people, new)
     if _apart(known, new.templates) > SOMEONE_ELSE:
         raise UserError(
-            f"This is not the face enrolled as {known.name}. Use another name, or remove them first."
+            f"This is not the face enrolled as {known.name}. Use another name, or remove that person first."
         )
     if sum(not template.learned for template in known.templates) + len(new.templates) > MAX_TEMPLATES:
         raise UserError(f"{known.name} can have at most {MAX_TEMPLATES} looks. Delete one first.")
     if known.needs_extra_models and not new.needs_extra_models:
         raise UserError(
-            f"{known.name} is enrolled with the extra models. Run `bananalock models install` first."
+            f"{known.name} was enrolled with the extra models, which are missing. "
+            "Run `bananalock models install` first."
         )
     merged = replace(
         known,

@@ -31,7 +31,9 @@ def media_in(paths: Iterable[Path]) -> list[Path]:
         except OSError as error:
             raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from error
         if not found:
-            raise UserError(f"{path} holds no photos or videos in a format such as JPEG, PNG or MP4.")
+            raise UserError(
+                f"{path} has no photos or videos in a supported format, such as JPEG, PNG or MP4."
+            )
         media += found
     return media
 

@@ -44,11 +44,11 @@ def check_allowed() -> None:
     status = AVFoundation.AVCaptureDevice.authorizationStatusForMediaType_(AVFoundation.AVMediaTypeVideo)
     if status == AVFoundation.AVAuthorizationStatusNotDetermined:
         _ask_once()
-        raise CameraForbidden("macOS is asking whether the camera may be used. Choose Allow.")
+        raise CameraForbidden("macOS is asking whether BananaLock may use the camera. Choose Allow.")
     if status != AVFoundation.AVAuthorizationStatusAuthorized:
         raise CameraForbidden(
-            "macOS keeps the camera from BananaLock. In System Settings, under Privacy & Security and then "
-            "Camera, turn on BananaLock, or the terminal that you start it from."
+            "macOS does not let BananaLock use the camera. In System Settings, under Privacy & Security "
+            "and then Camera, turn on BananaLock, or the terminal that you start it from."
         )
 
 

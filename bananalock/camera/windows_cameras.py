@@ -54,8 +54,8 @@ def check_allowed() -> None:
     )
     if "Deny" in switches:
         raise CameraForbidden(
-            "Windows keeps the camera from BananaLock. In Settings, under Privacy and then Camera, "
-            "turn on camera access and let desktop apps use it."
+            "Windows does not let BananaLock use the camera. In Windows Settings, under Privacy and then "
+            "Camera, turn on camera access and let desktop apps use it."
         )
 
 

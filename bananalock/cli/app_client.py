@@ -10,6 +10,7 @@ from bananalock.errors import Refused, UserError
 from bananalock.runtime.control.channel import Message, NotRunning, request
 from bananalock.runtime.options import Options
 
+NOT_CONFIRMED = "Could not confirm that it is you."
 QUICK_S = 5.0
 SLOW_S = 160.0
 """Long enough for the camera, and for a lock that waits for the password."""
@@ -45,18 +46,18 @@ def with_proof(send: Callable[[Message], Message], *, may_lock: bool = True) -> 
     except Refused as refusal:
         if not can_ask():
             raise Refused(
-                f"This needs proof of the owner. {refusal} In a terminal, the password will do."
+                f"{NOT_CONFIRMED} {refusal} Run the command in a terminal to use your password instead."
             ) from None
         from bananalock.desktop.detect import password_checker
 
         has_pam = password_checker() is not None
         if not (has_pam or may_lock):
             raise
-        remark(f"This needs proof of the owner. {refusal}")
+        remark(f"{NOT_CONFIRMED} {refusal}")
     with suppress(EOFError):
         if has_pam:
             return send({"password": getpass.getpass("Your password: ")})
-        if agrees("Lock the screen now, so that you can unlock it with your password?"):
+        if agrees("Lock the screen now? Unlocking it with your password confirms that it is you."):
             return send({"by_lock": True})
     raise Refused(CANCELLED)
 

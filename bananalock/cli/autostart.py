@@ -16,7 +16,7 @@ def status(options: Options, given: Namespace) -> None:
 def turn_on(options: Options, given: Namespace) -> None:
     entries.set_enabled(True, options.home)
     if options.overrides or options.camera:
-        remark("--set and --camera are not kept for the start at login. Use `bananalock config set`.")
+        remark("--set and --camera will not apply at login. Use `bananalock config set` instead.")
     status(options, given)
 
 

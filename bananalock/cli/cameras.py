@@ -21,7 +21,7 @@ def listing(options: Options, given: Namespace) -> None:
     try:
         people = Store(options.home, file.load(options.home, options.overrides).key_storage).load()
     except UserError as error:
-        remark(f"Cannot say who is enrolled. {error}")
+        remark(f"Cannot show who is enrolled. {error}")
     names = CameraNames(options.home)
     enrolled = {hardware_of(camera): camera for person in people or () for camera in person.cameras}
     cameras = {camera: None for camera in enrolled.values() if not names.device_of(camera)}
@@ -43,4 +43,8 @@ def listing(options: Options, given: Namespace) -> None:
         if not names.connected:
             print("No camera is connected.")
         if untied := [person.name for person in people or () if not person.cameras]:
-            say(given, f"Enrolled from files, and not yet seen by a camera: {', '.join(untied)}", {})
+            say(
+                given,
+                f"Enrolled from photos or videos, and not yet seen by a camera: {', '.join(untied)}",
+                {},
+            )

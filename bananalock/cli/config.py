@@ -32,7 +32,7 @@ def store(options: Options, given: Namespace) -> None:
 
     key, equals, value = given.key.partition("=")
     if bool(equals) == (given.value is not None):
-        raise UserError("Name one setting and one value, as in `bananalock config set lock_after 10`.")
+        raise UserError("Give one setting and one value, as in `bananalock config set lock_after 10`.")
     value = value if equals else given.value
     if key == "camera":
         value = CameraNames(options.home).id_of(value) or value
@@ -44,7 +44,7 @@ def reset(options: Options, given: Namespace) -> None:
     from bananalock.cli.people import admin_for
 
     if given.key is None:
-        confirm(given, "Restore the default of every setting?")
+        confirm(given, "Reset every setting to its default?")
         admin_for(options).restore_defaults()
         listing(options, given)
     else:
@@ -64,11 +64,11 @@ def _say_changed(options: Options, given: Namespace, key: str) -> None:
         lockers = available_lockers() if settings.locker == "auto" else [settings.locker]
         if lockers[:1] != ["builtin"]:
             remark(
-                "No face will unlock: unlock_mode is challenge, and only BananaLock's own lock screen can "
-                "show prompts. Set locker to builtin, or unlock_mode to gesture."
+                "Face unlock will not work: unlock_mode is challenge, and only the built-in lock screen can "
+                "show random prompts. Set locker to builtin, or unlock_mode to gesture."
             )
     if key == "camera" and settings.camera:
         try:
             find_device(settings.camera)
         except UserError:
-            remark("That camera is not connected. `bananalock cameras` lists those that are.")
+            remark("That camera is not connected. `bananalock cameras` lists the cameras.")

@@ -32,7 +32,7 @@ def _outcome(check: Callable[[], str]) -> tuple[str, str]:
     except UserError as error:
         return "note" if isinstance(error, Remark) else "fault", str(error)
     except TimeoutError:
-        return "fault", "No answer. Log out and in again."
+        return "fault", "The check got no answer. Log out, log in and try again."
     except Exception as error:  # the other checks may still explain it
         return "fault", f"The check failed ({type(error).__name__}). Please report this."
 
@@ -55,7 +55,7 @@ def doctor(options: Options, given: Namespace) -> int:
         for name, fact in report.facts(options).items():
             tell(name, "info", redactor.text(_outcome(fact)[1]))
         if not given.json:
-            print("\nThe end of the diagnostic log:")
+            print("\nThe last lines of the diagnostic log:")
         for line in report.recent_log(options):
             say(given, line, {"check": "log", "result": "info", "ok": True, "detail": line})
     return int(faulty)

@@ -47,10 +47,10 @@ def evaluate(options: Options, given: Namespace) -> None:
         if not find_spec("matplotlib"):
             raise UserError("--plot needs matplotlib. Install BananaLock with its `plot` extra.")
         if given.plot.suffix.lower() != ".png":
-            raise UserError(f"--plot draws a PNG picture, so end {given.plot} in .png.")
+            raise UserError(f"--plot writes a PNG file, so {given.plot} must end in .png.")
         check_writable(given.plot.resolve().parent)
     if needed(models_folder(options)):
-        remark("An extra model is missing or damaged, so this measures the built-in ones alone.")
+        remark("An extra model is missing or damaged, so only the built-in models are measured.")
     paths = [path for own in people.values() for path in own]
     portraits = iter(
         list(
@@ -73,13 +73,14 @@ def evaluate(options: Options, given: Namespace) -> None:
         say(given, "", {"far": far, "frr": frr, "frr_at_far": at, **counts, "threshold": threshold})
     else:
         print(
-            f"{genuine:,} owners' photos, {impostor:,} strangers' tries, {undetected:,} photos with no face"
+            f"{genuine:,} comparisons with the right person, {impostor:,} with a stranger, "
+            f"{undetected:,} photos with no face"
         )
         print(
             f"At match_threshold {threshold:g}: {far:.2g} of strangers accepted, {frr:.1%} of owners refused"
         )
         for rate, refused in at.items():
-            few = " (too few tries to tell)" if impostor * float(rate) < 1 else ""
+            few = " (too few comparisons to be reliable)" if impostor * float(rate) < 1 else ""
             print(f"With {rate} of strangers accepted: {refused:.1%} of owners refused{few}")
     if given.plot:
         _plot(scores, threshold, given.plot)

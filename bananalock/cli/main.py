@@ -23,7 +23,7 @@ def _overrides(pairs: Sequence[str]) -> dict[str, object]:
 
     for pair in pairs:
         if "=" not in pair:
-            raise UserError(f"--set takes KEY=VALUE, not {pair!r}.")
+            raise UserError(f"--set needs KEY=VALUE, such as lock_after=10, but got {pair!r}.")
     split = (pair.partition("=") for pair in pairs)
     return {key.strip(): parse(key.strip(), value) for key, _, value in split}
 

@@ -68,7 +68,7 @@ def each_readable(
         except UserError as error:
             if file in named:
                 raise
-            remark(f"passed over: {error}")
+            remark(f"Skipped a file: {error}")
 
 
 def say(given: Namespace, text: str, fields: Mapping[str, object]) -> None:

@@ -31,7 +31,7 @@ def admin_for(options: Options) -> Admin:
 def _templates_in_files(options: Options, paths: Sequence[Path]) -> list[Template]:
     files = media_in(paths)
     if len(files) > MAX_FILES:
-        raise UserError(f"That is {len(files)} files. Enrol from at most {MAX_FILES}; a dozen is plenty.")
+        raise UserError(f"Found {len(files)} files, but the limit is {MAX_FILES}. A dozen photos is enough.")
     from bananalock.auth.media import samples_in
     from bananalock.models.preload import load_all
 
@@ -39,7 +39,7 @@ def _templates_in_files(options: Options, paths: Sequence[Path]) -> list[Templat
     shots = [shot for _, found in each_readable(files, paths, samples_in) for shot in found]
     templates = templates_from(shots, str(paths[0]) if len(paths) == 1 else "these files")
     if problem:
-        remark(f"{problem} Until then faces are matched less well.")
+        remark(f"{problem} Until then, recognition is less accurate.")
     return templates
 
 
@@ -75,7 +75,7 @@ def listing(options: Options, given: Namespace) -> None:
         cameras = [look.camera and names.name_of(look.camera) for look in person.templates]
         looks = [look.label or "enrolled" for look in person.templates]
         gesture = "default" if person.gesture == DEFAULT_GESTURE else "private"
-        may = "may unlock" if person.role is Role.UNLOCK else "only keeps the desk open"
+        may = "may unlock" if person.role is Role.UNLOCK else "only keeps the screen unlocked"
         numbered = ", ".join(
             f"{number} {label}" + (f" ({camera})" if camera else "")
             for number, (label, camera) in enumerate(zip(looks, cameras, strict=True), 1)
@@ -88,7 +88,8 @@ def listing(options: Options, given: Namespace) -> None:
             "looks": looks,
             "cameras": cameras,
         }
-        say(given, f"{person.name}: {may}; {gesture} gesture; looks: {numbered}", fields)
+        kind = "standard" if gesture == "default" else gesture
+        say(given, f"{person.name}: {may}; {kind} gesture; looks: {numbered}", fields)
 
 
 def _changed(given: Namespace, text: str) -> None:
@@ -102,7 +103,7 @@ def remove(options: Options, given: Namespace) -> None:
 
 def rename(options: Options, given: Namespace) -> None:
     admin_for(options).rename(given.name, given.new_name)
-    _changed(given, f"{given.name} is now {given.new_name}.")
+    _changed(given, f"Renamed {given.name} to {given.new_name}.")
 
 
 def role(options: Options, given: Namespace) -> None:
@@ -122,11 +123,11 @@ def delete_look(options: Options, given: Namespace) -> None:
 
 def clear_learned(options: Options, given: Namespace) -> None:
     admin_for(options).clear_learned(given.name)
-    _changed(given, f"Cleared the learned looks of {given.name}.")
+    _changed(given, f"Deleted the learned looks of {given.name}.")
 
 
 def forget(options: Options, given: Namespace) -> None:
-    confirm(given, "Delete every enrolled face, the key and the logs? This cannot be undone.")
+    confirm(given, "Delete all face data, its key and the logs? This cannot be undone.")
     key_gone = admin_for(options).forget_everything()
-    left = "" if key_gone else " The key, now of no use, stays in a keyring that is locked or absent."
-    say(given, f"Forgot every face and the logs.{left}", {"key_removed": key_gone})
+    left = "" if key_gone else " The key could not be deleted, because the keyring is locked or not running."
+    say(given, f"Deleted all face data and the logs.{left}", {"key_removed": key_gone})

@@ -42,9 +42,9 @@ def facts(options: Options) -> dict[str, Callable[[], str]]:
 def recent_log(options: Options) -> list[str]:
     """It was redacted as it was written."""
     try:
-        return diagnostics.recent(options.home, LOG_LINES) or ["It is empty."]
+        return diagnostics.recent(options.home, LOG_LINES) or ["The diagnostic log is empty."]
     except UserError:
-        return ["It cannot be read."]
+        return ["The diagnostic log cannot be read."]
 
 
 def _system() -> str:
@@ -59,7 +59,7 @@ def _packages() -> str:
     def installed(package: str) -> str:
         with suppress(PackageNotFoundError):
             return version(package)
-        return "absent"
+        return "not installed"
 
     return ", ".join(f"{package} {installed(package)}" for package in PACKAGES) + "."
 
@@ -67,8 +67,8 @@ def _packages() -> str:
 def _desktop() -> str:
     displays = {"WAYLAND_DISPLAY": "Wayland", "DISPLAY": "X11"}
     names = [os.environ.get("XDG_CURRENT_DESKTOP"), *(v for k, v in displays.items() if os.environ.get(k))]
-    desktop = ", ".join(filter(None, names)) or "Not named"
-    return f"{desktop}. Lockers: {', '.join(available_lockers()) or 'none'}."
+    desktop = ", ".join(filter(None, names)) or "Unknown"
+    return f"{desktop}. Screen lockers: {', '.join(available_lockers()) or 'none'}."
 
 
 def _cameras(options: Options) -> str:

@@ -27,33 +27,35 @@ NOT_RUNNING: Message = {
 SENTENCES = {
     "not-running": "Not running.",
     "starting": "Starting.",
-    "not-enrolled": "Nobody is enrolled, so nothing is guarded.",
+    "not-enrolled": "Nobody is enrolled, so BananaLock is not guarding.",
     "not-guarding": "Not guarding.",
     "guarding": "Guarding.",
     "about-to-lock": "About to lock.",
-    "cannot-see-you": "Cannot see you, so it locks only after 2 minutes without input.",
-    "camera-in-use": "Another program has the camera, so it locks only after 10 minutes without input.",
+    "cannot-see-you": "Cannot see you. "
+    "The screen locks if the keyboard and mouse are not used for 2 minutes.",
+    "camera-in-use": "Another program is using the camera. "
+    "The screen locks if the keyboard and mouse are not used for 10 minutes.",
     "paused": "Paused.",
     "locking": "Locking.",
-    "lock-failed": "The desktop did not lock. Trying again.",
+    "lock-failed": "The screen did not lock. BananaLock is trying again.",
     "locked": "Locked.",
-    "password-needed": "Locked until the password is typed.",
+    "password-needed": "Locked. Only the password unlocks the screen this time.",
 }
 CAUSES = {
     "too-dark": "It is too dark.",
     "no-face": "No face is in view.",
     "no-picture": "The camera gives no picture.",
-    "login-face": "The face at the desk is not recognised, and is taken for whoever logged in.",
-    "call-or-film": "It guards again when this call or film ends.",
-    "on-mains": "The computer is plugged in, and battery_only is set.",
-    "trusted-network": "The computer is on one of the trusted_networks.",
+    "login-face": "The face at the desk is not recognised, but is assumed to be whoever logged in.",
+    "call-or-film": "Guarding resumes when this call or film ends.",
+    "on-mains": "The computer is plugged in, and the battery_only setting is on.",
+    "trusted-network": "The computer is on a network in the trusted_networks setting.",
 }
 
 
 def _in_words(reply: Message) -> str:
     why = f" {CAUSES[reply['reason']]}" if reply["reason"] in CAUSES else ""
-    left = f" {reply['seconds_left']:.0f} s left." if reply["seconds_left"] else ""
-    new = f" Nobody has a look on {reply['new_camera']}." if reply.get("new_camera") else ""
+    left = f" {reply['seconds_left']:.0f} seconds left." if reply["seconds_left"] else ""
+    new = f" Nobody is enrolled on {reply['new_camera']}." if reply.get("new_camera") else ""
     return f"{SENTENCES[reply['state']]}{why}{left}{new} {reply['problem'] or ''}".strip()
 
 
@@ -65,7 +67,7 @@ def _tell(options: Options, given: Namespace, reply: Message) -> None:
 def _warn_of_unused(options: Options) -> None:
     """Not an error, since scripts pass every command the options that they started the app with."""
     if options.overrides or options.camera:
-        remark("--set and --camera do not change the app that is running. `bananalock config set` does.")
+        remark("--set and --camera do not change the running app. Use `bananalock config set` instead.")
 
 
 def _statuses(options: Options) -> Iterator[Message]:

@@ -35,7 +35,7 @@ def app(options: Options, given: Namespace) -> int:
 
     no_camera = "" if options.camera or list_devices() else f"No camera was found. {WITHOUT_CAMERA}"
     if not has_display() and not os.environ.get("QT_QPA_PLATFORM"):
-        raise UserError(f"There is no display to run the app on. {no_camera}".strip())
+        raise UserError(f"The app needs a graphical desktop, but no display was found. {no_camera}".strip())
     if no_camera:
         print(f"bananalock: {no_camera}", file=sys.stderr)
     from bananalock.cli.about import system_line

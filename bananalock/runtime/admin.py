@@ -104,7 +104,7 @@ class Admin:
     def rename(self, name: str, new_name: str) -> None:
         new_name = checked_name(new_name)
         if any(person.name == new_name for person in self.store.load()):
-            raise UserError(f"{new_name} is enrolled already. Choose another name.")
+            raise UserError(f"{new_name} is already enrolled. Choose another name.")
         self._change(name, lambda person: replace(person, name=new_name), Detail.RENAMED_TO + new_name)
 
     def set_role(self, name: str, role: Role) -> None:
@@ -124,7 +124,9 @@ class Admin:
     def delete_look(self, name: str, index: int) -> None:
         def without(person: Person) -> Person:
             if not 0 <= index < len(person.templates):
-                raise UserError(f"{person.name} has looks 1 to {len(person.templates)}.")
+                raise UserError(
+                    f"{person.name} has no look {index + 1}. Choose from 1 to {len(person.templates)}."
+                )
             templates = person.templates[:index] + person.templates[index + 1 :]
             if all(template.learned for template in templates):
                 raise UserError(
@@ -199,7 +201,11 @@ class Admin:
         for person in people:
             if person.name == checked_name(name):
                 return person
-        known = f"Enrolled: {', '.join(person.name for person in people)}." if people else "Nobody is."
+        known = (
+            f"Enrolled: {', '.join(person.name for person in people)}."
+            if people
+            else "Nobody has been enrolled yet."
+        )
         raise UserError(f"{name} is not enrolled. {known}")
 
     def _change(
@@ -224,4 +230,4 @@ class Admin:
             what = CAMERA_ID.sub(
                 lambda found: known_cameras.name_of(self._home, found[0], list_devices()), what
             )
-            notify("BananaLock was changed", f"{person}: {what}" if person else what)
+            notify("A change was made to BananaLock", f"{person}: {what}" if person else what)

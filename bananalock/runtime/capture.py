@@ -19,14 +19,14 @@ FEWEST_SAMPLES = 10
 LONGEST_S = 20.0
 BUSY_PATIENCE_S = 2.5
 """A running BananaLock lets go of the camera within this."""
-NO_PICTURE = "The camera gave no picture. Unlock the screen and try again."
+NO_PICTURE = "The camera gave no picture. If the screen is locked, unlock it. Then try again."
 
 REMEDIES = {
     Advice.NO_FACE: "No face was found. Sit in front of the camera.",
     Advice.TOO_DARK: "It is too dark. Turn on a light.",
-    Advice.BACKLIT: "The light is behind you. Light your face.",
+    Advice.BACKLIT: "The light is behind you. Turn towards it, or add a light in front.",
     Advice.TOO_FAR: "You are too far away. Come closer.",
-    Advice.TWO_FACES: "There is more than one face. Enrol alone.",
+    Advice.TWO_FACES: "More than one face is in view. Ask the others to step away.",
     Advice.HOLD_STILL: "The picture is blurred. Hold still.",
     Advice.FACE_THE_CAMERA: "You are turned away. Face the camera.",
 }
@@ -74,5 +74,7 @@ def capture(service: Service) -> tuple[list[Template], str | None]:
     except UserError as error:
         problem = str(error)
     if len(samples) < FEWEST_SAMPLES:
-        raise UserError(f"{advice} {problem}".strip() or "The camera gave too few pictures. Try another.")
+        raise UserError(
+            f"{advice} {problem}".strip() or "The camera gave too few pictures. Try another camera."
+        )
     return templates_from(samples, "the camera's picture"), camera_id

@@ -70,7 +70,9 @@ class DesktopController:
     def unlock(self, decided_at: float) -> None:
         def unlock() -> None:
             if clock.now() - decided_at > UNLOCK_WITHIN_S:
-                raise DesktopError("The desktop was too slow to unlock. Try again, or type your password.")
+                raise DesktopError(
+                    "The screen locker was too slow to unlock. Try again, or type your password."
+                )
             self.lockers.unlock()
 
         self._submit(unlock, Failure.UNLOCK)

@@ -38,7 +38,7 @@ class Narrator:
         told, self._told = self._told, {face.track: _verdict(face) for face in seen.faces}
         gap_ms, self._seen_at = round(1000 * (seen.t - self._seen_at)), seen.t
         for track in told.keys() - self._told.keys():
-            log.log(level, "Face %d was lost", track)
+            log.log(level, "Face %d is no longer in view", track)
         for face in seen.faces:
             if told.get(face.track) != self._told[face.track]:
                 distance, score = (n and round(n, 3) for n in (face.match.distance, face.live_score))

@@ -65,7 +65,7 @@ class Recovery:
         if crashes > MAX_SHORT_LIVES:
             notify(
                 "BananaLock keeps crashing and has stopped",
-                "Your desk is not guarded. Run `bananalock doctor`, then start it again.",
+                "The screen will not lock when you leave. Run `bananalock doctor`, then start BananaLock.",
             )
             return
         time.sleep(DELAY_PER_CRASH_S * (crashes - 1))
@@ -75,7 +75,7 @@ class Recovery:
             env={**os.environ, RESTART_VARIABLE: f"{crashes},{must_lock}"},
             creationflags=NO_CONSOLE,
         )
-        locked = "The screen was locked, and it" if guarded and not must_lock else "It"
+        locked = "The screen was locked, and BananaLock" if guarded and not must_lock else "It"
         notify("BananaLock stopped unexpectedly", f"{locked} has been started again.")
 
     def _lock(self) -> bool:

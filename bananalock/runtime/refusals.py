@@ -4,19 +4,19 @@ from bananalock.errors import Refused
 from bananalock.reasons import Reason
 
 SENTENCES = {
-    Reason.OWNER_NOT_SEEN: "The owner was not seen.",
+    Reason.OWNER_NOT_SEEN: "The camera did not see anyone who may unlock.",
     Reason.STRANGER: "The face at the camera is not enrolled.",
     Reason.UNCERTAIN: "The face was not a close enough match.",
-    Reason.NO_LIFE: "The face did not move, blink or speak.",
-    Reason.FAKE: "The face looks like a print or a screen.",
-    Reason.MODELS_MISSING: "A model is missing or damaged. Run `bananalock models install`.",
-    Reason.NOT_ALLOWED: "This person may only keep the desk open.",
-    Reason.WRONG_CAMERA: "You have no look on this camera.",
+    Reason.NO_LIFE: "No movement was seen. Blink or move your lips.",
+    Reason.FAKE: "The face looks like a photo or a screen.",
+    Reason.MODELS_MISSING: "An extra model is missing or damaged. Run `bananalock models install`.",
+    Reason.NOT_ALLOWED: "This person may only keep the screen unlocked.",
+    Reason.WRONG_CAMERA: "You are not enrolled on this camera.",
     Reason.CAMERA_BUSY: "Another program is using the camera.",
-    Reason.TOO_MANY_ATTEMPTS: "After too many failed attempts, no face counts until the password is typed.",
+    Reason.TOO_MANY_ATTEMPTS: "There were too many failed attempts, so you must type your password.",
     Reason.LOCKED: "The screen is locked.",
     Reason.WRONG_PASSWORD: "That is not the password.",
-    Reason.UNKNOWN_CAUSE: "The screen may not have been unlocked with the password.",
+    Reason.UNKNOWN_CAUSE: "BananaLock cannot tell whether the screen was unlocked with your password.",
     Reason.CANCELLED: "Face check cancelled.",
 }
 

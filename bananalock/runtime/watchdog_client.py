@@ -28,7 +28,7 @@ class WatchdogClient:
     def problem(self) -> str | None:
         if self._process or self._dismissed:
             return None
-        return "The watchdog is not running, so a crash would not lock. Restart BananaLock."
+        return "The process that locks the screen if BananaLock crashes is not running. Restart BananaLock."
 
     def heartbeat(self) -> bool:
         """Returns False if the watchdog had died or been stopped."""

@@ -79,7 +79,7 @@ def test_without_a_keyring_the_file_is_offered_but_not_taken(add, tmp_path, monk
 def test_a_keyring_that_went_away_is_not_replaced(gnome_keyring, tmp_path, monkeypatch):
     enrol(tmp_path)
     monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS")
-    with pytest.raises(NoKeyring, match="that desktop session"):
+    with pytest.raises(NoKeyring, match="desktop where you enrolled"):
         Store(Home.at(tmp_path), KeyStorage.FILE).check_ready()
 
 

@@ -149,7 +149,7 @@ def test_folders_give_their_media_in_name_order(tmp_path):
 
 
 def test_nothing_to_read_is_an_error(tmp_path):
-    with pytest.raises(UserError, match="holds no photos or videos"):
+    with pytest.raises(UserError, match="has no photos or videos"):
         media_in([tmp_path])
     with pytest.raises(UserError, match="gone: No such file"):
         media_in([tmp_path / "gone"])

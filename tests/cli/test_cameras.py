@@ -46,7 +46,7 @@ def test_each_camera_is_listed_with_who_is_enrolled_on_it(run, home, connected):
     ]
     home.faces.write_bytes(b"damaged")
     status, lines, err = run("cameras")
-    assert (status, [line["people"] for line in lines], "Cannot say" in err) == (0, [None, None], True)
+    assert (status, [line["people"] for line in lines], "Cannot show" in err) == (0, [None, None], True)
 
 
 def test_people_are_shown_names_and_programs_still_get_ids(run, home, connected, capfd):
@@ -74,7 +74,7 @@ def test_a_name_means_the_colour_camera_and_never_one_of_two(run, home, connecte
 @pytest.mark.parametrize(
     ("people", "kind", "words"),
     [
-        ({"Alex": [DOCK]}, UserError, "no face unlocks. Missing: Dock camera"),
+        ({"Alex": [DOCK]}, UserError, "on a connected camera. Not connected: Dock camera"),
         ({"Alex": [LAPTOP], "Sam": [DOCK]}, Remark, "1 of 2 people cannot unlock"),
     ],
 )
@@ -89,5 +89,5 @@ def test_doctor_finds_a_camera_with_no_look(home, connected):
     enrol(home, Alex=[LAPTOP])
     assert Checks(Options(home)).looks() == f"Enrolled on {LAPTOP.name}."
     connected.append(DOCK)
-    with pytest.raises(Remark, match="Nobody has a look on Dock camera"):
+    with pytest.raises(Remark, match="Nobody is enrolled on Dock camera"):
         Checks(Options(home)).looks()

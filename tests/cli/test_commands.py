@@ -81,7 +81,11 @@ def test_a_bad_file_gets_one_line_and_changes_nothing(run, enrolled_home, tmp_pa
 def test_a_clip_with_no_face_or_no_main_person_enrols_nobody(run, home, film):
     pair = (footage.seated(footage.carphone()[n], -140, footage.seated(stranger(), 160)) for n in range(30))
     in_turn = [*footage.owner(range(30)), *stranger_sitting(1)]
-    for frames, cause in ((footage.empty(1), "No face"), (pair, "no clear main"), (in_turn, "no clear main")):
+    for frames, cause in (
+        (footage.empty(1), "No face"),
+        (pair, "several people"),
+        (in_turn, "several people"),
+    ):
         status, _, err = run(*ENROLL, film(frames))
         assert (status, err.count("\n"), cause in err) == (2, 1, True)
     assert not home.data.exists()

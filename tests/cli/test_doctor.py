@@ -116,7 +116,7 @@ def test_a_report_on_a_running_app_holds_nothing_private(
         report = bananalock(enrolled_home, "doctor", "--report").stdout
     for useful in (
         "lock_after = 60",
-        "Lockers: mate",
+        "Screen lockers: mate",
         "Webcam (not connected)",
         "Starting BananaLock",
         "DEBUG",

@@ -35,7 +35,7 @@ def test_a_reset_that_weakens_needs_proof(run, enrolled_home, monkeypatch):
     monkeypatch.setattr("bananalock.cli.app_client.with_camera", nobody_there)
     file.save(enrolled_home, {"lock_after": 5})
     status, _, err = run("config", "reset", "lock_after")
-    assert (status, "proof of the owner" in err, file.load(enrolled_home).lock_after) == (1, True, 5)
+    assert (status, "confirm that it is you" in err, file.load(enrolled_home).lock_after) == (1, True, 5)
 
 
 @pytest.mark.parametrize("command", [("config", "reset"), ("people", "forget-everything")])
@@ -56,9 +56,9 @@ def test_only_a_terminal_is_asked_to_confirm(run, enrolled_home, typing, command
 def test_prompts_with_a_locker_that_cannot_show_them_bring_a_warning(run):
     assert run("config", "set", "locker", "i3lock")[2] == ""
     status, _, err = run("config", "set", "unlock_mode", "challenge")
-    assert (status, "No face will unlock" in err) == (0, True)
+    assert (status, "Face unlock will not work" in err) == (0, True)
     assert run("config", "set", "locker", "builtin")[2] == ""
-    assert "No face will unlock" in run("config", "reset", "locker")[2]
+    assert "Face unlock will not work" in run("config", "reset", "locker")[2]
 
 
 def test_the_start_at_login_keeps_the_home(run, home):

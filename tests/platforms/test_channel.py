@@ -30,7 +30,7 @@ def test_one_app_holds_a_home_and_answers(system, tmp_path):
 def test_macos_refuses_another_user(macos, tmp_path):
     channel, home, handled, _ = serve(macos, tmp_path)
     macos.peer_uid += 1
-    with pytest.raises(channel.UserError, match="another user's"):
+    with pytest.raises(channel.UserError, match="another user"):
         channel.request(home, {}, PATIENCE_S)
     assert not handled
 
@@ -58,7 +58,7 @@ def test_windows_says_nothing_to_a_listener_without_the_secret(windows, tmp_path
     with windows.load("runtime.control.loopback").listening(home) as listener:
         echoing = threading.Thread(target=echo, args=(listener,))
         echoing.start()
-        with pytest.raises(channel.UserError, match="another user's"):
+        with pytest.raises(channel.UserError, match="another user"):
             channel.request(home, {"command": "private"}, PATIENCE_S)
         echoing.join()
     assert len(b"".join(heard)) == 64

@@ -127,11 +127,13 @@ def test_a_bad_request_is_dropped_unhandled(home, monkeypatch, sent):
 def test_too_much_is_refused_in_both_directions(home):
     with serving(home, lambda message: {"data": "x" * MAX_MESSAGE_BYTES}):
         for message in ({}, {"data": "x" * MAX_MESSAGE_BYTES}):
-            with pytest.raises(UserError, match="too much"):
+            with pytest.raises(UserError, match="over the limit"):
                 ask(home, **message)
 
 
-@pytest.mark.parametrize(("side", "complaint"), [("request", "hung up"), ("MainThread", "another user's")])
+@pytest.mark.parametrize(
+    ("side", "complaint"), [("request", "closed the connection"), ("MainThread", "another user")]
+)
 def test_each_side_refuses_another_user(home, monkeypatch, side, complaint):
     handled, uid = [], os.geteuid()
     monkeypatch.setattr(os, "geteuid", lambda: uid + (threading.current_thread().name == side))

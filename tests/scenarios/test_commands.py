@@ -90,7 +90,7 @@ def test_a_stranger_can_change_nothing(app, webcam, mate_screensaver, when):
     stored = app.home.faces.read_bytes(), app.home.settings.read_bytes()
     for command in POWERS:
         refused = app.run(*command)
-        assert refused.returncode == 1 and "proof of the owner" in refused.stderr, command
+        assert refused.returncode == 1 and "confirm that it is you" in refused.stderr, command
     assert (app.home.faces.read_bytes(), app.home.settings.read_bytes()) == stored
     assert app.status()["state"] == state, app.log()
     assert app.run("config", "set", "stranger_after", "1.5").returncode == 0

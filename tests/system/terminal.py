@@ -10,7 +10,7 @@ from bananalock.system.prompting import STEP_WORDS
 from tests.system.private_root import ENVIRONMENT
 
 PASSWORDS = {"alice": "alices-secret", "bob": "bobs-secret", "root": "roots-secret"}
-PASSWORD_PROMPT = r"(?:\[sudo\] password for \w+|Password|Password of \w+, since [^:]*): "
+PASSWORD_PROMPT = r"(?:\[sudo\] password for \w+|Password|This change needs the password of \w+): "
 STEP_PROMPT = f"({'|'.join(STEP_WORDS.values())}) \\(\\d of \\d\\)"
 STEPS = {words: step for step, words in STEP_WORDS.items()}
 ANSWER = r": accepted\.|Use your password\."

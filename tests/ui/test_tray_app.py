@@ -56,7 +56,7 @@ def test_quit_with_no_face_asks_for_the_password_and_locks_nothing(start, enroll
     app.quit_granted.connect(lambda: quits.append(True))
     app.actions.quit.trigger()
     prompt = app.actions.prompt
-    until(lambda: prompt.isVisible() and "not seen" in prompt.problem.text())
+    until(lambda: prompt.isVisible() and "did not see" in prompt.problem.text())
     assert "to quit" in words(prompt) and "Look at the camera" not in words(prompt)
     QTest.keyClicks(prompt.password, "green")
     prompt.use_password.setFocus()

@@ -94,7 +94,7 @@ class Store:
     def _sealed(self, people: tuple[Person, ...], key: Key) -> bytes:
         content = seal(people, key)
         if len(content) > MAX_STORE_BYTES:
-            raise UserError("The face store is full. Remove some people or looks first.")
+            raise UserError("There is no room for more face data. Remove some people or looks first.")
         return content
 
     def _forget(self) -> bool:
@@ -110,7 +110,7 @@ def checked_name(text: str) -> str:
     """A person's name in the one form that is stored and compared. Raises UserError."""
     name = unicodedata.normalize("NFC", text).strip()
     if not name.strip(JOINERS + " ") or len(name) > MAX_NAME_CHARACTERS:
-        raise UserError(f"A name needs 1 to {MAX_NAME_CHARACTERS} characters.")
+        raise UserError(f"A name must have 1 to {MAX_NAME_CHARACTERS} characters.")
     for character in name:
         if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in JOINERS:
             raise UserError(f"A name cannot contain the control character U+{ord(character):04X}.")

@@ -25,21 +25,21 @@ NONCE_BYTES = 12
 CHECKSUM_BYTES = 4
 HEADER = struct.Struct(f">{len(MAGIC)}sHB{FINGERPRINT_BYTES}s{NONCE_BYTES}s")
 STORAGE_CODES = (KeyStorage.KEYRING, KeyStorage.FILE)
-REMEDY = "Restore it from a backup, or forget everything and enrol again."
+REMEDY = "Restore it from a backup, or run `bananalock people forget-everything` and enrol again."
 
 
 class StoreDamaged(UserError):
     """The file is cut short or garbled."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(f"The face store {path} is damaged or has been altered. {REMEDY}")
+        super().__init__(f"The face data in {path} is damaged or has been altered. {REMEDY}")
 
 
 class StoreTampered(UserError):
     """The checksum holds and the authentication does not, which no accident brings about."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(f"The face store {path} has been tampered with. {REMEDY}")
+        super().__init__(f"The face data in {path} has been tampered with. {REMEDY}")
 
 
 class StoreTooNew(UserError):
@@ -47,7 +47,7 @@ class StoreTooNew(UserError):
 
     def __init__(self, path: Path, version: int) -> None:
         super().__init__(
-            f"The face store {path} has the newer format {version}. Upgrade BananaLock to read it."
+            f"The face data in {path} was saved by a newer BananaLock (format {version}). Upgrade to read it."
         )
 
 

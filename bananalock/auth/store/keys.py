@@ -63,12 +63,14 @@ class Keys:
         try:
             key = self._from_file() if name.storage is KeyStorage.FILE else self._from_keyring(name)
         except NoKeyring as error:
-            raise NoKeyring("It was put in one, so run BananaLock in that desktop session.") from error
+            raise NoKeyring(
+                "Run BananaLock on the desktop where you enrolled, whose keyring has the key."
+            ) from error
         if key is None or key.name != name:
             place = self._home.key if name.storage is KeyStorage.FILE else "the system keyring"
             raise KeyMissing(
-                f"The key to {self._home.faces} is missing from {place}. "
-                "Restore it, or forget everything and enrol again."
+                f"The key that decrypts {self._home.faces} is missing from {place}. "
+                "Restore it, or run `bananalock people forget-everything` and enrol again."
             )
         return key
 

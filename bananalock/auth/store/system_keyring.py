@@ -30,7 +30,7 @@ class NoKeyring(UserError):
         remedy = remedy or (
             "Start one, such as GNOME Keyring, or keep the key in a file with `--set key_storage=file`."
         )
-        super().__init__(f"There is no system keyring for the key that encrypts the faces. {remedy}")
+        super().__init__(f"There is no system keyring for the key that encrypts the face data. {remedy}")
 
 
 class KeyringLocked(UserError):
@@ -93,7 +93,9 @@ def _with_timeout(seconds: float, work: Callable[[], T]) -> T:
             "The system keyring does not answer. Unlock or restart it, then try again."
         ) from error
     except Exception as error:  # each platform's library has errors of its own
-        raise KeyringLocked(f"The system keyring refused: {error}. Unlock it, then try again.") from error
+        raise KeyringLocked(
+            f"The system keyring gave an error: {error}. Unlock it, then try again."
+        ) from error
 
 
 def _backend() -> "KeyringBackend":

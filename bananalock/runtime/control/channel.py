@@ -51,7 +51,9 @@ class Server:
         try:
             self._listener = self._resources.enter_context(listening(home))
         except BlockingIOError:
-            raise AlreadyRunning("BananaLock is already running. `bananalock quit` ends it.") from None
+            raise AlreadyRunning(
+                "BananaLock is already running. To stop it, run `bananalock quit`."
+            ) from None
         except OSError as error:
             raise UserError(f"Cannot listen for commands in {home.data}: {error.strerror}.") from error
         self._listener.setblocking(False)
@@ -113,7 +115,7 @@ class Server:
             return _encode({"error": str(error), "refused": isinstance(error, Refused)})
         except Exception as error:
             logging.getLogger(__name__).exception("A request failed")
-            return _encode({"error": f"The running BananaLock failed: {error!r}.", "refused": False})
+            return _encode({"error": f"The app had an internal error: {error!r}.", "refused": False})
 
 
 def request(home: Home, message: Message, timeout: float) -> Message:
@@ -123,7 +125,9 @@ def request(home: Home, message: Message, timeout: float) -> Message:
         with _sent(home, message, timeout) as connection:
             return _unwrapped(_receive(connection, deadline))
     except _HungUp as error:
-        raise UserError("BananaLock hung up without answering. Check that it is still running.") from error
+        raise UserError(
+            "BananaLock closed the connection without answering. Check that it is still running."
+        ) from error
 
 
 def subscribe(home: Home, message: Message, timeout: float) -> Iterator[Message]:
@@ -141,13 +145,13 @@ def _sent(home: Home, message: Message, timeout: float) -> Iterator[socket.socke
     try:
         with connected(home, timeout) as connection:
             if not is_own_user(connection, home):
-                raise UserError(f"The BananaLock running in {home.data} is another user's.")
+                raise UserError(f"The BananaLock running in {home.data} belongs to another user.")
             connection.sendall(line)
             yield connection
     except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError) as error:
         raise NotRunning("BananaLock is not running. Start it with `bananalock`.") from error
     except TimeoutError as error:
-        raise UserError(f"BananaLock did not answer within {timeout:g} s. Try again.") from error
+        raise UserError(f"BananaLock did not answer within {timeout:g} seconds. Try again.") from error
     except (EOFError, ConnectionError, ValueError) as error:
         raise _HungUp from error
     except OSError as error:
@@ -169,7 +173,7 @@ def show_window(home: Home) -> None:
 def _encode(message: Message) -> bytes:
     line = json.dumps(message).encode() + b"\n"
     if len(line) > MAX_MESSAGE_BYTES:
-        raise UserError(f"That is too much to pass to or from the app: over {MAX_MESSAGE_BYTES:,} bytes.")
+        raise UserError(f"A message to or from the app is over the limit of {MAX_MESSAGE_BYTES:,} bytes.")
     return line
 
 

@@ -54,7 +54,7 @@ def _check_in_force(service: Service, message: Message) -> None:
         service.wait_until_started()
         if parse(key, value) != getattr(service.stored.settings, key):
             raise UserError(
-                f"BananaLock is already running with another {key}, so --set would be ignored. "
+                f"BananaLock is already running with a different value of {key}, so --set would be ignored. "
                 "Use `bananalock config set`, or quit it first."
             )
 
@@ -100,7 +100,9 @@ def answer(service: Service, show_window: Callable[[], None], message: Message) 
             fps, advice = check_camera(service)
             return {"fps": fps, "advice": advice}
         case _:
-            raise UserError("The running BananaLock is another version. Quit it and start it again.")
+            raise UserError(
+                "The running app is a different version from this command. Quit it and start it again."
+            )
     return _described(service, service.status)
 
 
