@@ -10,7 +10,7 @@ from bananalock.auth.store import system_keyring
 from bananalock.auth.store.file import Store
 from bananalock.camera.device import same_camera
 from bananalock.cli.app_client import with_camera
-from bananalock.cli.camera_names import CameraNames
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.cpu import check_cpu
 from bananalock.desktop.builtin.locker import BuiltinLocker
 from bananalock.desktop.detect import find_idleness, find_locker, has_tray
@@ -21,6 +21,7 @@ from bananalock.models.extra import files
 from bananalock.runtime import redaction
 from bananalock.runtime.control.channel import Message
 from bananalock.runtime.options import Options
+from bananalock.runtime.usable_settings import usable_settings
 from bananalock.settings import file
 from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, UnlockMode, changed
 from bananalock.ui.libraries import check_qt
@@ -30,14 +31,6 @@ FEWEST_FPS = 8
 
 class Remark(UserError):
     """Worth knowing, and no fault."""
-
-
-def usable_settings(options: Options) -> Settings:
-    """The defaults stand in for a broken file, which has a check of its own."""
-    try:
-        return file.load(options.home, options.overrides)
-    except UserError:
-        return changed(DEFAULTS, options.overrides)
 
 
 class Checks:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from bananalock.cli.camera_names import CameraNames
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.cli.output import confirm, remark, say
 from bananalock.errors import UserError
 from bananalock.runtime.options import Options

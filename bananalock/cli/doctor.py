@@ -7,7 +7,9 @@ from concurrent.futures import Future
 
 from bananalock.cli import report
 from bananalock.cli.about import system_line
-from bananalock.cli.checks import Checks, Remark, usable_settings
+from bananalock.cli.checks import Checks, Remark
+from bananalock.runtime.usable_settings import usable_settings
+from bananalock import clock
 from bananalock.cli.output import say
 from bananalock.errors import UserError
 from bananalock.runtime.options import Options
@@ -18,17 +20,8 @@ CHECK_WITHIN_S = 30.0
 
 
 def _outcome(check: Callable[[], str]) -> tuple[str, str]:
-    found: Future[str] = Future()
-
-    def run() -> None:
-        try:
-            found.set_result(check())
-        except Exception as error:
-            found.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
     try:
-        return "ok", found.result(CHECK_WITHIN_S)
+        return "ok", clock.within(CHECK_WITHIN_S, check)
     except UserError as error:
         return "note" if isinstance(error, Remark) else "fault", str(error)
     except TimeoutError:

@@ -4,7 +4,7 @@ import time
 from argparse import Namespace
 from dataclasses import asdict
 
-from bananalock.cli.camera_names import CameraNames
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.cli.output import end_with_reader, say
 from bananalock.runtime.access_log import AccessLog
 from bananalock.runtime.options import Options

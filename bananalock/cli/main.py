@@ -38,7 +38,7 @@ def _camera(source: str | None, home: Home) -> str | Path | None:
         return source
     if not exists:
         from bananalock.camera.device import CAMERA_ID
-        from bananalock.cli.camera_names import CameraNames
+        from bananalock.runtime.camera_names import CameraNames
 
         if camera_id := source if CAMERA_ID.match(source) else CameraNames(home).id_of(source):
             return camera_id

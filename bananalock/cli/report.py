@@ -11,8 +11,8 @@ from importlib.metadata import PackageNotFoundError, version
 import psutil
 
 from bananalock.cli.app_client import QUICK_S
-from bananalock.cli.camera_names import CameraNames
-from bananalock.cli.checks import usable_settings
+from bananalock.runtime.camera_names import CameraNames
+from bananalock.runtime.usable_settings import usable_settings
 from bananalock.desktop.detect import available_lockers
 from bananalock.errors import UserError
 from bananalock.models.extra import files

@@ -21,6 +21,7 @@ from bananalock.home import exclusive, remove
 from bananalock.perception.steps import Calibration, Step, checked_gesture
 from bananalock.runtime import diagnostics, known_cameras
 from bananalock.runtime.access_log import AccessLog, Change, Detail
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.options import Options
 from bananalock.session.pauses import ENROLMENT_S
 from bananalock.settings import file
@@ -227,7 +228,5 @@ class Admin:
             self._log.add(event, what, person)
         self._app.reload()
         if tell:
-            what = CAMERA_ID.sub(
-                lambda found: known_cameras.name_of(self._home, found[0], list_devices()), what
-            )
+            what = CameraNames(self._home).in_text(what)
             notify("A change was made to BananaLock", f"{person}: {what}" if person else what)

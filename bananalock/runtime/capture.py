@@ -1,7 +1,7 @@
 """Reading the camera's pictures, and enrolling from them, without a window."""
 
 import queue
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from bananalock import clock
@@ -61,16 +61,21 @@ def views(service: Service) -> Iterator[Iterator[View]]:
 
 
 def capture(service: Service) -> tuple[list[Template], str | None]:
-    """Blocks. The templates of whoever is at the camera, and that camera's id. Raises UserError."""
+    """Blocks. Raises UserError."""
+    with views(service) as seen:
+        return templates_in(seen)
+
+
+def templates_in(seen: Iterable[View]) -> tuple[list[Template], str | None]:
+    """The templates of whoever is at the camera, and that camera's id. Raises UserError."""
     samples: list[FaceSample] = []
     camera_id, advice, problem = None, "", ""
     try:
-        with views(service) as seen:
-            for view in seen:
-                camera_id, advice = view.camera_id, REMEDIES[view.advice] if view.advice else advice
-                samples += filter(None, [view.sample])
-                if len(samples) >= ENOUGH_SAMPLES:
-                    break
+        for view in seen:
+            camera_id, advice = view.camera_id, REMEDIES[view.advice] if view.advice else advice
+            samples += filter(None, [view.sample])
+            if len(samples) >= ENOUGH_SAMPLES:
+                break
     except UserError as error:
         problem = str(error)
     if len(samples) < FEWEST_SAMPLES:

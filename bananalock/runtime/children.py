@@ -14,6 +14,11 @@ MAX_SHORT_LIVES = 5
 """After this many crashes in a row, another lock or restart would only be a loop."""
 
 
+def crashes_in_a_row(earlier: int, lived_s: float) -> int:
+    """Counting the one that has just happened. A process that lived long enough starts the count again."""
+    return earlier + 1 if lived_s < SHORT_LIFE_S else 1
+
+
 def start_module(
     module: str, *, stdout: int, stderr: int | None = None, own_session: bool = False
 ) -> subprocess.Popen[bytes]:

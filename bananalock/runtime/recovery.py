@@ -17,9 +17,9 @@ from bananalock.desktop.detect import display_is_gone, notify
 from bananalock.errors import UserError
 from bananalock.reasons import Reason
 from bananalock.runtime.access_log import AccessLog
-from bananalock.runtime.children import MAX_SHORT_LIVES, SHORT_LIFE_S
+from bananalock.runtime.children import MAX_SHORT_LIVES, crashes_in_a_row
 from bananalock.runtime.options import Options
-from bananalock.settings import file
+from bananalock.runtime.usable_settings import usable_settings
 from bananalock.settings.schema import DEFAULTS, changed
 
 RESTART_VARIABLE = "BANANALOCK_RESTART"
@@ -61,7 +61,7 @@ class Recovery:
             return
         guarded = os.path.lexists(self.options.home.faces)
         must_lock = guarded and not self._lock()
-        crashes = self.earlier_crashes + 1 if lived_s < SHORT_LIFE_S else 1
+        crashes = crashes_in_a_row(self.earlier_crashes, lived_s)
         if crashes > MAX_SHORT_LIVES:
             notify(
                 "BananaLock keeps crashing and has stopped",
@@ -79,11 +79,7 @@ class Recovery:
         notify("BananaLock stopped unexpectedly", f"{locked} has been started again.")
 
     def _lock(self) -> bool:
-        home, overrides = self.options.home, self.options.overrides
-        try:
-            settings = file.load(home, overrides)
-        except UserError:
-            settings = changed(DEFAULTS, overrides)
+        settings = usable_settings(self.options)
         choice = settings.locker, settings.lock_command, settings.unlock_command
         try:
             with closing(LockerChain(*choice, lambda report: None)) as lockers:
@@ -91,5 +87,5 @@ class Recovery:
         except UserError:
             return False
         with suppress(UserError):
-            AccessLog(home).add("lock", Reason.CRASH)
+            AccessLog(self.options.home).add("lock", Reason.CRASH)
         return True

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from bananalock import clock
 from bananalock.runtime import watchdog
-from bananalock.runtime.children import MAX_SHORT_LIVES, SHORT_LIFE_S, is_stopped, start_module
+from bananalock.runtime.children import MAX_SHORT_LIVES, crashes_in_a_row, is_stopped, start_module
 from bananalock.runtime.recovery import Recovery
 
 
@@ -39,7 +39,7 @@ class WatchdogClient:
                 self._send(watchdog.HEARTBEAT)
                 return True
             self._end(process)
-            self._short_lives = self._short_lives + 1 if clock.now() - self._started_at < SHORT_LIFE_S else 1
+            self._short_lives = crashes_in_a_row(self._short_lives, clock.now() - self._started_at)
             if self._short_lives <= MAX_SHORT_LIVES:
                 self._start()
             return False

@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from contextlib import closing
 from typing import TYPE_CHECKING, TypeVar
 
+from bananalock import clock
 from bananalock.errors import UserError
 from bananalock.home import APP_NAME
 
@@ -74,18 +75,9 @@ def _call(operation: Callable[["KeyringBackend"], T]) -> T:
 
 
 def _with_timeout(seconds: float, work: Callable[[], T]) -> T:
-    """No keyring call takes a timeout, so each runs on a thread that can be abandoned."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, name="keyring", daemon=True).start()
+    """No keyring call takes a timeout of its own."""
     try:
-        return outcome.result(seconds)
+        return clock.within(seconds, work)
     except UserError:
         raise
     except TimeoutError as error:

@@ -30,7 +30,7 @@ class CameraNames:
         """Lists the cameras only if it must, since that makes a running app let go of its own."""
         if known := self.known.get(hardware_of(camera_id)):
             return known[0]
-        return known_cameras.name_of(self._home, camera_id, self.connected)
+        return device.name if (device := self.device_of(camera_id)) else known_cameras.UNNAMED
 
     def in_text(self, text: str) -> str:
         return CAMERA_ID.sub(lambda found: self.name_of(found[0]), text)
