@@ -5,9 +5,9 @@ from argparse import Namespace
 from bananalock.auth.people import Person
 from bananalock.auth.store.file import Store
 from bananalock.camera.device import hardware_of
-from bananalock.runtime.camera_names import CameraNames
 from bananalock.cli.output import remark, say
 from bananalock.errors import UserError
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.options import Options
 from bananalock.settings import file
 

@@ -10,7 +10,6 @@ from bananalock.auth.store import system_keyring
 from bananalock.auth.store.file import Store
 from bananalock.camera.device import same_camera
 from bananalock.cli.app_client import with_camera
-from bananalock.runtime.camera_names import CameraNames
 from bananalock.cpu import check_cpu
 from bananalock.desktop.builtin.locker import BuiltinLocker
 from bananalock.desktop.detect import find_idleness, find_locker, has_tray
@@ -19,11 +18,12 @@ from bananalock.errors import UserError
 from bananalock.home import check_writable
 from bananalock.models.extra import files
 from bananalock.runtime import redaction
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.control.channel import Message
 from bananalock.runtime.options import Options
 from bananalock.runtime.usable_settings import usable_settings
 from bananalock.settings import file
-from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, UnlockMode, changed
+from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, UnlockMode
 from bananalock.ui.libraries import check_qt
 
 FEWEST_FPS = 8

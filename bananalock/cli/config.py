@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from bananalock.runtime.camera_names import CameraNames
 from bananalock.cli.output import confirm, remark, say
 from bananalock.errors import UserError
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.options import Options
 from bananalock.settings import file
 from bananalock.settings.schema import SETTINGS, Settings, UnlockMode, declared, show

@@ -1,19 +1,17 @@
 """`doctor`, whose output is meant to be pasted into a bug report."""
 
-import threading
 from argparse import Namespace
 from collections.abc import Callable
-from concurrent.futures import Future
 
+from bananalock import clock
 from bananalock.cli import report
 from bananalock.cli.about import system_line
 from bananalock.cli.checks import Checks, Remark
-from bananalock.runtime.usable_settings import usable_settings
-from bananalock import clock
 from bananalock.cli.output import say
 from bananalock.errors import UserError
 from bananalock.runtime.options import Options
 from bananalock.runtime.redaction import Redactor, hide
+from bananalock.runtime.usable_settings import usable_settings
 
 CHECK_WITHIN_S = 30.0
 """Calls to an X server have no deadline of their own."""

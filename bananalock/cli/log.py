@@ -4,9 +4,9 @@ import time
 from argparse import Namespace
 from dataclasses import asdict
 
-from bananalock.runtime.camera_names import CameraNames
 from bananalock.cli.output import end_with_reader, say
 from bananalock.runtime.access_log import AccessLog
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.options import Options
 
 

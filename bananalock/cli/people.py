@@ -12,13 +12,13 @@ from bananalock.auth.store.file import checked_name
 from bananalock.auth.store.format import template_from
 from bananalock.camera.files import media_in
 from bananalock.cli.app_client import RunningApp, with_camera
-from bananalock.runtime.camera_names import CameraNames
 from bananalock.cli.models import models_folder
 from bananalock.cli.output import confirm, each_readable, remark, say
 from bananalock.errors import UserError
 from bananalock.perception.steps import DEFAULT_GESTURE
 from bananalock.runtime import known_cameras
 from bananalock.runtime.admin import Admin, new_person
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.options import Options
 
 MAX_FILES = 2000

@@ -11,14 +11,14 @@ from importlib.metadata import PackageNotFoundError, version
 import psutil
 
 from bananalock.cli.app_client import QUICK_S
-from bananalock.runtime.camera_names import CameraNames
-from bananalock.runtime.usable_settings import usable_settings
 from bananalock.desktop.detect import available_lockers
 from bananalock.errors import UserError
 from bananalock.models.extra import files
 from bananalock.runtime import diagnostics
+from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.control.channel import NotRunning, request
 from bananalock.runtime.options import Options
+from bananalock.runtime.usable_settings import usable_settings
 from bananalock.settings.kinds import Choice, Number, Switch
 from bananalock.settings.schema import DEFAULTS, SETTINGS, show
 

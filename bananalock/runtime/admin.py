@@ -13,13 +13,11 @@ from bananalock.auth.enrolment import with_person
 from bananalock.auth.learning import without_learned
 from bananalock.auth.people import Person, Role, Template
 from bananalock.auth.store.file import Store, checked_name
-from bananalock.camera.device import CAMERA_ID
-from bananalock.camera.devices import list_devices
 from bananalock.desktop.detect import notify
 from bananalock.errors import UserError
 from bananalock.home import exclusive, remove
 from bananalock.perception.steps import Calibration, Step, checked_gesture
-from bananalock.runtime import diagnostics, known_cameras
+from bananalock.runtime import diagnostics
 from bananalock.runtime.access_log import AccessLog, Change, Detail
 from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.options import Options

@@ -20,7 +20,6 @@ from bananalock.runtime.access_log import AccessLog
 from bananalock.runtime.children import MAX_SHORT_LIVES, crashes_in_a_row
 from bananalock.runtime.options import Options
 from bananalock.runtime.usable_settings import usable_settings
-from bananalock.settings.schema import DEFAULTS, changed
 
 RESTART_VARIABLE = "BANANALOCK_RESTART"
 DELAY_PER_CRASH_S = 0.5

@@ -5,9 +5,7 @@ nothing.
 """
 
 import sys
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import closing
 from typing import TYPE_CHECKING, TypeVar
 
