@@ -4,14 +4,14 @@
   <metadata_license>CC0-1.0</metadata_license>
   <project_license>MIT</project_license>
   <name>BananaLock</name>
-  <summary>Locks your desktop when you leave and unlocks it when you come back</summary>
+  <summary>Locks your screen when you leave and unlocks it when you come back</summary>
   <description>
     <p>
-      BananaLock watches for you through the webcam. When you leave the desk it asks your desktop's own
-      screen locker to lock, and when you return and make your gesture it unlocks.
+      BananaLock uses the webcam to see whether you are at your desk. When you leave, it locks the screen
+      with your desktop's screen locker. When you return and make a face gesture, it unlocks the screen.
     </p>
     <p>
-      Your password always works. BananaLock never stores or types it, never saves a camera image and
+      Your password always works. BananaLock never stores or types it, never saves a picture and
       uses the network only to download its models.
     </p>
   </description>

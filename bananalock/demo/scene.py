@@ -34,7 +34,7 @@ class SceneState:
 def play(show: Callable[[SceneState], None], *, real_time: bool) -> None:
     """Blocks. In real time `show` gets every frame, otherwise only the guard's steps. It may raise."""
     load_all()
-    templates = templates_from(samples_in(footage.carphone_path()), "the demo's clip")
+    templates = templates_from(samples_in(footage.carphone_path()), "the demo's video")
     person = Person(NAME, tuple(templates))
     with tempfile.TemporaryDirectory(prefix="bananalock-demo-") as folder:
         path = footage.write(Path(folder) / "scene.mp4", footage.leave_and_return())

@@ -53,6 +53,6 @@ def _logged(job: Callable[[], object]) -> None:
     try:
         job()
     except DesktopError as error:
-        log.debug("Could not answer at the lock screen: %s", error)
+        log.debug("A sound, a text or waking the display failed: %s", error)
     except Exception:  # the executor would hide it
-        log.exception("Could not answer at the lock screen")
+        log.exception("A sound, a text or waking the display failed")

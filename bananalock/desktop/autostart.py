@@ -16,4 +16,4 @@ def remove_entry(path: Path) -> None:
     try:
         path.unlink(missing_ok=True)
     except OSError as error:
-        raise DesktopError(f"Cannot remove {path}: {error.strerror}. Remove it by hand.") from error
+        raise DesktopError(f"Cannot remove {path}: {error.strerror}. Remove it yourself.") from error

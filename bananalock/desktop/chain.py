@@ -79,7 +79,7 @@ class LockerChain:
         preferred, in_use = self._attached.get(self._preferred), self._in_use()
         problem = self._preferred_error()
         if problem and in_use not in (None, preferred):
-            return f"{problem} Until then, {in_use.name} is used."
+            return f"{problem} {in_use.name} is used for now."
         return problem or (in_use.warning if in_use else None)
 
     def lock(self, hint: str) -> None:
@@ -87,7 +87,7 @@ class LockerChain:
         if not self._lock_with_any(self._lock_order(), hint):
             reason = self._preferred_error() or NO_LOCKER
             raise DesktopError(
-                f"{reason} No other locker could lock either." if self._ranking()[1:] else reason
+                f"{reason} No other screen locker worked either." if self._ranking()[1:] else reason
             )
 
     def unlock(self) -> None:

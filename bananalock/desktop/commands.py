@@ -23,7 +23,7 @@ class TimedOut(DesktopError):
 
 def locate(program: str) -> str:
     if (path := shutil.which(program)) is None:
-        raise DesktopError(f"Cannot find the program {program}. Install it, or choose another locker.")
+        raise DesktopError(f"Cannot find the program {program}. Install it, or choose another screen locker.")
     return path
 
 
@@ -54,7 +54,9 @@ def run(
             creationflags=NO_CONSOLE,
         )
     except subprocess.TimeoutExpired as error:
-        raise TimedOut(f"{command[0]} did not finish. Check that it works in a terminal.") from error
+        raise TimedOut(
+            f"{command[0]} took too long and was stopped. Check that it works in a terminal."
+        ) from error
     except OSError as error:
         raise _cannot_run(command, error) from error
     if done.returncode:

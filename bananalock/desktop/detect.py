@@ -27,7 +27,7 @@ elif sys.platform == "darwin":
     from bananalock.desktop.macos import entries
     from bananalock.desktop.macos.notify import notify
 else:
-    raise DesktopError("BananaLock cannot lock this operating system. It needs Linux, Windows or macOS.")
+    raise DesktopError("BananaLock does not run on this operating system. It needs Linux, Windows or macOS.")
 
 __all__ = [
     "KeepAwake",
@@ -59,7 +59,7 @@ def is_daemon(name: str) -> bool:
 def open_locker(name: str, lock_command: Sequence[str] = (), unlock_command: Sequence[str] = ()) -> Locker:
     """Raises DesktopError if that locker cannot work here. It need not be running yet."""
     if name not in LOCKERS:
-        raise DesktopError(f"There is no locker called {name!r}. Choose one of: {', '.join(LOCKERS)}.")
+        raise DesktopError(f"There is no screen locker called {name!r}. Choose one of: {', '.join(LOCKERS)}.")
     return lockers.open_locker(name, lock_command, unlock_command)
 
 

@@ -66,7 +66,7 @@ class LockTracker:
         with self._mutex:
             holders, lost = self.holders, self._lost
         if lost:
-            raise DesktopError(f"{lost.name} has gone or does not answer. Type your password.")
+            raise DesktopError(f"{lost.name} has closed or does not answer. Type your password.")
         self._unlocking = True
         try:
             for holder in holders:

@@ -131,7 +131,7 @@ class ConfirmedLocker:
         state = self.state()
         if state is LockState.UNKNOWN:
             # A hung locker would obey when it recovers, whoever is at the desk by then.
-            raise DesktopError(f"{self.name} has gone or does not answer. Type your password.")
+            raise DesktopError(f"{self.name} has closed or does not answer. Type your password.")
         if state is LockState.LOCKED:
             self._check_active()
             error_text = f"{self.name} did not unlock the screen. Type your password."

@@ -34,7 +34,7 @@ def open_locker(name: str, lock_command: Sequence[str], unlock_command: Sequence
     if name == "builtin":
         return BuiltinLocker(time_limit_s=TIME_LIMIT_S)
     if name != "auto":
-        raise DesktopError(f"The locker {name!r} needs Linux. Set locker to auto or builtin.")
+        raise DesktopError(f"The screen locker {name!r} needs Linux. Set locker to auto or builtin.")
     return ConfirmedLocker(calls.LOCK)
 
 

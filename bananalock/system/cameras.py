@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from bananalock import clock
-from bananalock.camera.device import VIRTUAL, Device
+from bananalock.camera.device import Device
 from bananalock.camera.devices import list_devices
 from bananalock.camera.frames import CameraBusy, CameraError
 from bananalock.camera.live import Interrupted
@@ -15,7 +15,7 @@ RETRY_S = 0.1
 
 def real_cameras() -> list[Device]:
     """PipeWire is not asked, and loopback devices are left out: the user can feed both."""
-    return [device for device in list_devices(sources=()) if not device.id.startswith(VIRTUAL)]
+    return [device for device in list_devices(sources=()) if not device.virtual]
 
 
 def opened(device: Device, wanted: Callable[[], bool], patience_s: float) -> Webcam:
@@ -25,7 +25,7 @@ def opened(device: Device, wanted: Callable[[], bool], patience_s: float) -> Web
         try:
             return Webcam(device, wanted)
         except Interrupted:
-            raise CameraError(f"{device.name} gave no picture in time.") from None
+            raise CameraError(f"{device.name} gave no picture in time. Try again.") from None
         except CameraBusy:
             if clock.now() >= deadline:
                 raise

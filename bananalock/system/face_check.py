@@ -4,7 +4,6 @@ import sys
 
 assert sys.platform == "linux"
 
-from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from random import SystemRandom
 
@@ -13,7 +12,7 @@ from bananalock.auth.authenticator import Authenticator, Verdict
 from bananalock.auth.counters import Counters
 from bananalock.auth.people import Person
 from bananalock.auth.store.file import Store
-from bananalock.camera.device import Device, same_camera
+from bananalock.camera.device import Device, device_with_id
 from bananalock.camera.frames import CameraBusy, CameraError
 from bananalock.camera.live import Interrupted
 from bananalock.camera.webcam import Webcam
@@ -52,10 +51,10 @@ def check(account: Account, counters: Counters, client: Client) -> Verdict:
 
 
 def _camera_of(person: Person) -> Device:
-    connected: Sequence[Device] = cameras.real_cameras()
+    connected = cameras.real_cameras()
     for enrolled in person.cameras:
-        if found := [device for device in connected if same_camera(enrolled, device)]:
-            return next((device for device in found if device.id == enrolled), found[0])
+        if device := device_with_id(enrolled, connected):
+            return device
     raise Stopped(Reason.WRONG_CAMERA)
 
 

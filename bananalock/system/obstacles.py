@@ -28,32 +28,32 @@ class Stopped(Exception):
 
 
 WORDS: dict[str, str] = {
-    Obstacle.REMOTE: "this account has a remote session",
-    Obstacle.INACTIVE: "this is not the active session",
-    Obstacle.OTHER_ACCOUNT: "another account's password is asked for",
-    Reason.CANNOT_PROMPT: "the prompts could not be shown",
+    Obstacle.REMOTE: "this account is also logged in remotely",
+    Obstacle.INACTIVE: "this session is locked or not on the screen",
+    Obstacle.OTHER_ACCOUNT: "this needs another account's password",
+    Reason.CANNOT_PROMPT: "the random prompts cannot be shown here",
     Obstacle.LID_CLOSED: "the lid is closed",
-    Obstacle.NO_PASSWORD_YET: "the password comes first after a start",
-    Obstacle.PASSWORD_CHANGED: "the password has been changed",
+    Obstacle.NO_PASSWORD_YET: "your password has not been typed since the computer started",
+    Obstacle.PASSWORD_CHANGED: "your password has changed",
     Reason.CANCELLED: "cancelled",
     Obstacle.NOT_ENROLLED: "no face is enrolled",
-    Obstacle.NO_ANSWER: "the prompt was not followed",
-    Obstacle.IN_USE: "another check is under way",
-    Obstacle.ERROR: "the face service failed",
-    Reason.PASSWORD_DUE: "the password is due every 48 hours",
-    Reason.TOO_MANY_ATTEMPTS: "too many failed attempts",
-    Reason.CAMERA_BUSY: "the camera is in use",
-    Reason.WRONG_CAMERA: "the enrolled camera is not connected",
+    Obstacle.NO_ANSWER: "you did not follow the prompt in time",
+    Obstacle.IN_USE: "another face check is running",
+    Obstacle.ERROR: "the face check failed to run",
+    Reason.PASSWORD_DUE: "your password is needed every 48 hours",
+    Reason.TOO_MANY_ATTEMPTS: "there were too many failed attempts",
+    Reason.CAMERA_BUSY: "another program is using the camera",
+    Reason.WRONG_CAMERA: "the camera that you enrolled on is not connected",
     Reason.NO_PICTURE: "the camera gives no picture",
-    Reason.NO_FACE: "no face in view",
+    Reason.NO_FACE: "no face is in view",
     Reason.TOO_DARK: "it is too dark",
     Reason.TOO_FEW_FRAMES: "the camera is too slow in this light",
-    Reason.MODELS_MISSING: "the models are damaged, so reinstall the package",
-    Reason.WRONG_GESTURE: "that was another step",
+    Reason.MODELS_MISSING: "the face models are damaged, so reinstall the package",
+    Reason.WRONG_GESTURE: "that was the wrong step",
     Reason.MISTIMED: "a step came too early or too late",
     Reason.TIME_UP: "it took too long",
 }
 
 
 def words_for(reason: str) -> str:
-    return WORDS.get(reason, "face not accepted")
+    return WORDS.get(reason, "your face was not accepted")

@@ -18,7 +18,7 @@ STACKS = (
 )
 MIDDLE = ("# here's the fallback if no module succeeds", "# and here are more per-package modules")
 TOOL_ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND": "noninteractive"}
-EDITED = "/etc/pam.d/common-* were edited by hand, so they are left as they are."
+EDITED = "The files /etc/pam.d/common-* were edited by hand, so BananaLock did not change them."
 
 
 def run_tool(*command: str) -> None:
@@ -49,7 +49,9 @@ def _update(*options: str) -> None:
 def turn_on() -> None:
     _update("--enable", *PROFILES)
     if not paths.is_turned_on():
-        raise UserError(f"The face is enrolled but not in use: {EDITED} Undo those edits, and enrol again.")
+        raise UserError(
+            f"Your face is enrolled, but sudo cannot use it. {EDITED} Undo the edits, then enrol again."
+        )
 
 
 def turn_off() -> None:
@@ -57,8 +59,8 @@ def turn_off() -> None:
         _update("--remove", *PROFILES)
     if paths.is_turned_on():
         raise UserError(
-            f"{EDITED} BananaLock's lines in {paths.PAM_STACK} accept nobody, and your password works. "
-            "To be rid of them, undo those edits and run `sudo pam-auth-update`."
+            f"{EDITED} BananaLock's lines in {paths.PAM_STACK} no longer accept any face. "
+            "Your password still works. To remove the lines, undo the edits and run `sudo pam-auth-update`."
         )
 
 

@@ -18,6 +18,6 @@ def run_as_root(action: str, password: str, camera: str | None = None) -> None:
     except FileNotFoundError:
         raise UserError(f"pkexec is not installed. Run `sudo bananalock system {action}`.") from None
     if done.returncode in (DISMISSED, NOT_AUTHORISED):
-        raise Refused("An administrator did not allow it. Nothing was changed.")
+        raise Refused("The admin prompt was cancelled or refused. Nothing was changed.")
     if done.returncode:
         raise UserError(done.stderr.strip().rpartition("\n")[2].removeprefix("bananalock: "))

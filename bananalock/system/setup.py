@@ -44,13 +44,14 @@ def check_installation() -> None:
     here = Path(__file__).resolve()
     if not here.is_relative_to(paths.PREFIX):
         raise UserError(
-            f"Face for sudo needs the Debian package: whoever can change {here.parents[1]} would become "
-            f"root. Build it with `python3 run.py deb`, install it, and use {paths.LAUNCHER}."
+            f"Face for sudo needs the Debian package. Without it, anyone who can change {here.parents[1]} "
+            f"could become root. Build the package with `python3 run.py deb`, install it, "
+            f"and use {paths.LAUNCHER}."
         )
     outer = (paths.HELPER, *paths.HELPER.parents, paths.PREFIX, *paths.PREFIX.parents)
     if file := writable_by_others(chain(outer, paths.PREFIX.rglob("*"))):
         raise UserError(
-            f"{file} can be changed without being root, which would make any program root. "
+            f"Users other than root can change {file}, and could use that to become root. "
             "Reinstall the package."
         )
 
@@ -121,7 +122,7 @@ def _ask(request: Message, say: Callable[[str], None]) -> Answer:
         return ask(request, say, SILENCE_S, LONGEST_S)
     except OSError as error:
         raise UserError(
-            f"The face service failed ({error}). See `journalctl -u 'bananalock-auth*'`."
+            f"Face for sudo failed ({error}). For details, run `journalctl -u 'bananalock-auth*'`."
         ) from error
 
 

@@ -77,7 +77,7 @@ def test_a_locker_that_dies_while_locked_is_replaced_until_it_is_back(xvfb, sess
         chain.lock("")
         os.kill(mate_pid(xvfb), signal.SIGKILL)
         reports(seen, UNLOCKED, LOCKED, LOST)
-    with pytest.raises(DesktopError, match="has gone"):
+    with pytest.raises(DesktopError, match="has closed"):
         chain.unlock()
     chain.lock("")
     with lab.mate_screensaver(xvfb):

@@ -232,5 +232,5 @@ def test_auto_prefers_the_desktops_own_locker_even_before_it_runs(xvfb, session_
 
 def test_an_x11_locker_is_refused_on_wayland(xvfb, monkeypatch):
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
-    with pytest.raises(DesktopError, match="cannot lock a Wayland desktop"):
+    with pytest.raises(DesktopError, match="does not work on Wayland"):
         find_locker("i3lock")

@@ -115,7 +115,7 @@ def test_it_does_not_claim_a_screen_that_it_cannot_grab(desk, bystander, watched
     locker, seen = watched("builtin")
     bystander.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
     monkeypatch.setattr(builtin, "LOCK_WITHIN_S", 3)
-    with pytest.raises(DesktopError, match="could not take the screen"):
+    with pytest.raises(DesktopError, match="could not lock the screen"):
         locker.lock("")
     bystander.display.ungrab_keyboard(X.CurrentTime)
     bystander.display.sync()

@@ -111,7 +111,7 @@ def test_the_builtin_screen_is_no_fallback_for_the_system_that_takes_its_passwor
 
 def test_a_macos_without_the_private_call_says_so(macos):
     del macos.libraries[fake_macos.LOGIN]
-    with pytest.raises(macos.DesktopError, match="lets no program lock"):
+    with pytest.raises(macos.DesktopError, match="on this version of macOS"):
         macos.closed(macos.detect.find_locker("auto")).lock("")
 
 

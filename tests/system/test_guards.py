@@ -64,7 +64,7 @@ def test_the_users_files_and_variables_take_no_part(root, alice, sitter):
         sitter.sit("stranger")
         for command in ("DBUS_SYSTEM_BUS_ADDRESS=unix:path=$HOME/bus sudo id", "admin id"):
             result = alice.run(f"(cd planted; {variables} {command})")
-            assert result.by_password and "face not accepted" in result.text, result.text
+            assert result.by_password and "face was not accepted" in result.text, result.text
         root.run("test ! -e /home/alice/ran")
     finally:
         root.run("cd /home/alice; rm -r planted .local/lib .config/bananalock .pam_environment")
@@ -144,7 +144,7 @@ def test_it_refuses_when_a_user_could_change_the_installation(root, alice):
         result = alice.run("sudo bananalock system enroll")
     finally:
         root.run(f"chown root {file}")
-    assert result.status == 2 and f"{file} can be changed without being root" in result.text
+    assert result.status == 2 and f"other than root can change {file}" in result.text
 
 
 def test_the_sandbox_is_in_force(root, alice):

@@ -9,7 +9,7 @@ from bananalock.desktop.builtin.instance_lock import InstanceLock
 from bananalock.desktop.builtin.protocol import HandOver, Scene, ScreenMessage, Thumbnail, Unlock
 from bananalock.desktop.protocols import DesktopError, LockerReport, LockState
 
-NAME = "BananaLock's lock screen"
+NAME = "The built-in lock screen"
 TIME_LIMIT_S = 15 * 60.0
 LOCK_WITHIN_S = 10.0
 UNLOCK_WITHIN_S = 2.0
@@ -77,7 +77,7 @@ class BuiltinLocker:
             self._mutex.wait_for(lambda: self.state() is LockState.LOCKED or not self._screen, LOCK_WITHIN_S)
             if self.state() is not LockState.LOCKED:
                 remedy = "Close any open menu." if self._screen else "Run `bananalock doctor`."
-                raise DesktopError(f"{NAME} could not take the screen. {remedy}")
+                raise DesktopError(f"{NAME} could not lock the screen. {remedy}")
 
     def unlock(self) -> None:
         with self._mutex:

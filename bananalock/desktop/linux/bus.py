@@ -86,7 +86,7 @@ class Bus:
             address = get_bus(kind.name)
         except (KeyError, ValueError, RuntimeError) as error:
             raise DesktopError(
-                f"There is no usable address for {self._name}. Start BananaLock from your desktop session."
+                f"Cannot find {self._name} (D-Bus). Start BananaLock from your desktop session."
             ) from error
         with _errors_from(self._name):
             self._connection = _Connection(address, descriptors=kind is BusKind.SYSTEM)

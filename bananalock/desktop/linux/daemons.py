@@ -21,9 +21,9 @@ from bananalock.desktop.protocols import DesktopError
 
 def _running(name: str) -> Process:
     if (daemon := processes.named(name)) is None:
-        raise DesktopError(f"{name} is not running. Start it, or choose another locker.")
+        raise DesktopError(f"{name} is not running. Start it, or choose another screen locker.")
     if daemon.stopped:
-        raise DesktopError(f"{name} has been stopped. Continue it with SIGCONT.")
+        raise DesktopError(f"{name} has been suspended. To resume it, send it the signal SIGCONT.")
     return daemon
 
 
@@ -32,7 +32,7 @@ class XssLockDriver:
 
     name = "xss-lock"
     can_unlock = True
-    remedy = "Check that `loginctl lock-session` works, and that its locker does not fork."
+    remedy = "Check that `loginctl lock-session` works, and that its screen locker stays in the foreground."
 
     def __init__(self) -> None:
         self._session = logind.required_session(self.name)
@@ -47,7 +47,9 @@ class XssLockDriver:
         self._group.update(child for child in children if child.age_s >= SETTLE_S)
         self._starting = bool(children) and not self._group
         if any(child.stopped for child in children):
-            raise DesktopError(f"The locker of {self.name} has been stopped. Continue it with SIGCONT.")
+            raise DesktopError(
+                f"{self.name}'s screen locker has been suspended. To resume it, send it the signal SIGCONT."
+            )
         return Reading(bool(self._group), (daemon.identity, self._group.failures))
 
     def request_lock(self, hint: str) -> None:
@@ -92,7 +94,7 @@ class XscreensaverDriver:
         return Grace()
 
     def request_unlock(self) -> None:
-        raise DesktopError(f"{self.name} opens to the password alone. Type it.")
+        raise DesktopError(f"{self.name} cannot be unlocked by another program. Type your password.")
 
     def changes(self, wait: Wait) -> Generator[None, None, None]:
         command = ["xscreensaver-command", "-watch"]

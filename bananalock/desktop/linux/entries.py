@@ -30,7 +30,7 @@ def entry(command: Sequence[str], icon: str) -> str:
         "Type": "Application",
         "Name": "BananaLock",
         "GenericName": "Face lock",
-        "Comment": "Locks your desktop when you leave and unlocks it when you come back",
+        "Comment": "Locks your screen when you leave and unlocks it when you come back",
         "Exec": " ".join(map(_quoted, command)),
         "Icon": icon,
         "Categories": "Utility;",

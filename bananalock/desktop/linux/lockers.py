@@ -85,20 +85,21 @@ def _driver(name: str, lock_command: Sequence[str], unlock_command: Sequence[str
         return DAEMONS[name]()
     program = PROGRAMS.get(name) or own_commands(lock_command, unlock_command)
     if name in PROGRAMS and not os.environ.get(program.display[0]):
-        raise DesktopError(f"{name} needs {program.display[0]}, which is not set. Choose another locker.")
+        raise DesktopError(
+            f"{name} needs {program.display[0]}, which is not set. Choose another screen locker."
+        )
     if name in PROGRAMS and program.display == X11 and not x11.in_use():
-        raise DesktopError(f"{name} cannot lock a Wayland desktop. Choose another locker.")
+        raise DesktopError(f"{name} does not work on Wayland. Choose another screen locker.")
     return ProgramDriver(program)
 
 
 def _builtin() -> Locker:
     if os.environ.get("WAYLAND_DISPLAY"):
-        raise DesktopError(
-            "The built-in lock screen cannot lock a Wayland desktop, where a window cannot hold the screen. "
-            "Choose another locker."
-        )
+        raise DesktopError("The built-in lock screen does not work on Wayland. Choose another screen locker.")
     if not x11.in_use():
-        raise DesktopError("The built-in lock screen needs DISPLAY, which is not set. Choose another locker.")
+        raise DesktopError(
+            "The built-in lock screen needs DISPLAY, which is not set. Choose another screen locker."
+        )
     if not ctypes.util.find_library("pam"):
         raise DesktopError("The built-in lock screen needs PAM to check the password. Install libpam.")
     return BuiltinLocker(prefix=commands.scope_prefix, wake=wake_display)

@@ -45,7 +45,7 @@ def our_session() -> DBusAddress | None:
 def required_session(needed_by: str) -> DBusAddress:
     if (session := our_session()) is None:
         raise DesktopError(
-            f"{needed_by} needs a local logind session and there is none. "
+            f"{needed_by} needs a login session from logind, and there is none. "
             "Log in at this machine, with systemd-logind or elogind running."
         )
     return session
@@ -67,7 +67,7 @@ class ActiveCheck:
     def __call__(self) -> None:
         self._session = self._session or our_session()
         if self._session is not None and not flag(self._session, "Active"):
-            raise DesktopError("Another session has the screen. Switch back to yours to unlock it.")
+            raise DesktopError("Another session is on the screen. Switch back to yours, then unlock it.")
 
 
 def broadcast(session: DBusAddress, request: str) -> None:

@@ -21,6 +21,6 @@ def inputs(wait: Wait) -> Generator[float | None, None, None]:
         yield bus.call(MONITOR, "GetIdletime") / 1000
         while True:
             if any(signal == "NameOwnerChanged" for signal, _ in bus.next_signals(wait)):
-                raise DesktopError("GNOME Shell has gone.")
+                raise DesktopError("GNOME Shell has closed.")
             yield 0.0
             bus.call(MONITOR, "AddUserActiveWatch")

@@ -30,7 +30,9 @@ def kde(bus: Bus) -> str | None:
         return "KDE unlocks without a password. Require one under Screen Locking in System Settings."
     # Lock is then ignored, so it does not end the idle lock's grace period.
     if not _kconfig_flag("kdeglobals", "KDE Action Restrictions", "action/lock_screen"):
-        return "A Kiosk restriction forbids locking KDE. Ask your administrator to allow lock_screen."
+        return (
+            "A KDE Kiosk restriction forbids locking the screen. Ask your administrator to allow lock_screen."
+        )
     return None
 
 
@@ -44,7 +46,7 @@ def xfce(bus: Bus) -> str | None:
 
 def mate(bus: Bus) -> str | None:
     if bus.call(message_bus, "GetConnectionUnixUser", "s", "org.mate.ScreenSaver") == 0:
-        return "mate-screensaver lets root in without a password. Log in as another user."
+        return "mate-screensaver does not ask root for a password. Log in as another user."
     with suppress(DesktopError):
         if commands.run(["gsettings", "get", "org.mate.lockdown", "disable-lock-screen"]).strip() == "true":
             return "MATE's lock screen is off. Turn off disable-lock-screen in org.mate.lockdown."
@@ -54,7 +56,7 @@ def mate(bus: Bus) -> str | None:
 def cinnamon(bus: Bus) -> str | None:
     with suppress(KeyError):
         if pwd.getpwuid(os.getuid()).pw_name in grp.getgrnam("nopasswdlogin").gr_mem:
-            return "Cinnamon lets members of nopasswdlogin in without a password. Leave that group."
+            return "Cinnamon asks for no password while you are in the group nopasswdlogin. Leave it."
     return None
 
 

@@ -71,7 +71,9 @@ PROGRAMS = {
 
 def own_commands(lock: Sequence[str], unlock: Sequence[str]) -> Program:
     if not lock:
-        raise DesktopError("The locker is `command` but lock_command is empty. Set it, or choose `auto`.")
+        raise DesktopError(
+            "The setting locker is `command`, but lock_command is empty. Fill it in, or set locker to `auto`."
+        )
     if unlock:
         commands.locate(unlock[0])
     return Program(
@@ -138,7 +140,9 @@ class ProgramDriver:
                 self._child_failed = child_exit.si_status != 0
                 self._forget_child()
             if any(process.stopped for process in found):
-                raise DesktopError(f"{self.name} has been stopped. Continue it with SIGCONT.")
+                raise DesktopError(
+                    f"{self.name} has been suspended. To resume it, send it the signal SIGCONT."
+                )
             return Reading(bool(self._group), self._group.failures, gave_up=self._child_failed and not found)
 
     def request_lock(self, hint: str) -> None:

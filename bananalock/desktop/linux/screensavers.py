@@ -104,7 +104,7 @@ SCREENSAVERS = {
         "org.freedesktop.ScreenSaver",
         Evidence.ACTIVE,
         (Unlock.LOGIND,),
-        "Check that no Kiosk restriction forbids lock_screen.",
+        "Check that no KDE Kiosk restriction forbids lock_screen.",
         desktop="KDE",
         fades_out=True,
         passwordless=passwordless.kde,
@@ -152,14 +152,14 @@ class ScreensaverDriver:
             if owner is None:
                 if self._screensaver.on_demand:
                     return Reading(locked=False, run=None)
-                raise DesktopError(f"{self.name} is not running. Start it, or choose another locker.")
+                raise DesktopError(f"{self.name} is not running. Start it, or choose another screen locker.")
             this_run = DBusAddress(self._screensaver.path, owner, self._screensaver.interface)
             try:
                 locked = bool(bus.call(this_run, "GetActive"))
             except NoAnswer as error:
                 raise NoAnswer(f"{self.name} does not answer. Restart it, or log in again.") from error
             except DesktopError as error:
-                raise DesktopError(f"{self.name} offers no lock screen. {self.remedy}") from error
+                raise DesktopError(f"{self.name} has no lock screen available. {self.remedy}") from error
             if self._hinted:
                 locked = logind.flag(self._session, "LockedHint")
             if self._screensaver.shell:

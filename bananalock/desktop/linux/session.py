@@ -65,7 +65,7 @@ class LogindSession:
         with self._delay_lock:
             changed, self._sleeping = sleeping != self._sleeping, sleeping
             if not sleeping:
-                self._replace_delay(logind.inhibit(bus, "sleep", "Locks the screen first", "delay"))
+                self._replace_delay(logind.inhibit(bus, "sleep", "Locks the screen before sleep", "delay"))
         if changed:
             self._on_event(SessionEvent.SLEEPING if sleeping else SessionEvent.AWAKE)
 

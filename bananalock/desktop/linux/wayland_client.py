@@ -46,7 +46,7 @@ class Client:
 
     def bind(self, interface: bytes, version: int = 1) -> int:
         if not self.offers(interface, version):
-            raise DesktopError(f"The compositor lacks version {version} of {interface.decode()}.")
+            raise DesktopError(f"The Wayland compositor lacks version {version} of {interface.decode()}.")
         bound = next(self._unused_ids)
         self._send(self._registry, BIND, self._globals[interface][0], interface, version, bound)
         return bound
@@ -65,7 +65,7 @@ class Client:
             if message[0] == done:
                 return messages
             messages.append(message)
-        raise DesktopError("The compositor does not answer.")
+        raise DesktopError("The Wayland compositor does not answer.")
 
     def receive(self, deadline: float | None) -> tuple[Event, bytes] | None:
         """The next event and its arguments, or None once the deadline has passed."""
@@ -76,11 +76,11 @@ class Client:
                 if len(self._received) >= size:
                     body, self._received = self._received[HEADER.size : size], self._received[size:]
                     if (sender, event) == (DISPLAY, ERROR):
-                        raise DesktopError("The compositor refused a request.")
+                        raise DesktopError("The Wayland compositor refused a request.")
                     return (sender, event), body
             if self._wait(self._connection, timeout=None if deadline is None else deadline - now()):
                 if not (more := self._connection.recv(4096)):
-                    raise DesktopError("The compositor has gone.")
+                    raise DesktopError("The Wayland compositor has closed.")
                 self._received += more
             elif deadline is not None and now() >= deadline:
                 return None

@@ -46,7 +46,7 @@ def _display(*extensions: str) -> Iterator[Any]:
         display = connect()
         try:
             if missing := [name for name in extensions if not display.has_extension(name)]:
-                raise DesktopError(f"The X server lacks {missing[0]}.")
+                raise DesktopError(f"The X server lacks the {missing[0]} extension.")
             yield display
         finally:
             with suppress(error.ConnectionClosedError):

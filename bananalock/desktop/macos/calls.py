@@ -69,7 +69,7 @@ def _session_flag(key: str) -> bool:
     with objc.autorelease_pool():  # our threads have none, and would leak at every call
         session = Quartz.CGSessionCopyCurrentDictionary()
         if session is None or ON_CONSOLE not in session:
-            raise DesktopError("This is no macOS desktop session. Start BananaLock from your desktop.")
+            raise DesktopError("There is no macOS desktop session. Start BananaLock from your desktop.")
         return bool(session.get(key))
 
 
@@ -86,7 +86,9 @@ def start_locking() -> None:
     try:
         lock = declare(ctypes.CDLL(LOGIN), "SACLockScreenImmediate", None)
     except (OSError, AttributeError) as error:
-        raise DesktopError("This macOS lets no program lock it. Look for a newer BananaLock.") from error
+        raise DesktopError(
+            "BananaLock cannot lock the screen on this version of macOS. Check for an update."
+        ) from error
     lock()
 
 
@@ -109,7 +111,7 @@ def grace(requested: bool) -> Grace:
 
 LOCK = SystemLock(
     "macOS",
-    "Check that Control+Command+Q locks it, and that Lock Screen in System Settings requires a password.",
+    "Check that Control+Command+Q works, and that Lock Screen in System Settings requires a password.",
     is_locked,
     start_locking,
     grace,
@@ -153,7 +155,7 @@ def play(wav: bytes) -> None:
     with objc.autorelease_pool():
         sound = AppKit.NSSound.alloc().initWithData_(Foundation.NSData.dataWithBytes_length_(wav, len(wav)))
         if not (sound and sound.play()):
-            raise DesktopError("macOS would not play a sound. Check that it has a speaker.")
+            raise DesktopError("macOS could not play a sound. Check the speakers.")
         time.sleep(sound.duration())  # it plays in the background, and the next must not overlap it
 
 
@@ -172,11 +174,13 @@ def sleep_reports(sleeping: Callable[[bool], None]) -> Iterator[None]:
     callback, port, notifier = PowerCallback(on_power_event), c_void_p(), c_uint32()
     _callbacks.append(callback)
     if not (power := _register(None, byref(port), callback, byref(notifier))):
-        raise DesktopError("macOS would not announce sleep. Start BananaLock again.")
+        raise DesktopError("macOS refused to report when it goes to sleep. Restart BananaLock.")
     queue = _create_queue(b"org.bananalock.sleep", None)
     _deliver_on(port, queue)
     try:
-        with _activity(Foundation.NSActivityUserInitiatedAllowingIdleSystemSleep, "Guards the desk"):
+        with _activity(
+            Foundation.NSActivityUserInitiatedAllowingIdleSystemSleep, "Locks the screen when you leave"
+        ):
             yield
     finally:
         _deregister(byref(notifier))

@@ -34,7 +34,7 @@ def _write_bundle(bundle: Path, home: Home | None) -> None:
         # A script has no architecture, and would be run under Rosetta.
         "LSArchitecturePriority": [platform.machine()],
         "LSUIElement": True,
-        "NSCameraUsageDescription": "BananaLock looks for you, to lock the screen when you leave.",
+        "NSCameraUsageDescription": "BananaLock uses the camera to lock the screen when you leave.",
     }
     script = bundle / "Contents/MacOS" / APP_NAME
     line = shlex.join(autostart.start_command(sys.executable, home))
@@ -43,7 +43,7 @@ def _write_bundle(bundle: Path, home: Home | None) -> None:
     try:
         script.chmod(0o700)
     except OSError as error:
-        raise DesktopError(f"Cannot make {script} runnable: {error.strerror}.") from error
+        raise DesktopError(f"Cannot make {script} executable: {error.strerror}.") from error
 
 
 def _remove_bundle(bundle: Path) -> None:
@@ -51,7 +51,7 @@ def _remove_bundle(bundle: Path) -> None:
         if bundle.exists():
             shutil.rmtree(bundle)
     except OSError as error:
-        raise DesktopError(f"Cannot remove {bundle}: {error.strerror}. Remove it by hand.") from error
+        raise DesktopError(f"Cannot remove {bundle}: {error.strerror}. Remove it yourself.") from error
 
 
 def is_enabled() -> bool:

@@ -94,14 +94,14 @@ _subscriptions: list[Subscription] = []
 
 def _refusal(what: str) -> DesktopError:
     return DesktopError(
-        f"Windows would not {what} (error {ctypes.get_last_error()}). Start BananaLock from your desktop."
+        f"Windows could not {what} (error {ctypes.get_last_error()}). Start BananaLock from your desktop."
     )
 
 
 def _session() -> SessionFacts:
     buffer, size = c_void_p(), c_uint32()
     if not _query_session(None, WTS_CURRENT_SESSION, WTS_SESSION_INFO_EX, byref(buffer), byref(size)):
-        raise _refusal("describe this session")
+        raise _refusal("report on this session")
     try:
         content = ctypes.string_at(buffer, size.value)
     finally:
@@ -111,13 +111,13 @@ def _session() -> SessionFacts:
         if info.level == WTS_INFO_LEVEL:
             facts: SessionFacts = info.facts
             return facts
-    raise DesktopError("Windows describes this session in an unknown way. Please report this.")
+    raise DesktopError("Windows gave session details that BananaLock cannot read. Please report this.")
 
 
 def is_locked() -> bool:
     flags: int = _session().flags
     if flags not in (WTS_SESSIONSTATE_LOCK, WTS_SESSIONSTATE_UNLOCK):
-        raise DesktopError("Windows does not know whether it is locked. Lock and unlock it once.")
+        raise DesktopError("Windows cannot tell whether the screen is locked. Lock and unlock it once.")
     return flags == WTS_SESSIONSTATE_LOCK
 
 
@@ -134,14 +134,17 @@ def start_locking() -> None:
 
 
 LOCK = SystemLock(
-    "Windows", "Check that Win+L locks it, which a policy can forbid.", is_locked, start_locking
+    "Windows",
+    "Check that Win+L locks the screen. A Windows policy can forbid locking.",
+    is_locked,
+    start_locking,
 )
 
 
 def idle_seconds() -> float:
     last = LastInput(ctypes.sizeof(LastInput))
     if not _last_input(byref(last)):
-        raise _refusal("say when there was input")
+        raise _refusal("report keyboard and mouse use")
     idle_ms: int = (_tick_ms() - last.tick_ms) % TICKS_WRAP_MS
     return 0.0 if idle_ms > TICKS_WRAP_MS - FURTHEST_AHEAD_MS else idle_ms / 1000
 
@@ -165,7 +168,7 @@ def screen_kept_awake(we_inhibit: bool) -> bool:
     """Only an administrator may ask who requires the display, so ours would hide another's."""
     state = c_uint32()
     if _power_information(SYSTEM_EXECUTION_STATE, None, 0, byref(state), ctypes.sizeof(state)):
-        raise DesktopError("Windows would not say what keeps it awake.")
+        raise DesktopError("Windows could not report what keeps the screen awake.")
     return bool(state.value & ES_DISPLAY_REQUIRED) and not we_inhibit
 
 
@@ -173,7 +176,7 @@ def play(wav: bytes) -> None:
     try:
         winsound.PlaySound(wav, winsound.SND_MEMORY | winsound.SND_NODEFAULT)
     except RuntimeError as error:
-        raise DesktopError("Windows would not play a sound. Check that it has a speaker.") from error
+        raise DesktopError("Windows could not play a sound. Check the speakers.") from error
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def set_enabled(enabled: bool, home: Home | None = None) -> None:
     line = subprocess.list2cmdline(_command(home))
     if enabled and len(line) > LONGEST_RUN_CHARS:
         raise DesktopError(
-            "The paths of BananaLock and its home are too long to start at login. Shorten one."
+            "The command for starting at login is too long. Move BananaLock or its folder to a shorter path."
         )
     registry.write(RUN, NAME, line if enabled else None)
     registry.write(APPROVED, NAME, None)
