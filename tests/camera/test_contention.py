@@ -20,8 +20,9 @@ def node(tmp_path):
 
 
 @pytest.fixture
-def watcher(node):
+def watcher(node, monkeypatch):
     """With its `calls`, and the `processes` that it has started."""
+    monkeypatch.setattr("bananalock.camera.open_watcher.ANSWER_S", PATIENCE_S)
     calls, processes = queue.SimpleQueue(), []
 
     def start(link):

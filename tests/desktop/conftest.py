@@ -4,10 +4,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from bananalock.desktop import background, idleness, locker
+from bananalock.desktop import announcer, background, commands, idleness, locker
 from bananalock.desktop.chain import LockerChain
 from bananalock.desktop.detect import find_locker
-from bananalock.desktop.linux import bus, x11
+from bananalock.desktop.linux import bus, daemons, programs, wayland_client, x11
 from tests import lab
 from tests.desktop.compositor import Compositor
 from tests.desktop.system import running_system
@@ -26,7 +26,11 @@ def patient(monkeypatch):
     monkeypatch.setattr(background, "RETRY_S", 0.2)
     monkeypatch.setattr(locker, "RETRY_S", 0.2)
     monkeypatch.setattr(bus, "REPLY_TIMEOUT_S", lab.PATIENCE_S / 2)
-    monkeypatch.setattr(locker, "CONFIRM_TIMEOUT_S", lab.PATIENCE_S)
+    for module in (locker, programs, daemons):
+        monkeypatch.setattr(module, "CONFIRM_TIMEOUT_S", lab.PATIENCE_S)
+    monkeypatch.setattr(announcer, "STALE_AFTER_S", lab.PATIENCE_S)
+    monkeypatch.setattr(commands.run, "__defaults__", (None, lab.PATIENCE_S))
+    monkeypatch.setattr(wayland_client, "REPLY_TIMEOUT_S", lab.PATIENCE_S)
     monkeypatch.setattr(idleness, "FIRST_READING_TIMEOUT_S", lab.PATIENCE_S)
     monkeypatch.setattr(x11, "WAKE_TIMEOUT_S", lab.PATIENCE_S)
 
@@ -34,7 +38,8 @@ def patient(monkeypatch):
 @pytest.fixture
 def impatient(patient, monkeypatch):
     """For a test in which no lock is meant to take effect."""
-    monkeypatch.setattr(locker, "CONFIRM_TIMEOUT_S", 0.8)
+    monkeypatch.setattr(locker, "CONFIRM_TIMEOUT_S", 0.3)
+    monkeypatch.setattr(programs, "SETTLE_S", lab.PATIENCE_S)  # a command that is slow to fail has not locked
 
 
 @pytest.fixture
@@ -77,10 +82,10 @@ def chained(closed):
 def installed(tmp_path, monkeypatch):
     """`installed(*programs)` hides every other program from the code under test."""
 
-    def install(*programs):
+    def install(*names):
         folder = tmp_path / "bin"
         folder.mkdir()
-        for program in programs:
+        for program in names:
             (folder / program).symlink_to(shutil.which(program))
         monkeypatch.setenv("PATH", str(folder))
         return folder

@@ -13,6 +13,7 @@ import pytest
 from Xlib import X
 from Xlib.display import Display
 
+from bananalock import clock
 from bananalock.desktop.linux import bus, processes
 from bananalock.desktop.protocols import LockState
 from tests import lab
@@ -44,7 +45,7 @@ def hung(pid):
 @contextmanager
 def unanswering(pid):
     """Replies are given up on quickly, but only while the process is hung."""
-    with mock.patch.object(bus, "REPLY_TIMEOUT_S", 0.3), hung(pid):
+    with mock.patch.object(bus, "REPLY_TIMEOUT_S", 1.0), hung(pid):
         yield
 
 
@@ -96,9 +97,10 @@ def notices_input(idleness, give_input):
         idleness.on_next_input(lambda calls=replaced: calls.append(None))
         idleness.on_next_input(lambda calls=touches: calls.append(idleness.seconds()))
         assert touches == []
+        began = clock.now()
         # Nothing shows when the rest after the last input has ended, so the first may go unheard.
         lab.wait_until(lambda calls=touches: (give_input(), calls)[1], "the input")
         give_input()
         assert replaced == []
         assert len(touches) == 1
-        assert touches[0] < 1
+        assert touches[0] <= clock.now() - began

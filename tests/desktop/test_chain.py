@@ -9,7 +9,7 @@ import pytest
 
 from bananalock import clock
 from bananalock.desktop import locker
-from bananalock.desktop.linux import lockers, processes
+from bananalock.desktop.linux import lockers, processes, programs
 from bananalock.desktop.protocols import DesktopError, LockerReport
 from tests import lab
 from tests.desktop.parts import keyboard_is_grabbed, reports, unanswering
@@ -152,7 +152,8 @@ def test_a_slow_unlock_is_not_reported_after_the_next_lock(mate_screensaver, cha
     assert seen == [UNLOCKED, LOCKED, UNLOCKED, LOCKED]
 
 
-def test_a_command_that_fails_is_passed_over_at_once(xvfb, installed, chained):
+def test_a_command_that_fails_is_passed_over_at_once(xvfb, installed, chained, monkeypatch):
+    monkeypatch.setattr(programs, "SETTLE_S", lab.PATIENCE_S)
     installed("i3lock", "false")
     chain, seen = chained("command", ["false"])
     began = clock.now()

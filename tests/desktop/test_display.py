@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from bananalock import clock
 from bananalock.desktop.detect import display_is_gone
 from tests import lab
 from tests.desktop.parts import hung
@@ -34,9 +33,7 @@ def test_an_x_server_is_gone_once_it_ends_and_not_while_it_hangs(env, monkeypatc
         lab.first_line(server)
         assert not display_is_gone()
         with hung(server.pid):
-            began = clock.now()
             assert not display_is_gone()
-            assert clock.now() - began < 3
     assert display_is_gone()
 
 

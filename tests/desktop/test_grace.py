@@ -19,6 +19,12 @@ from tests.desktop.screensaver_models import Cinnamon, Kde, Xfce
 LOCKED, FOUND_LOCKED, UNLOCKED, DISMISSED, LOST = LockerReport
 
 
+@pytest.fixture(autouse=True)
+def slow_fade(monkeypatch):
+    """A test that dismisses a screensaver is still within the fade, however late it gets to run."""
+    monkeypatch.setattr("bananalock.desktop.linux.screensavers.FADE_OUT_S", lab.PATIENCE_S)
+
+
 @pytest.fixture
 def model(add, session_bus):
     def start(kind):

@@ -24,10 +24,7 @@ def script(path, text):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("player", ["paplay", "pw-play", "aplay"])
-def test_each_sound_is_heard_and_told_from_the_others(
-    add, session_bus, installed, closed, monkeypatch, player
-):
-    monkeypatch.setattr(announcing, "STALE_AFTER_S", lab.PATIENCE_S)
+def test_each_sound_is_heard_and_told_from_the_others(add, session_bus, installed, closed, player):
     env = add(speakers.null_sink)
     installed(player)
     before = set(psutil.Process().children()), psutil.Process().num_fds()
@@ -75,7 +72,7 @@ def test_a_hung_player_holds_up_nothing_else_and_stale_sounds_are_dropped(closed
     announcer.wake_display()
     announcer.show("I see you")
     lab.wait_until(lambda: played and woken and shown)
-    time_s[0] += 2
+    time_s[0] += announcing.STALE_AFTER_S + 1
     announcer.play(Sound.REFUSED)
     released.set()
     lab.wait_until(lambda: len(played) > 1)
