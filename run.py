@@ -101,6 +101,22 @@ SLOW_TEST_PROGRAMS = {
 SYSTEM_TEST_PROGRAMS = {"debootstrap": "debootstrap"}
 # The tests' reference. It asks for dlib's source package, which would compile for minutes.
 REFERENCE = "face-recognition==1.3.0"
+# Parts of the dependencies that BananaLock never loads. pip cannot install a part of a package.
+UNUSED = (
+    "numpy/**/tests",
+    "onnx/backend/test",
+    "onnxruntime/capi/libonnxruntime.so*",  # for C programs: the Python module holds its own copy
+    *(f"PySide6/{tool}" for tool in ("assistant", "designer", "linguist", "lrelease", "lupdate", "qml*")),
+    *(f"PySide6/Qt/{folder}" for folder in ("libexec", "metatypes", "qml")),
+    *(f"PySide6/Qt/plugins/{kind}" for kind in ("designer", "qml*", "sql*", "vector*", "wayland-*-server")),
+    *(f"PySide6/Qt/translations/{part}_*" for part in ("assistant", "designer", "linguist", "qtdeclarative")),
+    *(
+        f"PySide6/{place}{module}*"
+        for place in ("Qt", "Qt/lib/libQt6")
+        for module in ("Designer", "Labs", "Lottie", "Qml", "Quick", "Wayland*Compositor")
+    ),
+    "PySide6/QtOpenGL*",
+)
 
 
 def say(text: str) -> None:
@@ -141,8 +157,8 @@ def missing_packages(programs: dict[str, str]) -> dict[str, str]:
 def install_packages(missing: dict[str, str]) -> bool:
     sudo = [] if os.geteuid() == 0 else ["sudo"]
     if not all(map(shutil.which, [*sudo, "apt-get"])):
-        say(f"Install these with your package manager: {', '.join(missing.values())}.")
-        say(f"On Debian they are in: {' '.join(missing)}")
+        say(f"These are missing. Install them with your package manager: {', '.join(missing.values())}.")
+        say(f"On Debian, the packages are: {' '.join(missing)}")
         return False
     say(f"Installing system packages with {' '.join([*sudo, 'apt-get'])}: {' '.join(missing)}")
     options = ["-qq", "-o", f"DPkg::Lock::Timeout={APT_LOCK_TIMEOUT_S}"]
@@ -151,10 +167,16 @@ def install_packages(missing: dict[str, str]) -> bool:
     return set_up(*apt, "install", "--yes", "--no-install-recommends", *missing)
 
 
+def remove_unused(environment: Path, patterns: Iterable[str]) -> None:
+    for pattern in patterns:
+        for path in list(environment.glob(f"lib/python*/site-packages/{pattern}")):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
 def install_project(dev: bool) -> None:
-    # The environment holds absolute paths, so a moved checkout needs a new one.
-    place = f"{ROOT} {sys.version_info.major}.{sys.version_info.minor}"
-    wanted = [place, hashlib.sha256(PYPROJECT.read_bytes()).hexdigest(), *(["dev"] if dev else [])]
+    # If any of these changes, a new environment is needed: it holds absolute paths, and pip restores nothing.
+    basis = f"{ROOT} {sys.version_info.major}.{sys.version_info.minor} {UNUSED}"
+    wanted = [basis, hashlib.sha256(PYPROJECT.read_bytes()).hexdigest(), *(["dev"] if dev else [])]
     python = shutil.which("python", path=SCRIPTS)
     installed = STAMP.read_text(encoding="utf-8").splitlines() if python and STAMP.exists() else []
     if installed[: len(wanted)] == wanted:
@@ -162,11 +184,13 @@ def install_project(dev: bool) -> None:
     say(f"Installing BananaLock into {VENV}. The first time, this takes a minute or two.")
     pip = (SCRIPTS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     if not (
-        (installed[:1] == [place] or set_up(sys.executable, "-m", "venv", "--clear", VENV))
+        (installed[:1] == [basis] or set_up(sys.executable, "-m", "venv", "--clear", VENV))
         and set_up(*pip, "--prefer-binary", "--editable", ".[dev]" if dev else ".")
         and (not dev or set_up(*pip, "--no-deps", REFERENCE))
     ):
-        sys.exit("run.py: The installation failed for the reason above. Run this again once that is mended.")
+        sys.exit("run.py: The installation failed. Fix the error above, then run this again.")
+    if sys.platform == "linux":
+        remove_unused(VENV, UNUSED)
     STAMP.write_text("\n".join(wanted), encoding="utf-8")
 
 
@@ -185,10 +209,10 @@ def offer_models(arguments: list[str]) -> None:
         count = 1 if "=" in rest[0] or name == "--verbose" else 2
         options, rest = options + (rest[:count] if name != "--camera" else []), rest[count:]
     if rest[:1] in ([], ["enroll"]) and not (MODELS_STAMP.exists() or os.environ.get(NO_DOWNLOAD)):
-        say(f"Fetching the extra face models. Set {NO_DOWNLOAD}=1 to skip this.")
+        say(f"Downloading the extra models. Set {NO_DOWNLOAD}=1 to skip this.")
         command = [SCRIPTS / "bananalock", *options, "models", "install"]
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
-            say("Going on without them. `python3 run.py models install` tries again.")
+            say("Continuing without the extra models. To try again, run `python3 run.py models install`.")
         MODELS_STAMP.touch()
 
 
@@ -213,9 +237,7 @@ def main(arguments: list[str]) -> int:
         linters = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]]
         for system in sorted({"linux", "win32", "darwin"} - {sys.platform}):
             linters.append(["mypy", "--platform", system, "--cache-dir", f".mypy_cache/{system}"])
-        if b"[[tool.importlinter.contracts]]" in PYPROJECT.read_bytes():
-            linters.append(["lint-imports"])
-        return check([*linters, ["pytest", "-n", "2", *arguments[1:]]])
+        return check([*linters, ["lint-imports"], ["pytest", "-n", "2", *arguments[1:]]])
     if arguments[:1] == ["test-slow"]:
         prepare(TEST_PROGRAMS | SLOW_TEST_PROGRAMS)
         return check([["pytest", "-n", "2", "-m", "slow", *arguments[1:]]])
@@ -226,9 +248,7 @@ def main(arguments: list[str]) -> int:
         return subprocess.call([SCRIPTS / "python", ROOT / "packaging/deb.py", *arguments[1:]])
     if arguments[:1] == ["test-system"]:
         if os.geteuid() != 0:
-            sys.exit(
-                "run.py: test-system needs root, for its namespaces. It installs BananaLock only in them."
-            )
+            sys.exit("run.py: Run test-system as root. It installs the package only in a private container.")
         prepare(SYSTEM_TEST_PROGRAMS)
         tests = ["pytest", "-m", "system", *arguments[1:]]
         return check([["python", "-m", "tests.system.prepare"]]) or check([tests])

@@ -26,6 +26,11 @@ DEBIAN = ROOT / "packaging/debian"
 BUILD = ROOT / "build/deb"
 SYSTEM_PYTHON = "/usr/bin/python3"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+RUN = runpy.run_path(str(ROOT / "run.py"))
+UNUSED = (
+    *RUN["UNUSED"],
+    "face_recognition_models/models/shape_predictor_5_*",  # only the tests' reference loads it
+)
 DEPENDS = (
     "libpam-modules (>= 1.5.2)",  # an older pam_exec would take its option quiet_log for the program to run
     *("dbus", "libc6", "libpam-runtime", "libpam-systemd", "libstdc++6", "systemd"),
@@ -50,20 +55,6 @@ FILES = {
     "packaging/debian/scripts/prerm": "/DEBIAN/",
     "packaging/debian/scripts/postrm": "/DEBIAN/",
 }
-UNUSED = (
-    "scipy*",  # only sk-video's code needs it, and that is never imported
-    "PySide6/Qt/qml",
-    "PySide6/Qt/libexec",
-    "PySide6/Qt/metatypes",
-    "PySide6/Qt/lib/libQt6Designer*",
-    "PySide6/Qt/lib/libQt6Quick?*.so.6",
-    "PySide6/Qt/plugins/designer",
-    "PySide6/Qt/plugins/qml*",
-    "PySide6/QtDesigner*",
-    "PySide6/QtQuick*",
-    "PySide6/qml*",
-    "onnx/backend/test",
-)
 CONVERT = """
 import sys, pathlib
 from bananalock.models.preload import load_all
@@ -94,9 +85,7 @@ def dependencies(python: str) -> Path:
         stamp.unlink(missing_ok=True)
         output(SYSTEM_PYTHON, "-m", "venv", "--clear", "--without-pip", environment)
         pip_install(environment, "--prefer-binary", *PROJECT["dependencies"])
-        for pattern in UNUSED:
-            for path in list(environment.glob(f"lib/{python}/site-packages/{pattern}")):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        RUN["remove_unused"](environment, UNUSED)
         compile_python(environment, environment / "lib")
         stamp.write_text(wanted)
     return environment
@@ -158,12 +147,11 @@ def build(models: Path | None) -> Path:
     add_app(prefix, python)
     add_models(prefix, models)
     add_files(stage, version)
-    run = runpy.run_path(str(ROOT / "run.py"))
     fields = {
         "version": version,
         "architecture": output("dpkg", "--print-architecture"),
         "size_kib": set_modes(stage) // 1024,
-        "depends": ", ".join(sorted([python, *DEPENDS, *run["QT_LIBRARIES"], run["FONT_PACKAGE"]])),
+        "depends": ", ".join(sorted([python, *DEPENDS, *RUN["QT_LIBRARIES"], RUN["FONT_PACKAGE"]])),
     }
     (stage / "DEBIAN/control").write_text(Template((DEBIAN / "control").read_text()).substitute(fields))
     package = ROOT / f"dist/bananalock_{version}_{fields['architecture']}.deb"
@@ -183,7 +171,9 @@ def main() -> None:
     )
     models = parser.parse_args().models
     if models is None:
-        print("Models that are not yet in build/ are downloaded from:", file=sys.stderr)
+        print(
+            "The extra models are downloaded from these addresses, unless build/ has them:", file=sys.stderr
+        )
         print(*(f"  {file.url}" for file in files.FILES), sep="\n", file=sys.stderr)
     os.umask(0o022)
     try:
