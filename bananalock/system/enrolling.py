@@ -4,10 +4,10 @@ import sys
 
 assert sys.platform == "linux"
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from bananalock import clock
-from bananalock.auth.enrolment import FaceSample, templates_from, with_person
+from bananalock.auth.enrolment import with_person
 from bananalock.auth.store.file import Store
 from bananalock.camera.devices import find_device
 from bananalock.camera.webcam import Webcam
@@ -15,7 +15,8 @@ from bananalock.errors import UserError
 from bananalock.models.preload import load_all
 from bananalock.perception.measurements import Attention
 from bananalock.runtime.admin import new_person
-from bananalock.runtime.capture import BUSY_PATIENCE_S, ENOUGH_SAMPLES, FEWEST_SAMPLES, LONGEST_S, REMEDIES
+from bananalock.runtime.capture import BUSY_PATIENCE_S, LONGEST_S, REMEDIES, templates_in
+from bananalock.runtime.messages import View
 from bananalock.runtime.preview import Previewer
 from bananalock.runtime.recogniser import Recogniser
 from bananalock.settings import file as settings_file
@@ -32,8 +33,8 @@ def enrol(account: Account, camera_name: str, settings: Mapping[str, object], cl
     device = find_device(camera_name, cameras.real_cameras())
     client.say(f"Look at {device.name}, and move your head a little.")
     with cameras.opened(device, client.is_waiting, BUSY_PATIENCE_S) as camera:
-        samples = _samples(camera, client)
-    new = new_person(account.name, templates_from(samples, "the camera's picture"), device.id)
+        templates, _ = templates_in(_views(camera, client))
+    new = new_person(account.name, templates, device.id)
     Store(account.home, KeyStorage.FILE).update(
         lambda people: with_person([one for one in people if one.name == account.name], new)
     )
@@ -42,18 +43,15 @@ def enrol(account: Account, camera_name: str, settings: Mapping[str, object], cl
     return device.name
 
 
-def _samples(camera: Webcam, client: Client) -> list[FaceSample]:
+def _views(camera: Webcam, client: Client) -> Iterator[View]:
+    """Tells the client each piece of advice once."""
     recogniser, previewer = Recogniser((), DEFAULTS), Previewer()
-    samples: list[FaceSample] = []
     deadline, advised = clock.now() + LONGEST_S, list[str]()
-    while len(samples) < ENOUGH_SAMPLES and clock.now() < deadline:
+    while clock.now() < deadline:
         seen = recogniser.observe(camera.read(), Attention.UNLOCK, camera.device, every_face=True)
         if seen and recogniser.picture:
             view = previewer.view(recogniser.picture, recogniser.faces, seen, camera.device.id)
-            samples += filter(None, [view.sample])
             if view.advice and REMEDIES[view.advice] not in advised:
                 advised.append(REMEDIES[view.advice])
+            yield view
         client.say(advised[-1] if advised else "")
-    if len(samples) < FEWEST_SAMPLES:
-        raise UserError(advised[-1] if advised else "The camera gave too few pictures. Try another.")
-    return samples
