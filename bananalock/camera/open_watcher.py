@@ -12,17 +12,15 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from bananalock import clock
+from bananalock.camera.open_watcher_protocol import DONE, FREED, own_open_listeners
 
 MODULE = "bananalock.camera.open_watcher_main"
-DONE, OPENED, FREED = b"d", b"o", b"f"
 ANSWER_S = 3.0
-
-_watchers: set["OpenWatcher"] = set()
 
 
 class OpenWatcher:
@@ -38,7 +36,7 @@ class OpenWatcher:
         self._descriptors: list[int] = []
         self._may_yield = self._own_open = False
         self._link: tuple[socket.socket, queue.SimpleQueue[bool]] | None = None
-        _watchers.add(self)
+        own_open_listeners.add(self._announce)
 
     def watch(self, path: str) -> None:
         """In place of the node before. It stays watched while the camera is off."""
@@ -63,7 +61,7 @@ class OpenWatcher:
                 self._tell()
 
     def close(self) -> None:
-        _watchers.discard(self)
+        own_open_listeners.discard(self._announce)
         self._disconnect()
 
     def _announce(self, path: str | Path, own_open: bool) -> None:
@@ -116,15 +114,3 @@ class OpenWatcher:
                         self._opened()
             process.kill()  # one that hangs would keep its copy of the handle open
             answers.put(False)
-
-
-@contextmanager
-def own_open(path: str | Path) -> Iterator[None]:
-    """One open of `path` inside this block is ours."""
-    for watcher in _watchers:
-        watcher._announce(path, True)
-    try:
-        yield
-    finally:
-        for watcher in _watchers:
-            watcher._announce(path, False)

@@ -16,7 +16,7 @@ from pathlib import Path
 from inotify_simple import INotify, flags
 
 from bananalock.camera import v4l2
-from bananalock.camera.open_watcher import DONE, FREED, OPENED
+from bananalock.camera.open_watcher_protocol import DONE, FREED, OPENED
 
 assert sys.platform == "linux"
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bananalock.camera.open_watcher import own_open
+from bananalock.camera.open_watcher_protocol import own_open
 
 QUERYCAP = 0x80685600
 ENUM_FMT = 0xC0405602

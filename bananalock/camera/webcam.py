@@ -19,7 +19,7 @@ from bananalock.camera import formats, opencv, v4l2
 from bananalock.camera.devices import Device
 from bananalock.camera.frames import CameraBusy, CameraError, CameraForbidden, CameraMissing, Frame
 from bananalock.camera.live import ASK_EVERY_S, FRESH_S, LiveCamera
-from bananalock.camera.open_watcher import own_open
+from bananalock.camera.open_watcher_protocol import own_open
 
 if sys.platform == "win32":
     from bananalock.camera import windows_cameras as system

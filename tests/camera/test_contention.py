@@ -8,7 +8,8 @@ import pytest
 
 from bananalock.camera import devices
 from bananalock.camera.contention import other_holders, streamed_by_other
-from bananalock.camera.open_watcher import MODULE, OpenWatcher, own_open
+from bananalock.camera.open_watcher import MODULE, OpenWatcher
+from bananalock.camera.open_watcher_protocol import own_open
 from bananalock.runtime.children import start_module
 from tests.lab import PATIENCE_S, wait_until
 
