@@ -4,11 +4,15 @@ import getpass
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from bananalock.cli.output import CANCELLED, agrees, can_ask, remark
 from bananalock.errors import Refused, UserError
 from bananalock.runtime.control.channel import Message, NotRunning, request
 from bananalock.runtime.options import Options
+
+if TYPE_CHECKING:
+    from bananalock.runtime.admin import Admin
 
 NOT_CONFIRMED = "Could not confirm that it is you."
 QUICK_S = 5.0
@@ -60,6 +64,12 @@ def with_proof(send: Callable[[Message], Message], *, may_lock: bool = True) -> 
         if agrees("Lock the screen now? Unlocking it with your password confirms that it is you."):
             return send({"by_lock": True})
     raise Refused(CANCELLED)
+
+
+def admin_for(options: Options) -> "Admin":
+    from bananalock.runtime.admin import Admin  # slow to import, and only changes need it
+
+    return Admin(options, RunningApp(options))
 
 
 class RunningApp:

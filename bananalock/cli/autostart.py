@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from bananalock.cli.app_client import RunningApp
+from bananalock.cli.app_client import RunningApp, admin_for
 from bananalock.cli.output import remark, say
 from bananalock.desktop.detect import entries
 from bananalock.runtime.options import Options
@@ -22,8 +22,6 @@ def turn_on(options: Options, given: Namespace) -> None:
 
 def turn_off(options: Options, given: Namespace) -> None:
     if entries.is_enabled() and RunningApp(options).running:
-        from bananalock.cli.people import admin_for  # slow to import
-
         admin_for(options).authorise()
     entries.set_enabled(False)
     status(options, given)

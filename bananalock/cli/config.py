@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from bananalock.cli.app_client import admin_for
 from bananalock.cli.output import confirm, remark, say
 from bananalock.errors import UserError
 from bananalock.runtime.camera_names import CameraNames
@@ -28,8 +29,6 @@ def get(options: Options, given: Namespace) -> None:
 
 
 def store(options: Options, given: Namespace) -> None:
-    from bananalock.cli.people import admin_for
-
     key, equals, value = given.key.partition("=")
     if bool(equals) == (given.value is not None):
         raise UserError("Give one setting and one value, as in `bananalock config set lock_after 10`.")
@@ -41,8 +40,6 @@ def store(options: Options, given: Namespace) -> None:
 
 
 def reset(options: Options, given: Namespace) -> None:
-    from bananalock.cli.people import admin_for
-
     if given.key is None:
         confirm(given, "Reset every setting to its default?")
         admin_for(options).restore_defaults()

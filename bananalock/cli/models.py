@@ -4,8 +4,6 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from bananalock.cli.output import remark, say
 from bananalock.errors import UserError
 from bananalock.models.extra import files
@@ -47,6 +45,8 @@ def fetch(options: Options, given: Namespace) -> None:
     folder = models_folder(options)
     source: Path | None = given.source
     if wanted := needed(folder):
+        from tqdm import tqdm  # slow to import, and other commands import this file
+
         if source is not None and not os.path.isdir(source):  # noqa: PTH112, as Path's can raise
             raise UserError(f"{source} is not a folder. Name the folder that holds the model files.")
         total = sum(file.size_bytes for file in wanted)

@@ -20,8 +20,9 @@ CANCELLED = "Cancelled. Nothing was changed."
 def printable(text: str) -> str:
     """Names and paths may hold anything, and a terminal would obey some of it."""
     encoding = sys.stdout.encoding
-    plain = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-    return plain.encode(encoding, "backslashreplace").decode(encoding)
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def remark(text: str) -> None:

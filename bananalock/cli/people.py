@@ -8,24 +8,20 @@ from pathlib import Path
 
 from bananalock.auth.enrolment import templates_from
 from bananalock.auth.people import Role, Template
-from bananalock.auth.store.file import checked_name
+from bananalock.auth.store.file import Store, checked_name
 from bananalock.auth.store.format import template_from
 from bananalock.camera.files import media_in
-from bananalock.cli.app_client import RunningApp, with_camera
+from bananalock.cli.app_client import RunningApp, admin_for, with_camera
 from bananalock.cli.models import models_folder
 from bananalock.cli.output import confirm, each_readable, remark, say
 from bananalock.errors import UserError
 from bananalock.perception.steps import DEFAULT_GESTURE
 from bananalock.runtime import known_cameras
-from bananalock.runtime.admin import Admin, new_person
 from bananalock.runtime.camera_names import CameraNames
 from bananalock.runtime.options import Options
+from bananalock.settings import file
 
 MAX_FILES = 2000
-
-
-def admin_for(options: Options) -> Admin:
-    return Admin(options, RunningApp(options))
 
 
 def _templates_in_files(options: Options, paths: Sequence[Path]) -> list[Template]:
@@ -44,6 +40,8 @@ def _templates_in_files(options: Options, paths: Sequence[Path]) -> list[Templat
 
 
 def enroll(options: Options, given: Namespace) -> None:
+    from bananalock.runtime.admin import new_person  # slow to import
+
     name, label = checked_name(given.name), given.label and checked_name(given.label)
     admin = admin_for(options)
     admin.store.check_ready()
@@ -67,7 +65,7 @@ def enroll(options: Options, given: Namespace) -> None:
 
 
 def listing(options: Options, given: Namespace) -> None:
-    people = admin_for(options).store.load()
+    people = Store(options.home, file.load(options.home, options.overrides).key_storage).load()
     if not people and not given.json:
         print("Nobody is enrolled.")
     names = CameraNames(options.home)
