@@ -84,7 +84,7 @@ def test_the_app_and_the_commands_stay_on_this_machine(sandbox, film, tmp_path):
         ("--camera", video, "verify"),
     ):
         assert (done := bananalock(*arguments)).returncode == 0, done.stderr
-    assert "ok    camera" in bananalock("--camera", video, "doctor", "--report").stdout
+    assert "frames a second" in bananalock("--camera", video, "doctor", "--report").stdout
 
     with lab.running(sandbox.command("-m", "bananalock", "--camera", video), sandbox.env) as app:
         lab.wait_until(lambda: "Guarding" in bananalock("status").stdout, "the app to guard")

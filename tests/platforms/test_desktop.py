@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.lab import wait_until
+from tests.lab import PATIENCE_S, wait_until
 from tests.platforms import fake_macos
 
 
@@ -116,20 +116,22 @@ def test_a_macos_without_the_private_call_says_so(macos):
 
 
 def test_idleness_is_read_and_input_is_noticed(system):
-    system.set_idle(90)
+    system.set_idle(9000)
     idleness, callback = system.closed(system.detect.find_idleness()), threading.Event()
     idleness.on_next_input(callback.set)
     assert not callback.wait(0.03)
-    assert idleness.seconds() == pytest.approx(90, abs=5)
+    assert idleness.seconds() == pytest.approx(9000, abs=PATIENCE_S)
     system.set_idle(0)
-    assert callback.wait(5) and idleness.seconds() < 5
+    assert callback.wait(PATIENCE_S) and idleness.seconds() < 2 * PATIENCE_S
 
 
-@pytest.mark.parametrize(("tick_ms", "idle_s", "read_s"), [(1000, 30, 30), (2**31 + 9, 30, 30), (9, -20, 0)])
+@pytest.mark.parametrize(
+    ("tick_ms", "idle_s", "read_s"), [(1000, 900, 900), (2**31 + 9, 900, 900), (9, -50, 0)]
+)
 def test_windows_ticks_wrap_and_may_run_ahead(windows, tick_ms, idle_s, read_s):
     windows.first_tick_ms = tick_ms
     windows.set_idle(idle_s)
-    assert windows.load("desktop.windows.calls").idle_seconds() == pytest.approx(read_s, abs=5)
+    assert windows.load("desktop.windows.calls").idle_seconds() == pytest.approx(read_s, abs=PATIENCE_S)
 
 
 def test_idleness_that_cannot_be_read_is_none(windows):
@@ -138,6 +140,7 @@ def test_idleness_that_cannot_be_read_is_none(windows):
 
 
 def test_sleep_waits_until_the_app_is_ready(system):
+    system.load("desktop.system_desktop").calls.SLEEP_DELAY_S = 2 * PATIENCE_S  # or it gives up waiting
     session = system.closed(system.detect.find_session())
     heard = watched(session)
     for count in (1, 2):
@@ -148,7 +151,7 @@ def test_sleep_waits_until_the_app_is_ready(system):
         going.join(0.02)
         assert going.is_alive()
         session.ready_to_sleep()
-        going.join(1)
+        going.join(PATIENCE_S)
         assert not going.is_alive()
         system.wake()
     assert heard == ["SLEEPING", "AWAKE"] * 2

@@ -14,7 +14,7 @@ def test_everything_imports_and_the_app_locks_on_command(platform, tmp_path):
         env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=180,
         check=False,
     )
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr

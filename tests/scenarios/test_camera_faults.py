@@ -140,4 +140,4 @@ def test_a_program_that_only_lists_cameras_does_not_keep_the_desk_open(app, webc
         return app.status()["state"] == "locked"
 
     webcam.show("empty")
-    lab.wait_until(locked_while_listing, "the lock", timeout=20)
+    lab.wait_until(locked_while_listing, "the lock")

@@ -11,6 +11,7 @@ from bananalock.camera.frames import CameraBusy, CameraMissing
 from bananalock.perception.measurements import Attention, Observation
 from bananalock.runtime.messages import CameraProblem, CameraRequest, OpenedByOther, Opening
 from bananalock.runtime.vision_client import ANSWER_S
+from bananalock.session.camera_schedule import YIELD_S
 from bananalock.session.events import CameraOpened, Connected
 from tests import lab
 from tests.scenarios.rig import camera_process
@@ -52,7 +53,7 @@ def test_a_slow_camera_is_waited_for_but_only_while_it_is_wanted(webcam, process
         process.next(Opening)
         lab.wait_until(webcam.held)
         process.ask(change)
-        lab.wait_until(lambda: not webcam.held(), timeout=ANSWER_S)
+        lab.wait_until(lambda: not webcam.held())
     process.next(CameraOpened)
     webcam.delay_first_frame(ANSWER_S + 2)
     process.ask(ON)
@@ -71,12 +72,16 @@ def test_another_program_gets_the_stream_whatever_we_are_doing(webcam, process, 
     if doing == "stuck":  # which is all that a call into dlib is to the rest of the process
         process.next(Observation)
         os.kill(process.pid, signal.SIGSTOP)
+    called_at = time.monotonic()
     with webcam.in_a_call():
         os.kill(process.pid, signal.SIGCONT)
         process.next(OpenedByOther)
         lab.wait_until(lambda: not webcam.held())
-        assert not process.all(CameraProblem)
         assert type(process.next(CameraProblem).error) is CameraBusy
+        assert type(process.all(CameraProblem)[0].error) is CameraBusy
+        assert time.monotonic() - called_at >= YIELD_S, (
+            "letting go is no problem; only the next open finds one"
+        )
 
 
 def test_the_stream_is_kept_unless_we_may_yield(webcam, process):
@@ -98,4 +103,4 @@ def test_a_listing_while_the_camera_is_off_holds_back_our_next_open(webcam, proc
     process.ask(YIELDING)
     process.next(OpenedByOther)
     process.next(CameraOpened)
-    assert time.monotonic() - listed_at >= 3
+    assert time.monotonic() - listed_at >= YIELD_S

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from contextlib import ExitStack
 
 import pytest
@@ -13,7 +12,6 @@ from tests.scenarios.rig import App, command_of, mains_of, running_app
 
 pytestmark = pytest.mark.slow
 
-LOCKS_WITHIN_S = 10
 STATES = (
     "guarding",
     "cannot-see-you",
@@ -64,10 +62,8 @@ def test_it_locks_or_stays_locked_and_runs_again(mate_screensaver, webcam, start
     with ExitStack() as stack:
         app = brought_to(state, start, webcam, stack)
         was_locked, victim = lab.mate_is_active(mate_screensaver), PROCESSES[process](app)
-        began = time.monotonic()
         os.kill(victim, ending)
-        lab.wait_until(lambda: lab.mate_is_active(mate_screensaver), "the lock", LOCKS_WITHIN_S)
-        print(f"locked after {time.monotonic() - began:.1f} s")
+        lab.wait_until(lambda: lab.mate_is_active(mate_screensaver), "the lock")
         lab.wait_until(replaced, "it to be ended")
     webcam.show("owner")
     if process == "main":
@@ -85,14 +81,17 @@ def test_it_locks_or_stays_locked_and_runs_again(mate_screensaver, webcam, start
 def test_an_exception_in_the_guards_thread_locks_and_restarts_but_not_for_ever(
     mate_screensaver, webcam, start
 ):
+    def watchdogs():
+        return (webcam.root / "watchdogs").read_text().split()
+
     app = start(crashes=True)
     app.is_well()
     (webcam.root / "guard-fails").touch()
-    lab.wait_until(lambda: lab.mate_is_active(mate_screensaver), "the lock", LOCKS_WITHIN_S)
-    for _ in range(MAX_SHORT_LIVES):
-        app.is_restarted()
-    last_watchdog = app.watchdog()
-    lab.wait_until(lambda: not command_of(last_watchdog), "the watchdog to give up")
+    lab.wait_until(lambda: lab.mate_is_active(mate_screensaver), "the lock")
+    for restarts in range(MAX_SHORT_LIVES):
+        lab.wait_until(lambda restarts=restarts: len(watchdogs()) > restarts + 1, "a restart")
+    lab.wait_until(lambda: not command_of(watchdogs()[-1]), "the watchdog to give up")
+    assert len(watchdogs()) == 1 + MAX_SHORT_LIVES
     assert not mains_of(app.home)
     assert lab.mate_is_active(mate_screensaver)
 

@@ -99,6 +99,8 @@ def heard(add, mate_screensaver):
 def test_each_outcome_at_the_lock_screen_has_its_own_sound(heard, app, webcam):
     webcam.show("empty")
     app.reaches("locked")
+    webcam.show("resting")  # a gesture that began before the face was found would lack its first step
+    lab.wait_until(heard, "the greeting")
     unlocks_by_gesture(app, webcam)
     lab.wait_until(lambda: len(heard()) >= 3, "three sounds")
     assert heard()[:3] == [Sound.SEEN, Sound.STEP, Sound.STEP]
@@ -130,6 +132,8 @@ def film():
 
 
 def test_a_film_keeps_an_empty_desk_open_until_it_ends_but_not_for_a_stranger(app, webcam):
+    file.save(app.home, {"lock_after": 8})  # the film must be noticed before the countdown would start
+    app.reload()
     with film():
         webcam.show("empty")
         app.stays("guarding", seconds=12)

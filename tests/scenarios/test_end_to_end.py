@@ -1,48 +1,47 @@
-"""`bananalock --camera CLIP` and a real mate-screensaver, with no logind and no tray."""
+"""The real app and a real mate-screensaver, with no logind and no tray."""
 
 from pathlib import Path
 
 from bananalock.demo import footage
 from tests import lab
-from tests.footage_fixtures import stranger_sitting
+from tests.scenarios.rig import unlocks_by_gesture
 
 GESTURE_AND_REST = [*footage.gesture(), *footage.held(footage.MOUTH_CLOSING[-1], 2)]
-SITTING = footage.talking(5)
-"""A recording does not wait, so this leaves a busy machine time to recognise the owner."""
 
 
-def test_it_locks_when_the_owner_leaves_and_unlocks_at_the_gesture(mate_screensaver, film, launch):
-    # The gesture is repeated, since a busy machine may miss some.
-    clip = film(
-        footage.owner(SITTING),
-        footage.leaving(footage.carphone()[SITTING[-1]]),
-        footage.empty(14),
-        footage.arriving(footage.carphone()[footage.RESTING]),
-        footage.owner(GESTURE_AND_REST * 7),
-    )
-    app = launch("--set", "always_watch=true", "--camera", clip)
+def vision_libraries(pid):
+    maps = Path(f"/proc/{pid}/maps").read_text()
+    return [name for name in ("/cv2/", "/_dlib", "/onnxruntime/") if name in maps]
+
+
+def test_leaving_locks_the_gesture_unlocks_and_a_stranger_locks_for_good(mate_screensaver, webcam, app):
+    webcam.show("empty")
     app.reaches("locked")
     assert lab.mate_is_active(mate_screensaver)
-    app.reaches("guarding")
-    assert not lab.mate_is_active(mate_screensaver)
-    app.logs("unlock", "gesture")
-    assert [entry for entry in app.log() if entry[0] != "refuse"] == [
-        ("lock", "absent"),
-        ("unlock", "gesture"),
-    ]
-
-    def vision_libraries(pid):
-        maps = Path(f"/proc/{pid}/maps").read_text()
-        return [name for name in ("/cv2/", "/_dlib", "/onnxruntime/") if name in maps]
-
+    unlocks_by_gesture(app, webcam)
     assert len(vision_libraries(app.camera_process())) == 3
-    assert vision_libraries(app.process.pid) == []
+    assert vision_libraries(app.pid) == []
 
-
-def test_it_stays_locked_for_a_stranger_and_when_killed(mate_screensaver, film, launch):
-    clip = film(footage.owner(SITTING), footage.empty(1), stranger_sitting(12))
-    app = launch("--set", "always_watch=true", "--camera", clip)
+    webcam.show("stranger")
     assert app.reaches("locked")["reason"] == "stranger"
     app.stays("locked", seconds=4)
+    app.reload()
+    assert [entry for entry in app.log() if entry[0] not in ("refuse", "visitor")] == [
+        ("tie-camera", "seen"),
+        ("lock", "absent"),
+        ("unlock", "gesture"),
+        ("lock", "stranger"),
+    ]
     app.kill()
     assert lab.mate_is_active(mate_screensaver)
+
+
+def test_a_recording_given_as_the_camera_drives_the_real_desktop(mate_screensaver, film, launch):
+    """A recording does not wait. This one only repeats the gesture, so it may be joined at any point."""
+    video = film(list(footage.owner(GESTURE_AND_REST)) * 12)
+    app = launch("--set", "always_watch=true", "--camera", video)
+    app.reaches("guarding")
+    assert app.run("lock").returncode == 0
+    app.logs("unlock", "gesture")
+    app.reaches("guarding")
+    assert not lab.mate_is_active(mate_screensaver)

@@ -83,7 +83,7 @@ def test_only_the_owner_completes_the_template_and_then_a_lost_model_means_the_p
 
     (folder / files.SFACE.name).unlink()
     with running_app(old_home) as app:
-        assert not app.reaches("guarding")["extra_models"]
+        lab.wait_until(lambda: not app.reaches("guarding")["extra_models"], "the model to be missed")
         assert app.run("lock").returncode == 0
         webcam.show("gesture")
         assert app.reaches("password-needed")["reason"] == "models-missing"

@@ -133,6 +133,9 @@ def watch_the_app():
 
 if "bananalock" in sys.orig_argv:
     watch_the_app()
+if "bananalock.runtime.watchdog" in sys.orig_argv:
+    with (ROOT / "watchdogs").open("a") as notes:  # some live too briefly for a test to find them
+        print(os.getpid(), file=notes)
 devices.SYSFS, devices.DEV, v4l2._ioctl = ROOT / "class", ROOT / "dev", ioctl
 if (ROOT / "cpuinfo").exists():
     cpu.CPUINFO = ROOT / "cpuinfo"

@@ -13,6 +13,7 @@ class Scenes:
         gesture = [*footage.gesture(), *footage.held(footage.MOUTH_CLOSING[-1], 2)]
         talking = footage.talking(2 * len(footage.TALKING) / FPS)
         self._owner = {"owner": talking, "dim": talking, "gesture": gesture, "slow": gesture}
+        self._owner["resting"] = [footage.RESTING]
 
     def picture(self, state, t):
         """`state` is a rig `Webcam`'s, and `t` is on the monotonic clock."""
