@@ -198,7 +198,7 @@ def open_dialog(window: QWidget) -> QDialog:
 
 
 def status_scenes(app: TrayApp) -> Scenes:
-    app.window.why_password.dismiss.click()
+    app.notices.set_note(Act.WHY_PASSWORD, "")
     problem = "MATE's screensaver did not lock. Check that locking is switched on in its settings."
     details = {
         State.GUARDING: Status(State.GUARDING, camera_on=True, camera=LAPTOP),
@@ -210,7 +210,6 @@ def status_scenes(app: TrayApp) -> Scenes:
     }
     for state in State:
         app.link.emit_update(details.get(state, Status(state)))
-        app.window.show()
         yield f"status-{state}", app.window
         if state is State.COUNTDOWN:
             yield "small-countdown", app.countdown
@@ -233,23 +232,21 @@ def status_scenes(app: TrayApp) -> Scenes:
         if status.state is State.COUNTDOWN:
             yield f"small-countdown-{name}", app.countdown
     app.link.emit_update(Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 3, discreet=True))
-    yield "small-countdown-film", app.corner_countdown
+    yield "small-countdown-film", app.countdown
     app.link.emit_update(Status(State.GUARDING, new_camera=DOCK))
     app.link.emit_update(Decision(Act.WHY_PASSWORD, Reason.NO_GESTURE))
     app.link.emit_update(Decision(Act.REPORT, Reason.SEEN, report=AwayReport(1, 2, 1)))
     yield "status-notes", app.window
-    app.notices.toast.tell("Someone is behind you", "They may be able to see your screen.")
+    app.notices.show_toast("Someone is behind you", "They may be able to see your screen.")
     yield "small-notice", app.notices.toast
 
 
 def proof_scenes(app: TrayApp) -> Scenes:
-    app.actions.quit.trigger()  # while only a new camera is connected
+    app.actions.quit.trigger()
     prompt = app.actions.prompt
     assert prompt
-    wait(0.3)
-    yield "small-proof-new-camera", prompt
     app.link.emit_update(Status(State.GUARDING))
-    for reason in (Reason.UNCERTAIN, Reason.WRONG_PASSWORD):
+    for reason in (Reason.UNCERTAIN, Reason.WRONG_CAMERA, Reason.WRONG_PASSWORD):
         prompt.show_refusal(NotProved(reason, None))
         yield f"small-proof-{reason}", prompt
     prompt.reject()
@@ -323,6 +320,7 @@ def save_lock_screen(qt: QApplication, folder: Path) -> None:
 def scenes(app: TrayApp) -> Scenes:
     view = a_view(app)
     app.windows.close()
+    app.windows.show_main()
     yield from wizard_scenes(app, view)
     app.link.close()  # from here the states are chosen rather than followed
     wait(0.1)

@@ -1,12 +1,16 @@
 """Widgets that show a picture. Those for the live camera flip it left to right, like a mirror."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
-from bananalock.camera.frames import Pixels
-from bananalock.runtime.messages import View
 from bananalock.ui.common import theme
+
+if TYPE_CHECKING:  # they load numpy, which the lock screen and its standby do not need
+    from bananalock.camera.frames import Pixels
+    from bananalock.runtime.messages import View
 
 CORNER_PX = 12
 FRAMED_FACE_WIDTHS = 2.3
@@ -26,7 +30,7 @@ class PictureView(QWidget):
         self.image = QImage()
         self._placeholder = placeholder
 
-    def set_picture(self, bgr: Pixels) -> None:
+    def set_picture(self, bgr: "Pixels") -> None:
         rows, columns = bgr.shape[:2]
         pixels = bgr.tobytes()
         uncopied = QImage(pixels, columns, rows, 3 * columns, QImage.Format.Format_BGR888)
@@ -78,7 +82,7 @@ class CameraView(PictureView):
         self._crop: tuple[float, float, float] | None = None
         """The middle and the side of a square round the face, as shares of the picture's width."""
 
-    def see(self, view: View) -> None:
+    def see(self, view: "View") -> None:
         if face := view.subject:
             target = (face.x, face.y, FRAMED_FACE_WIDTHS * face.size)
             x, y, side = (

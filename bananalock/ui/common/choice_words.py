@@ -1,10 +1,9 @@
-"""Gestures, roles, days and settings, in plain words."""
+"""Gestures, days and settings, in plain words."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import QCoreApplication, QDateTime, QLocale
 
-from bananalock.auth.people import Role
 from bananalock.perception.steps import Step
 from bananalock.settings.schema import SETTINGS, KeyStorage, UnlockMode
 
@@ -66,9 +65,3 @@ def choice_words(choice: str) -> str:
 
 def day_words(unix_time: float) -> str:
     return QLocale().toString(QDateTime.fromSecsSinceEpoch(int(unix_time)), translate("Date", "d MMM yyyy"))
-
-
-def role_words(role: Role) -> str:
-    if role is Role.UNLOCK:
-        return translate("Role", "May unlock")
-    return translate("Role", "Only keeps the screen unlocked")

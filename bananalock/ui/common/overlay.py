@@ -1,6 +1,7 @@
 """The cards that float over the desktop and take neither focus nor input: the countdown and notices."""
 
 import math
+from collections.abc import Callable
 
 from PySide6.QtCore import QMargins, QRectF, Qt, QTimer
 from PySide6.QtGui import (
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import QLayout, QStyle, QWidget
 
 from bananalock import clock
 from bananalock.session.auto_lock import COUNTDOWN_S
-from bananalock.session.status import State, Status
+from bananalock.session.status import Status
 from bananalock.ui.common import icons, status_words, theme
 from bananalock.ui.common.widgets import (
     HEADING_SCALE,
@@ -75,6 +76,10 @@ class Overlay(QWidget):
         self.setLayout(layout)
         self.body.setHidden(small)
 
+    def discard(self) -> None:
+        self.hide()
+        self.deleteLater()
+
     def present(self, title: str, body: str) -> None:
         self.title.say(title)
         self.body.say(body)
@@ -130,26 +135,20 @@ class Dial(QWidget):
 class Countdown(Overlay):
     """Shown while the guard counts down. The user cannot dismiss it."""
 
-    def __init__(self, *, discreet: bool = False) -> None:
-        """The `discreet` one is shown in place of the other during a film or a presentation."""
+    def __init__(self, ends: float, *, discreet: bool) -> None:
+        """A `discreet` one is for a film or a presentation."""
         dial = Dial(small=discreet)
         super().__init__(dial, CORNER if discreet else TOP, small=discreet)
-        self.dial, self._discreet = dial, discreet
-        self._ends = 0.0
-        self._timer = QTimer(self, interval=DIAL_FRAME_MS)
-        self._timer.timeout.connect(self._tick)
+        self.dial, self.discreet, self._ends = dial, discreet, ends
+        dial.whole_s = max(COUNTDOWN_S, round(ends - clock.now()))
+        timer = QTimer(self, interval=DIAL_FRAME_MS)
+        timer.timeout.connect(self._tick)
+        timer.start()
 
     def show_status(self, status: Status) -> None:
-        if status.state is State.COUNTDOWN and status.until is not None and status.discreet == self._discreet:
-            self._ends = status.until
-            if not self.isVisible():
-                self.dial.whole_s = max(COUNTDOWN_S, round(self._ends - clock.now()))
-            self._tick()
-            self._timer.start()
-            self.present(status_words.headline(status.state), status_words.sentence(status))
-        else:
-            self._timer.stop()
-            self.hide()
+        self._ends = status.until or self._ends
+        self._tick()
+        self.present(status_words.headline(status.state), status_words.sentence(status))
 
     def _tick(self) -> None:
         self.dial.set_left(self._ends - clock.now())
@@ -158,11 +157,7 @@ class Countdown(Overlay):
 class Toast(Overlay):
     """Shows a notification on a desktop that has no notification service."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: str, body: str, expired: Callable[[], None]) -> None:
         super().__init__(IconView(icons.app_icon(), ICON_PX), BOTTOM)
-        self._timer = QTimer(self, interval=NOTICE_MS, singleShot=True)
-        self._timer.timeout.connect(self.hide)
-
-    def tell(self, title: str, body: str) -> None:
         self.present(title, body)
-        self._timer.start()
+        QTimer.singleShot(NOTICE_MS, self, expired)

@@ -1,4 +1,4 @@
-"""Asks for proof of the owner in a window: the face first, or else the password."""
+"""The window for an owner check: the face first, or else the password."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -8,8 +8,6 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from bananalock.camera.device import same_camera
-from bananalock.camera.devices import Device, list_devices
 from bananalock.desktop.detect import password_checker
 from bananalock.errors import Refused, UserError
 from bananalock.runtime.admin import Admin
@@ -94,25 +92,7 @@ class ProofPrompt(QDialog):
         if isinstance(parent, QDialog):
             parent.finished.connect(self._cancelled)
         link.changed.connect(self._on_status)
-        if link.status.new_camera and not link.service.options.camera:
-            in_background(self, list_devices, self._begin)
-        else:
-            self._check_face()
-
-    def _begin(self, connected: list[Device]) -> None:
-        """A face at a camera that it has no look on would only spend an attempt."""
-        if self._pending or self._outcome.done():
-            return
-        people = self._link.service.stored.people
-        enrolled = [camera for person in people for camera in person.cameras]
-        if any(same_camera(camera, device) for camera in enrolled for device in connected):
-            self._check_face()
-            return
-        self.heading.say(self.tr("Use your password"))
-        self.password.setPlaceholderText(self.tr("Your password"))
-        self._face_view.clear(self.tr("You are not enrolled\non this camera"))
-        self.again.hide()
-        self._show()
+        self._check_face()
 
     def _purpose(self) -> str:
         """Whoever types the password must know what it grants, since someone else may have asked."""

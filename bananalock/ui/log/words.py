@@ -11,7 +11,8 @@ from bananalock.session.events import Act
 from bananalock.settings.kinds import Number
 from bananalock.settings.schema import SETTINGS
 from bananalock.system.obstacles import words_for
-from bananalock.ui.common.choice_words import choice_words, role_words, setting_label
+from bananalock.ui.common.choice_words import choice_words, setting_label
+from bananalock.ui.common.role_words import role_words
 from bananalock.ui.common.status_words import why
 
 translate = QCoreApplication.translate

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QPushButton, 
 
 from bananalock.auth.people import Person, Role, Template
 from bananalock.perception.steps import DEFAULT_GESTURE
-from bananalock.ui.common.choice_words import day_words, gesture_words, role_words
+from bananalock.ui.common.choice_words import day_words, gesture_words
+from bananalock.ui.common.role_words import role_words
 from bananalock.ui.common.widgets import (
     GAP_PX,
     STRETCH,

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
 
-from bananalock.camera.device import same_camera
+from bananalock.camera.device import device_with_id
 from bananalock.camera.devices import Device, list_devices
 from bananalock.home import Home
 from bananalock.runtime.known_cameras import UNNAMED, name_of
@@ -141,9 +141,9 @@ class CameraField(ChoiceField):
             return
         choices = {"": choice_words("auto")} | camera_choices(devices)
         # The setting may name the camera by another port, or by its device.
-        same = [one.id for one in devices if same_camera(value, one) or one.path == value]
+        same = device_with_id(value, devices) or next((one for one in devices if one.path == value), None)
         if value not in choices and same:
-            choices[value] = choices.pop(same[0])
+            choices[value] = choices.pop(same.id)
         elif value not in choices:
             choices[value] = name if name == UNNAMED else self.tr("{name} (not connected)").format(name=name)
         self.box.clear()

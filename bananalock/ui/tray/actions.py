@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
@@ -13,9 +14,11 @@ from bananalock.session.events import Ask, Request
 from bananalock.session.status import State, Status
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.link import ServiceLink
-from bananalock.ui.common.proof import ProofPrompt
 from bananalock.ui.common.status_words import off_by_setting
 from bananalock.ui.tray.windows import Windows
+
+if TYPE_CHECKING:
+    from bananalock.ui.common.proof import ProofPrompt
 
 SHORT_PAUSE_S = 15 * 60.0
 LONG_PAUSE_S = 60 * 60.0
@@ -81,6 +84,8 @@ class Actions(QObject):
         self, text: str, ask: Ask, seconds: float | None = None, *, for_call: bool = False
     ) -> QAction:
         def prove() -> None:
+            from bananalock.ui.common.proof import ProofPrompt
+
             self.close_prompt()
             outcome: Future[None] = Future()
             outcome.add_done_callback(lambda _: setattr(self, "prompt", None))

@@ -32,13 +32,13 @@ def _load(path: Path) -> dict[str, object]:
 
 
 class CameraOffer(QObject):
-    changed = Signal(str)
-    """With the words of the offer, or "" when there is none."""
+    changed = Signal()
     first_made = Signal(str)
 
     def __init__(self, link: ServiceLink) -> None:
         super().__init__(link)
         self.camera: Device | None = None
+        self.words = ""
         self._link = link
         self._path = link.service.options.home.camera_offers
         self._stages: dict[str, object] | None = None
@@ -62,11 +62,11 @@ class CameraOffer(QObject):
         stage = self._stages.get(hardware_of(camera.id)) if camera else None
         self.camera = None if stage == Stage.DISMISSED else camera
         words = self.tr("To unlock with {camera}, add a look: a short scan of your face with that camera.")
-        words = words.format(camera=self.camera.name) if self.camera else ""
-        self.changed.emit(words)
+        self.words = words.format(camera=self.camera.name) if self.camera else ""
+        self.changed.emit()
         if self.camera and stage is None:
             self._remember(self.camera, Stage.TOLD)
-            self.first_made.emit(words)
+            self.first_made.emit(self.words)
 
     def _remember(self, camera: Device, stage: Stage) -> None:
         stages, path = self._stages, self._path

@@ -44,7 +44,9 @@ class Tray(QSystemTrayIcon):
             self.tr("{state}, with a problem…").format(state=headline) if status.problem else headline
         )
         self._pause.menuAction().setVisible(self._actions.pauses[0].isVisible())
-        self.setToolTip(f"BananaLock: {headline}\n{status_words.sentence(status)}")
+        tip = f"BananaLock: {headline}\n{status_words.sentence(status)}"
+        if tip != self.toolTip():  # Qt would tell the desktop even of the same text, at every presence check
+            self.setToolTip(tip)
 
     def _activated(self, how: QSystemTrayIcon.ActivationReason) -> None:
         if how is QSystemTrayIcon.ActivationReason.Trigger:

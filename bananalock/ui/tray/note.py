@@ -1,5 +1,7 @@
 """A note in the status window that stays until it is dismissed."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from bananalock.ui.common.widgets import (
@@ -19,12 +21,12 @@ TEXT_PX = 390
 
 
 class Note(QFrame):
-    def __init__(self, title: str, *actions: QPushButton) -> None:
+    def __init__(self, title: str, dismiss: Callable[[], None], *actions: QPushButton) -> None:
         super().__init__()
         set_tone(self, "chosen")
         self.body = Text()
         self.body.setFixedWidth(TEXT_PX)
-        self.dismiss = button(self.tr("Dismiss"), self.hide, "link")
+        self.dismiss = button(self.tr("Dismiss"), dismiss, "link")
         named(self.dismiss, self.tr("Dismiss: {title}").format(title=title))
         for push_button in (self.dismiss, *actions):
             push_button.setAutoDefault(False)

@@ -1,6 +1,7 @@
 """Notifies the user of problems, crashes, onlookers and what happened at the lock screen, once each."""
 
 import math
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -8,11 +9,13 @@ from bananalock import clock
 from bananalock.desktop.detect import notify
 from bananalock.reasons import Reason
 from bananalock.session.events import Act, Decision
-from bananalock.session.status import State, Status
+from bananalock.session.status import LOCKED_STATES, State, Status
 from bananalock.ui.common import return_words, status_words
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.link import ServiceLink
-from bananalock.ui.common.overlay import Toast
+
+if TYPE_CHECKING:
+    from bananalock.ui.common.overlay import Toast
 
 SAME_PROBLEM_AFTER_S = 1800.0
 """A problem that comes and goes is reported again only after being gone for this long."""
@@ -23,12 +26,13 @@ SILENT_STATES = (State.STARTING, State.NOT_ENROLLED, State.LOCKING, State.LOCKED
 class Notices(QObject):
     window_needed = Signal()
     """There is a problem that the status window should be opened for."""
-    away_reported = Signal(str)
-    password_explained = Signal(str)
+    notes_changed = Signal()
 
     def __init__(self, link: ServiceLink) -> None:
         super().__init__(link)
-        self.toast = Toast()
+        self.toast: Toast | None = None
+        self.notes: dict[Act, str] = {}
+        """What the status window shows until it is dismissed."""
         self._link = link
         self._problem: str | None = None
         self._gone_at: dict[str, float] = {}
@@ -41,9 +45,24 @@ class Notices(QObject):
     def tell(self, title: str, body: str) -> None:
         def fall_back(shown: bool) -> None:
             if not shown and self._link.status.state not in SILENT_STATES:
-                self.toast.tell(title, body)
+                self.show_toast(title, body)
 
         in_background(self, lambda: notify(title, body), fall_back)
+
+    def show_toast(self, title: str, body: str) -> None:
+        from bananalock.ui.common.overlay import Toast
+
+        self.close_toast()
+        self.toast = Toast(title, body, self.close_toast)
+
+    def close_toast(self) -> None:
+        if self.toast:
+            self.toast.discard()
+            self.toast = None
+
+    def set_note(self, about: Act, words: str) -> None:
+        self.notes[about] = words
+        self.notes_changed.emit()
 
     def tell_refusal(self, why: str) -> None:
         """Reports that an action chosen from the menu failed."""
@@ -63,8 +82,10 @@ class Notices(QObject):
         self._on_status(self._link.status)
 
     def _on_status(self, status: Status) -> None:
+        if status.state in LOCKED_STATES:
+            self.set_note(Act.WHY_PASSWORD, "")  # it was about the last lock
         if status.state in SILENT_STATES:
-            self.toast.hide()
+            self.close_toast()
             return
         self._report_problem(status)
         if self._crashed:
@@ -103,10 +124,10 @@ class Notices(QObject):
         elif decision.act is Act.WHY_PASSWORD:
             body = return_words.why_password(decision.reason, self._link.service.stored.people)
             self._tell_when_open(self.tr("Why your face did not unlock"), body)
-            self.password_explained.emit(body)
+            self.set_note(decision.act, body)
         elif decision.act is Act.REPORT and decision.report:
             body = return_words.away_words(decision.report)
             self._tell_when_open(self.tr("While you were away"), body)
-            self.away_reported.emit(body)
+            self.set_note(decision.act, body)
         elif decision.act is Act.ONLOOKER:
             self.tell(self.tr("Someone is behind you"), self.tr("They may be able to see your screen."))

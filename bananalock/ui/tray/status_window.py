@@ -5,7 +5,8 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QMenu, QPushButton, QSystemTrayIcon
 
 from bananalock.errors import UserError
-from bananalock.session.status import LOCKED_STATES, State, Status
+from bananalock.session.events import Act
+from bananalock.session.status import State, Status
 from bananalock.ui.common import icons, status_words
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.download import DownloadBar
@@ -25,7 +26,9 @@ from bananalock.ui.common.widgets import (
     set_tone,
 )
 from bananalock.ui.tray.actions import Actions
+from bananalock.ui.tray.camera_offer import CameraOffer
 from bananalock.ui.tray.note import Note
+from bananalock.ui.tray.notices import Notices
 
 ICON_PX = 80
 WIDTH_PX = 420
@@ -33,20 +36,22 @@ SENTENCE_LINES = 2
 
 
 class StatusWindow(QDialog):
-    def __init__(self, link: ServiceLink, actions: Actions) -> None:
+    def __init__(self, link: ServiceLink, actions: Actions, notices: Notices, offer: CameraOffer) -> None:
         super().__init__()
         self.setWindowTitle("BananaLock")
-        self._actions = actions
+        self._actions, self._notices, self._offer = actions, notices, offer
         self._buttons: dict[QAction, QPushButton] = {}
         self._icon_view = IconView(icons.app_icon(), ICON_PX)
         self.headline = emphasised(Text(centred=True), TITLE_SCALE)
         self.sentence = Text(centred=True)
         self.sentence.setMinimumHeight(SENTENCE_LINES * self.fontMetrics().lineSpacing())
         self.problem, self._download_problem = Banner(), Banner()
-        self.away = Note(self.tr("While you were away"))
-        self.why_password = Note(self.tr("Why your face did not unlock"))
+        self.away = Note(self.tr("While you were away"), lambda: notices.set_note(Act.REPORT, ""))
+        self.why_password = Note(
+            self.tr("Why your face did not unlock"), lambda: notices.set_note(Act.WHY_PASSWORD, "")
+        )
         self.add_look = QPushButton(self.tr("Add a look…"))
-        self.new_camera = Note(self.tr("New camera found"), self.add_look)
+        self.new_camera = Note(self.tr("New camera found"), offer.dismiss, self.add_look)
         self._download_bar = DownloadBar(link)
         missing = self.tr(
             "The extra models are not installed. Without them, BananaLock recognises you less "
@@ -99,9 +104,15 @@ class StatusWindow(QDialog):
         self.setFocus()
         for note in (self.away, self.why_password, self.new_camera):
             note.dismiss.clicked.connect(lambda: self.setFocus())  # Qt hands it on to "Lock now"
-        self.finished.connect(lambda: self._download_problem.say(""))
         link.changed.connect(self.show_status)
+        notices.notes_changed.connect(self._show_notes)
+        offer.changed.connect(self._show_notes)
         self.show_status(link.status)
+        self._show_notes()
+
+    @property
+    def downloading(self) -> bool:
+        return not self.download.isEnabled()
 
     def show_status(self, status: Status) -> None:
         self._icon_view.set_icon(icons.state_icon(status.state))
@@ -110,8 +121,6 @@ class StatusWindow(QDialog):
         self.problem.say(status.problem or "")
         for part in (self.no_models, self.download):
             part.setVisible(status.no_extra_models)
-        if status.state in LOCKED_STATES:
-            self.why_password.say("")  # it was about the last lock
         self._camera.setText(self._camera_words(status))
         self._camera.setVisible(status.state is not State.NOT_ENROLLED)
         for action, push_button in self._buttons.items():
@@ -128,6 +137,11 @@ class StatusWindow(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         self._closing.setVisible(not QSystemTrayIcon.isSystemTrayAvailable())
         super().showEvent(event)
+
+    def _show_notes(self) -> None:
+        self.away.say(self._notices.notes.get(Act.REPORT, ""))
+        self.why_password.say(self._notices.notes.get(Act.WHY_PASSWORD, ""))
+        self.new_camera.say(self._offer.words)
 
     def _camera_words(self, status: Status) -> str:
         if not status.camera_on:

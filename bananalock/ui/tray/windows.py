@@ -1,4 +1,4 @@
-"""Opens each window at most once. All but the status window are imported only when first asked for."""
+"""Opens each window at most once. Each is imported when first asked for, and deleted when closed."""
 
 import importlib
 from collections.abc import Callable

@@ -7,14 +7,13 @@ from bananalock.perception.measurements import Match, MatchLevel
 from bananalock.runtime.messages import View
 from bananalock.ui.common.advice import AdviceLabel
 from bananalock.ui.common.widgets import STRETCH, centred
-from bananalock.ui.wizard.camera_choice import CameraChoice
+from bananalock.ui.wizard.camera_list import CameraList
 from bananalock.ui.wizard.page import LivePage, WizardContext, Work
 from bananalock.ui.wizard.ring import Ring
 from bananalock.ui.wizard.sweep import DIRECTIONS, Sweep
 
 RING_PX = 320
-ADMIRE_S = 0.9
-"""The full ring stays in view for this long."""
+FULL_RING_SHOWN_S = 0.9
 
 
 class FacePage(LivePage):
@@ -28,7 +27,7 @@ class FacePage(LivePage):
         self._full_at: float | None = None
         self._camera: str | None = None
         self.ring, self.advice_label = Ring(RING_PX), AdviceLabel()
-        self.cameras = CameraChoice(context)
+        self.cameras = CameraList(context)
         self.lay_out(
             self.stage(STRETCH, centred(self.ring), self.advice_label, STRETCH), centred(self.cameras)
         )
@@ -64,7 +63,7 @@ class FacePage(LivePage):
         self.advice_label.see(view, words, good=self.sweep.full)
         if self.sweep.full:
             self._full_at = view.t if self._full_at is None else self._full_at
-            if view.t - self._full_at >= ADMIRE_S:
+            if view.t - self._full_at >= FULL_RING_SHOWN_S:
                 self.finished.emit()
 
     def confirm(self) -> Work:

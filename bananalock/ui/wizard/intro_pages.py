@@ -11,8 +11,8 @@ from bananalock.errors import UserError
 from bananalock.models.extra import files
 from bananalock.models.extra.install import needed
 from bananalock.ui.common import icons
-from bananalock.ui.common.choice_words import role_words
 from bananalock.ui.common.download import DownloadBar
+from bananalock.ui.common.role_words import role_words
 from bananalock.ui.common.widgets import (
     STRETCH,
     IconView,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox
 
-from bananalock.camera.device import same_camera
+from bananalock.camera.device import device_with_id
 from bananalock.camera.devices import Device, list_devices
 from bananalock.ui.common.background import in_background
 from bananalock.ui.common.camera_names import camera_choices
@@ -14,7 +14,7 @@ from bananalock.ui.wizard.page import WizardContext
 WIDTH_PX = 340
 
 
-class CameraChoice(QComboBox):
+class CameraList(QComboBox):
     def __init__(self, context: WizardContext) -> None:
         super().__init__()
         self._context = context
@@ -43,7 +43,7 @@ class CameraChoice(QComboBox):
         for camera_id, words in camera_choices(devices).items():
             self.addItem(words, camera_id)
         if devices:
-            best = max(devices, key=lambda device: (device.id == wanted, same_camera(wanted, device)))
+            best = device_with_id(wanted, devices) or devices[0]
             self.setCurrentIndex(self.findData(best.id))
             self._picked()
 
