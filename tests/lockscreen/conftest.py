@@ -4,10 +4,18 @@ from contextlib import suppress
 
 import pytest
 
+from bananalock.desktop.builtin import locker as builtin
 from tests import lab
 from tests.desktop.conftest import chained, closed, watched  # noqa: F401
 from tests.lockscreen.parts import Bystander, openbox, screens
 from tests.scenarios.rig import webcam  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """The app's deadlines allow for a busy machine. A test that needs one to pass shortens it."""
+    for name in ("LOCK_WITHIN_S", "UNLOCK_WITHIN_S", "CONFIRM_WITHIN_S"):
+        monkeypatch.setattr(builtin, name, lab.PATIENCE_S)
 
 
 @pytest.fixture

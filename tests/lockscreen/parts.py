@@ -11,6 +11,7 @@ from bananalock.desktop.linux import processes
 from tests import lab
 
 SECRET_COLOUR = 0xFF00FF
+REFUSAL_COLOUR = 0xFF8577
 PHOTO_COLOURS = 10_000
 
 

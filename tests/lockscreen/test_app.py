@@ -9,12 +9,10 @@ from bananalock.perception.steps import Step
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage
 from tests import lab
-from tests.lockscreen.parts import Bystander, screens
+from tests.lockscreen.parts import REFUSAL_COLOUR, Bystander, screens
 from tests.scenarios.rig import running_app
 
 pytestmark = pytest.mark.slow
-
-REFUSAL_COLOUR = 0xFF8577
 
 
 def test_the_gesture_lifts_it_and_killing_the_app_does_not(desk, closed, webcam, enrolled_home):

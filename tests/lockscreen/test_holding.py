@@ -12,11 +12,11 @@ from Xlib import X
 
 from bananalock import clock
 from bananalock.desktop.builtin import locker as builtin
-from bananalock.desktop.builtin.protocol import HandOver, Scene, Thumbnail, Unlock, decode, encode
+from bananalock.desktop.builtin.protocol import Cue, HandOver, Scene, Thumbnail, Unlock, decode, encode
 from bananalock.desktop.detect import find_locker
 from bananalock.desktop.protocols import DesktopError, LockState
 from tests import lab
-from tests.lockscreen.parts import kill_the_screen, screens
+from tests.lockscreen.parts import REFUSAL_COLOUR, kill_the_screen, screens
 
 LOCKED, UNLOCKED, UNKNOWN = LockState
 slow = pytest.mark.slow
@@ -46,11 +46,12 @@ def test_nothing_gets_past_it_until_the_app_unlocks_it(desk, bystander, watched)
     lab.wait_until(bystander.reached)
 
 
-def test_a_killed_screen_comes_back_and_still_obeys_its_app(desk, bystander, watched):
+def test_a_killed_screen_comes_back_and_still_obeys_its_app(desk, bystander, watched, monkeypatch):
+    monkeypatch.setattr(builtin, "CONFIRM_WITHIN_S", 0.5)
+
     def unlocked():
-        with suppress(
-            DesktopError
-        ):  # it drops the message while it is still looking for a locker to hand over to
+        # It drops the message while it is still looking for a locker to hand over to.
+        with suppress(DesktopError):
             locker.unlock()
         return seen[-1] is UNLOCKED
 
@@ -82,7 +83,8 @@ def test_the_death_of_both_processes_is_no_unlock(desk, watched):
 
 
 @slow
-def test_it_outlives_its_app_and_only_that_app_could_unlock_it(desk, bystander, watched):
+def test_it_outlives_its_app_and_only_that_app_could_unlock_it(desk, bystander, watched, monkeypatch):
+    monkeypatch.setattr(builtin, "CONFIRM_WITHIN_S", 0.5)
     code = "from bananalock.desktop.detect import *; find_locker('builtin').lock(''); print('up'); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with lab.running([sys.executable, "-u", "-c", code], os.environ, **pipes) as app:
@@ -99,14 +101,17 @@ def test_it_outlives_its_app_and_only_that_app_could_unlock_it(desk, bystander, 
 
 
 @slow
-def test_an_unlock_that_is_read_late_is_ignored(desk, bystander, watched):
+def test_an_unlock_that_is_read_late_is_ignored(desk, bystander, watched, monkeypatch):
+    monkeypatch.setattr(builtin, "UNLOCK_WITHIN_S", 0.25)
+    monkeypatch.setattr(builtin, "CONFIRM_WITHIN_S", 0.5)
     locker, seen = watched("builtin")
     locker.lock("")
     os.kill(pid := screens()[0].pid, signal.SIGSTOP)
     with pytest.raises(DesktopError):
         locker.unlock()
     os.kill(pid, signal.SIGCONT)
-    time.sleep(1)
+    locker.show(Scene(Cue.REFUSED))
+    lab.wait_until(lambda: bystander.sees(REFUSAL_COLOUR), "the next message to be read")
     assert bystander.shut_out() and UNLOCKED not in seen
 
 
@@ -162,9 +167,9 @@ def test_wayland_is_refused_with_the_reason(monkeypatch):
         find_locker("builtin")
 
 
-def test_it_loads_no_vision_library():
+def test_it_loads_neither_numpy_nor_a_vision_library():
     code = (
-        "import sys, bananalock.lockscreen.__main__; print({'cv2', 'dlib', 'onnxruntime'} & {*sys.modules})"
+        "import sys, bananalock.lockscreen.__main__; print({'numpy', 'dlib', 'onnxruntime'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

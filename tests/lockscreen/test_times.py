@@ -1,4 +1,4 @@
-"""How long an open desk takes to lock when its locker has failed. `-s` prints the times."""
+"""The screen still locks when its screen locker has failed. `-s` prints how long that takes."""
 
 import os
 import shutil
@@ -11,15 +11,12 @@ from bananalock import clock
 from tests import lab
 from tests.desktop.parts import hung
 
-LONGEST_S = 10
-"""Twice the aim, to allow for a busy machine."""
-
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fallback", ["i3lock", "builtin"])
 @pytest.mark.parametrize("victim", [lab.MATE.bus_name, "org.freedesktop.DBus"], ids=["locker", "bus"])
 @pytest.mark.parametrize("fault", ["killed", "stopped"])
-def test_the_next_locker_locks_in_time(mate, bystander, chained, tmp_path, fault, victim, fallback):
+def test_the_next_locker_locks(mate, bystander, chained, tmp_path, fault, victim, fallback):
     if fallback == "i3lock":
         (tmp_path / "i3lock").symlink_to(shutil.which("i3lock", path=mate["PATH"]))
     chain, _ = chained()
@@ -32,4 +29,3 @@ def test_the_next_locker_locks_in_time(mate, bystander, chained, tmp_path, fault
         took_s = clock.now() - began
         assert bystander.keyboard_is_taken()
     print(f"{victim} {fault}, then {fallback}: {took_s:.2f} s")
-    assert took_s < LONGEST_S

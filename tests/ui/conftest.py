@@ -1,5 +1,7 @@
 """The real app round a real guard, with windows that are drawn off screen."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QEvent
 
@@ -11,6 +13,7 @@ from bananalock.ui.common import theme
 from bananalock.ui.tray.app import TrayApp
 from tests.scenarios.rig import webcam  # noqa: F401
 from tests.ui.parts import until
+from tests.ui.recording_clock import RecordingClock
 
 LONG_ENOUGH_S = 70
 
@@ -31,11 +34,18 @@ def owner_video(tmp_path_factory):
 
 
 @pytest.fixture
-def start(qt, qtbot):
+def recording_clock(monkeypatch, tmp_path):
+    return RecordingClock(monkeypatch, tmp_path)
+
+
+@pytest.fixture
+def start(qt, qtbot, recording_clock):
     """`start(home)` gives the running TrayApp. It has no locker unless `desktop`, and never a real camera."""
     running = []
 
     def start(home, camera="/dev/video-unplugged", desktop=False, **overrides):
+        if isinstance(camera, Path):
+            recording_clock.install()
         service = Service(Options(home, overrides, camera), desktop=desktop).start()
         running.append(app := TrayApp(service))
         until(lambda: app.link.status.state is not State.STARTING, "the guard to start")

@@ -59,10 +59,14 @@ def test_moving_the_threshold_changes_the_decision(start, home, owner_video):
     until(lambda: not app.link.status.camera_on, "the camera to be let go")
 
 
-def test_a_weaker_setting_is_stored_once_the_owner_is_seen(start, enrolled_home, owner_video):
-    dialog = settings_of(start(enrolled_home, owner_video))
-    click(dialog.presets["relaxed"])
-    assert "blink" in words(child_dialog(dialog, ProofPrompt))
+def test_a_weaker_setting_is_stored_once_the_owner_is_seen(
+    start, enrolled_home, owner_video, recording_clock
+):
+    with recording_clock.held():
+        dialog = settings_of(start(enrolled_home, owner_video))
+        click(dialog.presets["relaxed"])
+        assert "blink" in words(child_dialog(dialog, ProofPrompt))
+        assert not enrolled_home.settings.exists()
     until(lambda: dialog.all_stored)
     assert file.load(enrolled_home).match_threshold > DEFAULTS.match_threshold
     assert dialog.presets["relaxed"].isChecked() and not dialog.problem.isVisible()

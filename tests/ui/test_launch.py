@@ -126,12 +126,13 @@ def test_a_library_that_does_not_load_is_named(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_demo_window_shows_the_lock_and_the_unlock(qt):
-    window = DemoWindow()
+def test_the_demo_window_shows_the_lock_and_the_unlock(qt, monkeypatch):
+    window, headlines = DemoWindow(), []
+    monkeypatch.setattr(window.headline, "say", headlines.append)
     window.play()
     window.show()
     try:
-        until(lambda: window.headline.text() == "About to lock")
+        until(lambda: "About to lock" in headlines)
         until(window.again.isEnabled)
     finally:
         window.stop()

@@ -9,6 +9,8 @@ from bananalock.auth.completion import tied_to
 from bananalock.auth.store.file import Store
 from bananalock.camera import devices, v4l2
 from bananalock.camera.device import Device
+from bananalock.reasons import Reason
+from bananalock.runtime.refusals import NotProved
 from bananalock.session.status import State, Status
 from bananalock.settings import file
 from bananalock.settings.schema import KeyStorage
@@ -80,7 +82,8 @@ def test_with_no_enrolled_camera_connected_the_password_adds_one(listed, start, 
     app = start(enrolled_home, camera=None)
     wizard = take_the_offer(app)
     prompt = child_dialog(wizard, ProofPrompt)
-    assert "Look at the camera" not in words(prompt)
+    until(lambda: "Use your password" in words(prompt))
+    assert str(NotProved(Reason.WRONG_CAMERA, None)) in words(prompt)
     QTest.keyClicks(prompt.password, "ripe\r")
     on(wizard, FacePage)
     click(wizard.next)

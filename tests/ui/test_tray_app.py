@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QAbstractAnimation, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from bananalock import clock
 from bananalock.auth.store.file import Store
@@ -22,6 +22,10 @@ from bananalock.ui.log import words as log_words
 from tests import lab
 from tests.footage_fixtures import owner_person
 from tests.ui.parts import announce, click, opened, until, words
+
+
+def toast_words(app):
+    return words(app.notices.toast) if app.notices.toast else ""
 
 
 def offered(app):
@@ -103,7 +107,7 @@ def test_with_no_tray_the_countdown_that_input_cannot_end_opens_the_window(start
     app = start(enrolled_home)
     app.window.close()
     announce(app, Status(State.COUNTDOWN, Reason.IDLE, clock.now() + 30))
-    assert not app.window.isVisible()
+    assert not app.window
     announce(app, Status(State.COUNTDOWN, Reason.INPUT_UNREADABLE, clock.now() + 30))
     assert "I am still here" in [b.text() for b in app.window.findChildren(QPushButton) if b.isVisible()]
 
@@ -117,15 +121,17 @@ def test_only_the_guard_ends_the_countdown(start, enrolled_home):
     until(lambda: countdown.dial.left_s < 2.9)
     assert countdown.isVisible()
     announce(app, Status(State.LOCKING, Reason.ABSENT))
-    assert not countdown.isVisible()
+    assert not countdown.isVisible() and not app.countdown
 
 
-def test_no_timer_runs_when_idle(start, enrolled_home, qt):
+def test_no_window_is_kept_and_no_timer_runs_when_idle(start, enrolled_home, qt):
+    earlier = set(qt.topLevelWidgets())
     app = start(enrolled_home)
     announce(app, Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 3), Status(State.GUARDING))
     for name in ("people", "log", "settings", "wizard"):
         opened(app, name).close()
-    until(lambda: not app.windows.open)
+    app.window.close()
+    until(lambda: all(isinstance(each, QMenu) for each in set(qt.topLevelWidgets()) - earlier))
     for owner in (qt, app, *qt.topLevelWidgets()):
         assert not any(timer.isActive() for timer in owner.findChildren(QTimer))
         assert all(a.state() is a.State.Stopped for a in owner.findChildren(QAbstractAnimation))
@@ -143,24 +149,27 @@ def test_a_fault_opens_the_window_once_however_often_it_returns(start, enrolled_
         (Status(State.LOCKING), False),
         (failed, False),
     ):
-        app.window.close()
+        if app.window:
+            app.window.close()
         announce(app, status)
-        assert app.window.isVisible() is shown
+        assert bool(app.window and app.window.isVisible()) is shown
         assert not shown or status.problem in words(app.window)
 
 
 def test_onlookers_are_told_at_once_and_the_report_on_return_stays_until_dismissed(start, enrolled_home):
     app = start(enrolled_home)
-    toast, refusal = app.notices.toast, Decision(Act.REFUSE, Reason.STRANGER)
+    refusal = Decision(Act.REFUSE, Reason.STRANGER)
     announce(app, Status(State.GUARDING), Decision(Act.ONLOOKER, Reason.SEEN))
-    until(lambda: "behind you" in words(toast))
+    until(lambda: "behind you" in toast_words(app))
     announce(app, Status(State.LOCKED), refusal, refusal, Status(State.PASSWORD_NEEDED))
-    assert not toast.isVisible()
+    assert not toast_words(app)
     announce(app, Status(State.BLIND))
     assert not app.window.away.isVisible()
     announce(app, Decision(Act.REPORT, Reason.SEEN, report=AwayReport(visitors=1, wrong_passwords=3)))
-    until(lambda: "While you were away" in words(toast))
-    for window in (toast, app.window):
+    until(lambda: "While you were away" in toast_words(app))
+    app.window.close()
+    app.windows.show_main()
+    for window in (app.notices.toast, app.window):
         assert "not recognised sat at your desk. 3 wrong passwords were typed." in words(window)
     click(app.window.away.dismiss)
     assert "wrong passwords" not in words(app.window) and app.window.focusWidget() is app.window
@@ -169,9 +178,9 @@ def test_onlookers_are_told_at_once_and_the_report_on_return_stays_until_dismiss
 def test_after_the_password_the_owner_hears_why_and_is_not_called_a_stranger(start, enrolled_home):
     app = start(enrolled_home)
     announce(app, Status(State.LOCKED), Decision(Act.WHY_PASSWORD, Reason.STRANGER))
-    assert not app.notices.toast.isVisible()
+    assert not toast_words(app)
     announce(app, Status(State.BLIND))
-    until(lambda: "You were not recognised" in words(app.notices.toast))
+    until(lambda: "You were not recognised" in toast_words(app))
     assert "You were not recognised" in words(app.window)
     announce(app, Status(State.LOCKED))
     assert not app.window.why_password.isVisible()
@@ -189,8 +198,10 @@ def test_only_the_standard_gesture_is_spelled_out(qt):
 def test_during_a_film_the_countdown_is_small_and_in_a_corner(start, enrolled_home):
     app = start(enrolled_home)
     counting = Status(State.COUNTDOWN, Reason.ABSENT, clock.now() + 3)
-    announce(app, counting, replace(counting, discreet=True))
-    large, small = app.countdown, app.corner_countdown
+    announce(app, counting)
+    large = app.countdown
+    announce(app, replace(counting, discreet=True))
+    small = app.countdown
     assert small.isVisible() and not large.isVisible()
     assert small.width() * small.height() < large.width() * large.height() / 3
     assert (small.geometry().topRight() - small.screen().geometry().topRight()).manhattanLength() < 40
@@ -221,9 +232,9 @@ def test_a_pause_that_locked_instead_is_explained_after_the_unlock(start, enroll
     announce(app, Status(State.LOCKED, Reason.OWNER_NOT_SEEN))
     app.actions.refused.emit("The owner was not seen.")
     app.windows.show_main()
-    assert not app.window.isVisible()
+    assert not app.window
     announce(app, Status(State.GUARDING))
-    until(lambda: "The owner was not seen." in words(app.notices.toast))
+    until(lambda: "The owner was not seen." in toast_words(app))
 
 
 def test_a_locked_keyring_at_start_is_shown_with_the_way_to_open_it(gnome_keyring, start, home):
