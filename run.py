@@ -101,21 +101,19 @@ SLOW_TEST_PROGRAMS = {
 SYSTEM_TEST_PROGRAMS = {"debootstrap": "debootstrap"}
 # The tests' reference. It asks for dlib's source package, which would compile for minutes.
 REFERENCE = "face-recognition==1.3.0"
-# Parts of the dependencies that BananaLock never loads. pip cannot install a part of a package.
+# Parts of the dependencies that nothing here loads. pip cannot install a part of a package.
+# The tools for translators stay, with the QML libraries that they link against.
 UNUSED = (
     "numpy/**/tests",
     "onnx/backend/test",
     "onnxruntime/capi/libonnxruntime.so*",  # for C programs: the Python module holds its own copy
-    *(f"PySide6/{tool}" for tool in ("assistant", "designer", "linguist", "lrelease", "lupdate", "qml*")),
+    *(f"PySide6/{tool}" for tool in ("assistant", "designer", "qml*")),
+    *(f"PySide6/Qt{module}*" for module in ("Designer", "Labs", "OpenGL", "Qml", "Quick")),
     *(f"PySide6/Qt/{folder}" for folder in ("libexec", "metatypes", "qml")),
+    *(f"PySide6/Qt/lib/libQt6{name}*" for name in ("Designer", "Labs", "Lottie", "Wayland*Compositor")),
+    *(f"PySide6/Qt/lib/libQt6Quick{name}*" for name in ("Controls", "Dialogs", "Templates")),
     *(f"PySide6/Qt/plugins/{kind}" for kind in ("designer", "qml*", "sql*", "vector*", "wayland-*-server")),
-    *(f"PySide6/Qt/translations/{part}_*" for part in ("assistant", "designer", "linguist", "qtdeclarative")),
-    *(
-        f"PySide6/{place}{module}*"
-        for place in ("Qt", "Qt/lib/libQt6")
-        for module in ("Designer", "Labs", "Lottie", "Qml", "Quick", "Wayland*Compositor")
-    ),
-    "PySide6/QtOpenGL*",
+    *(f"PySide6/Qt/translations/{part}_*" for part in ("assistant", "designer", "qtdeclarative")),
 )
 
 

@@ -30,6 +30,9 @@ RUN = runpy.run_path(str(ROOT / "run.py"))
 UNUSED = (
     *RUN["UNUSED"],
     "face_recognition_models/models/shape_predictor_5_*",  # only the tests' reference loads it
+    # The tools for translators, and their libraries.
+    *(f"PySide6/{tool}" for tool in ("linguist", "lrelease", "lupdate", "Qt/translations/linguist_*")),
+    *(f"PySide6/Qt/lib/libQt6{name}*" for name in ("Qml", "Quick")),
 )
 DEPENDS = (
     "libpam-modules (>= 1.5.2)",  # an older pam_exec would take its option quiet_log for the program to run
