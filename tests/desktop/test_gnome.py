@@ -10,9 +10,10 @@ from bananalock.desktop.detect import find_idleness, find_locker
 from bananalock.desktop.linux import mutter, notify
 from bananalock.desktop.linux.bus import Bus, BusKind, address_of
 from bananalock.desktop.protocols import DesktopError
+from bananalock.runtime.cue_words import GREETINGS, LOCK_HINTS
 from bananalock.runtime.desktop_controller import DesktopController
 from bananalock.settings import file
-from bananalock.settings.schema import DEFAULTS
+from bananalock.settings.schema import DEFAULTS, UnlockMode
 from tests import lab
 from tests.desktop.parts import (
     LOCKED,
@@ -107,9 +108,9 @@ def test_the_whole_app_answers_on_the_lock_screen(system, ask_shell, webcam, enr
         app.ties_the_camera()
         app.is_well()
         webcam.show("empty")
-        shows("Make your face gesture")
+        shows(LOCK_HINTS[UnlockMode.GESTURE])
         webcam.show("owner")
-        shows("I see you")
+        shows(GREETINGS[UnlockMode.GESTURE])
         webcam.show("gesture")
         app.logs("unlock", "gesture")
         lab.wait_until(lambda: not ask_shell(NOTIFICATION_TITLES), "the text to go")
