@@ -165,6 +165,10 @@ def wizard_scenes(app: TrayApp, view: View) -> Scenes:
     yield "wizard-gesture-longest", turned_to(wizard, GesturePage, [slip])
     draft.gesture = DEFAULT_GESTURE
     yield "wizard-mode", turned_to(wizard, ModePage)
+    wizard.page.builtin.setChecked(True)
+    wizard.page.builtin.show()  # there is no X server here
+    yield "wizard-mode-builtin", wizard
+    draft.changes.clear()
     yield "wizard-hands-free", turned_to(wizard, HandsFreePage, [view])
     wizard.saved = True
     yield "wizard-done", turned_to(wizard, DonePage)

@@ -162,8 +162,8 @@ class Settings:
             Switch(),
             Weaker.HIGHER,
             "Guard only on battery",
-            "Do not lock when you leave while the computer is plugged in. This has no effect on a "
-            "computer without a battery.",
+            "While the computer is plugged in, the screen does not lock when you leave. A computer "
+            "without a battery is always guarded.",
         ),
     ] = False
     trusted_networks: Annotated[
@@ -172,7 +172,7 @@ class Settings:
             Names(),
             Weaker.ADDITION,
             "Do not guard on these networks",
-            "Do not lock when you leave while the computer is connected to one of these networks.",
+            "While the computer is on one of these networks, the screen does not lock when you leave.",
         ),
     ] = ()
     learn_looks: Annotated[
@@ -225,8 +225,7 @@ class Settings:
             Command(),
             Weaker.ANY_CHANGE,
             "Unlock command",
-            "A program that unlocks the screen after the lock command, with its arguments. It runs "
-            "without a shell.",
+            "The program that undoes the lock command, with its arguments. It runs without a shell.",
         ),
     ] = ()
     key_storage: Annotated[

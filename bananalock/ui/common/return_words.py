@@ -66,7 +66,7 @@ def why_password(reason: Reason, people: Sequence[Person]) -> str:
         Reason.PASSWORD_DUE: translate("Return", "The password is needed once every 48 hours. {works_again}"),
         Reason.STARTED_LOCKED: translate("Return", "{why}. {works_again}"),
         Reason.MODELS_MISSING: translate(
-            "Return", "{why}. Click the tray icon and choose “Download the extra models”."
+            "Return", "{why}. Open BananaLock and choose “Download the extra models”."
         ),
         Reason.UNLOCK_OFF: translate(
             "Return",

@@ -111,11 +111,11 @@ def why(reason: Reason) -> str:
         Reason.NO_LIFE: translate("Reason", "The person did not blink or move their lips"),
         Reason.IDLE: translate("Reason", "The keyboard and mouse were not used for a while"),
         Reason.INPUT_UNREADABLE: translate(
-            "Reason", "Nobody was seen, and this desktop does not report keyboard or mouse use"
+            "Reason", "Nobody was seen, and keyboard use cannot be detected here"
         ),
         Reason.SWITCHED: translate("Reason", "Someone switched to another user or console"),
         Reason.CRASH: translate("Reason", "BananaLock stopped unexpectedly"),
-        Reason.UNKNOWN_CAUSE: translate("Reason", "BananaLock could not tell whether the password was used"),
+        Reason.UNKNOWN_CAUSE: translate("Reason", "It is not certain that the password was used"),
         Reason.TOO_FEW_FRAMES: translate("Reason", "The camera was too slow to follow a gesture"),
         Reason.OLD_PICTURE: translate("Reason", "The camera's picture arrived too late"),
         Reason.WRONG_PASSWORD: translate("Reason", "The password was wrong"),
@@ -125,7 +125,7 @@ def why(reason: Reason) -> str:
         Reason.NO_FACE: translate("Reason", "No face is in view"),
         Reason.NO_PICTURE: translate("Reason", "The camera gives no picture"),
         Reason.LOGIN_FACE: translate(
-            "Reason", "BananaLock does not recognise you, but assumes that you are the person who logged in"
+            "Reason", "You are not recognised, but are assumed to be the person who logged in"
         ),
         Reason.SLEEP: translate("Reason", "The computer was going to sleep"),
         Reason.ASKED: translate("Reason", "You or another program asked for it"),

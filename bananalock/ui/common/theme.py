@@ -13,7 +13,6 @@ DARK_BELOW_LIGHTNESS = 0.5
 
 @dataclass(frozen=True)
 class Colours:
-    window: QColor
     text: QColor
     quiet: QColor
     faint: QColor
@@ -43,7 +42,6 @@ def colours() -> Colours:
     card = mixed(window, QColor("white"), 0.07 if dark else 0.85)
     accent, bad = QColor("#ffd23f"), QColor("#ff8577" if dark else "#c22f20")
     return Colours(
-        window=window,
         text=text,
         quiet=mixed(window, text, 0.68),
         faint=mixed(window, text, 0.38),

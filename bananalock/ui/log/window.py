@@ -35,7 +35,7 @@ from bananalock.ui.common.widgets import (
 )
 from bananalock.ui.log import words as log_words
 
-SIZE_PX = QSize(880, 480)
+SIZE_PX = QSize(1020, 480)
 COLUMN_CHARACTERS = (20, 22, 11)
 ROW_LINES = 1.9
 WRITTEN_WITHIN_MS = 400

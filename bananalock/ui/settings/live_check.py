@@ -68,7 +68,7 @@ class LiveCheck(QWidget):
         self.match.set_level(match.distance / FULL_BAR_DISTANCE)
         distance, limit = (QLocale().toString(float(n), "f", 3) for n in (match.distance, self._threshold))
         self.score.setText(
-            self.tr("The difference is {distance}. The limit is {limit}.").format(
+            self.tr("The difference is {distance}.\nThe limit is {limit}.").format(
                 distance=distance, limit=limit
             )
         )

@@ -61,9 +61,7 @@ class StatusWindow(QDialog):
         self.download = button(self.tr("Download the extra models"), self._download)
         self.download.setAutoDefault(False)
         self._camera = Text(tone="quiet", centred=True)
-        self._closing = Text(
-            self.tr("BananaLock keeps running when you close this window."), "quiet", centred=True
-        )
+        self._closing = Text(self.tr("Closing this window does not quit BananaLock."), "quiet", centred=True)
         self._pause = QPushButton(self.tr("Pause"))
         self._pause.setAutoDefault(False)
         pauses = QMenu(self)

@@ -26,25 +26,23 @@ class ModePage(Page):
                 Option(
                     UnlockMode.GESTURE,
                     choice_words(UnlockMode.GESTURE),
+                    self.tr("Shut your eyes, then open your mouth."),
                     self.tr(
-                        "Shut your eyes, then open your mouth. Photos and ordinary videos do not unlock."
+                        "A photo or an ordinary video does not unlock. A twin, or a video of you making the "
+                        "gesture, can."
                     ),
-                    self.tr("A twin, or a video of you making the gesture, can unlock."),
                     recommended=True,
                 ),
                 Option(
                     UnlockMode.CHALLENGE,
                     choice_words(UnlockMode.CHALLENGE),
-                    self.tr(
-                        "Follow four prompts on the built-in lock screen. A video of your gesture does not "
-                        "unlock."
-                    ),
+                    self.tr("Follow four prompts. A video of your gesture does not unlock."),
                 ),
                 Option(
                     UnlockMode.HANDS_FREE,
                     choice_words(UnlockMode.HANDS_FREE),
-                    self.tr("Blink and move your lips. A photo does not unlock."),
-                    self.tr("A twin, or any video of you talking, can unlock."),
+                    self.tr("Blink and move your lips."),
+                    self.tr("A photo does not unlock. A twin, or any video of you talking, can."),
                 ),
                 Option(
                     UnlockMode.OFF,
@@ -59,9 +57,7 @@ class ModePage(Page):
         self.retry = button(self.tr("Check again"), self._check_again)
         self._limited = panel(row(self.limit, self.retry))
         self.limit.setSizePolicy(QSizePolicy.Policy.Expanding, self.limit.sizePolicy().verticalPolicy())
-        self.builtin = QCheckBox(
-            self.tr("Use the built-in lock screen, which allows face unlock and random prompts")
-        )
+        self.builtin = QCheckBox(self.tr("Use the built-in lock screen, with face unlock and random prompts"))
         self.builtin.setChecked(self.draft.settings.locker == "builtin")
         self.builtin.toggled.connect(self._chose_locker)
         self.lay_out(self.modes, self.builtin, self._limited, STRETCH)

@@ -43,7 +43,7 @@ class ScreensPage(LivePage):
         self.skippable = True
         self.set_heading(
             self.tr("Now look at your screen"),
-            self.tr("Sit as you do when you work, so that BananaLock also recognises you from that angle."),
+            self.tr("Sit as you do at work, so that you are also recognised from that angle."),
         )
         self.ring, self.advice_label = Ring(RING_PX), AdviceLabel()
         self.target: Target | None = None
