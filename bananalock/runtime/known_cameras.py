@@ -43,10 +43,3 @@ def remember(home: Home, camera: Device, opening_s: float | None = None) -> None
 
 def opening_times(home: Home) -> Mapping[str, float]:
     return {key: seconds for key, (_, seconds) in load(home).items() if seconds is not None}
-
-
-def name_of(home: Home, camera_id: str, connected: list[Device]) -> str:
-    """For showing to people, who are never shown an id."""
-    names = {key: name for key, (name, _) in load(home).items()}
-    names |= {hardware_of(device.id): device.name for device in connected}
-    return names.get(hardware_of(camera_id), UNNAMED)

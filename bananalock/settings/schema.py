@@ -295,8 +295,12 @@ def changed(settings: Settings, changes: Mapping[str, object]) -> Settings:
     return replace(settings, **{key: parse(key, value) for key, value in changes.items()})
 
 
+def differing(old: Settings, new: Settings) -> list[str]:
+    return [key for key in SETTINGS if getattr(old, key) != getattr(new, key)]
+
+
 def weakened(old: Settings, new: Settings) -> list[str]:
-    """The keys whose change makes the desk less safe."""
+    """The keys whose change makes BananaLock less strict."""
     return [key for key in SETTINGS if _is_weaker(SETTINGS[key], getattr(old, key), getattr(new, key))]
 
 

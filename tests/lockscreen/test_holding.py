@@ -163,7 +163,7 @@ def test_the_systems_locker_takes_over_from_one_that_loses_the_top(mate, bystand
 
 def test_wayland_is_refused_with_the_reason(monkeypatch):
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
-    with pytest.raises(DesktopError, match="a window cannot hold the screen"):
+    with pytest.raises(DesktopError, match="does not work on Wayland"):
         find_locker("builtin")
 
 

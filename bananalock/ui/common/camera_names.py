@@ -5,16 +5,15 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QCoreApplication
 
-from bananalock.camera.devices import Device, list_devices
+from bananalock.camera.device import Device
 from bananalock.home import Home
-from bananalock.runtime.known_cameras import name_of
+from bananalock.runtime.camera_names import CameraNames
 
 
 def names_by_id(home: Home, camera_ids: Iterable[str]) -> dict[str, str]:
     """Blocks."""
-    wanted = set(camera_ids)
-    connected = list_devices() if wanted else []
-    return {camera_id: name_of(home, camera_id, connected) for camera_id in wanted}
+    names = CameraNames(home)
+    return {camera_id: names.name_of(camera_id) for camera_id in set(camera_ids)}
 
 
 def camera_choices(devices: Iterable[Device]) -> dict[str, str]:

@@ -6,10 +6,10 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
 
-from bananalock.camera.device import device_with_id
-from bananalock.camera.devices import Device, list_devices
+from bananalock.camera.device import Device, device_with_id
 from bananalock.home import Home
-from bananalock.runtime.known_cameras import UNNAMED, name_of
+from bananalock.runtime.camera_names import CameraNames
+from bananalock.runtime.known_cameras import UNNAMED
 from bananalock.settings.kinds import Choice, Number, Switch
 from bananalock.settings.schema import SETTINGS, UnlockMode
 from bananalock.ui.common.background import in_background
@@ -128,8 +128,8 @@ class CameraField(ChoiceField):
 
     def set_value(self, value: str) -> None:
         def look_up() -> tuple[list[Device], str]:
-            devices = list_devices()
-            return devices, name_of(self._home, value, devices)
+            names = CameraNames(self._home)
+            return names.connected, names.name_of(value)
 
         if value != self._value:
             self._value = value
