@@ -73,6 +73,17 @@ class Evidence:
     def succeed(self, earlier: Self) -> None:
         self._live_scores.inherit(earlier._live_scores)
 
+    def resume(self, earlier: Self, camera: Device | None) -> bool:
+        if self.embedding is None or earlier.embedding is None or not (self.promising and earlier.promising):
+            return False
+        usual = earlier._usual_score(camera)
+        real = usual is None or self._live_scores.settled(usual)
+        if not real or distances(self.embedding, earlier.embedding) > self._gallery.threshold:
+            return False
+        latest = self._kept.pop()
+        self._kept = deque([*earlier._kept, *self._kept], KEPT)
+        return self.add(*latest)
+
     def confirms(self, embedding: Embedding) -> bool:
         return self._person is not None and bool(distances_to(self._person, embedding) <= WEAK_DISTANCE)
 

@@ -12,7 +12,7 @@ from bananalock.perception.measurements import Attention, MatchLevel, Observatio
 from bananalock.perception.pacing import SEARCH_FRAME_S, desk_frame_s
 from bananalock.perception.picture import Picture
 from bananalock.perception.places import COPY_SIZE_RATIO, Places
-from bananalock.perception.seating import Seating
+from bananalock.perception.seating import REMEMBERED_S, Seating
 from bananalock.perception.succession import Succession
 from bananalock.perception.track_state import TrackState
 from bananalock.perception.tracking import Face
@@ -37,6 +37,7 @@ class FrameAnalyser:
         self._seating = Seating()
         self._tracks: dict[int, TrackState] = {}
         self._succession = Succession[TrackIdentity]()
+        self._last_user = Succession[TrackState](REMEMBERED_S)
         self._attention = Attention.OFF
         self._t = -math.inf
         self._searching = True
@@ -63,6 +64,7 @@ class FrameAnalyser:
         user = next((track for track in at_desk if track.latest.is_user), None)
         if user:
             self._seating.user_at(picture, user)
+            self._last_user.replace_all(picture.t, user.face, user)
         seat = SeatState.EMPTY if user else self._seating.state(picture, at_desk)
         self._plan(picture, attention, tracks, user, seat)
         sightings = tuple(track.latest for track in tracks)
@@ -107,7 +109,11 @@ class FrameAnalyser:
         identity = self._new_identity()
         if earlier := self._succession.before(t, face, self.faces):
             identity.succeed(earlier)
-        return TrackState(t, face, identity, self._settings)
+        track = TrackState(t, face, identity, self._settings)
+        # Pictures half a second apart often differ enough to end a track. So does every presence check.
+        if self._attention is Attention.PRESENCE and (user := self._last_user.before(t, face, self.faces)):
+            track.may_be(user)
+        return track
 
     @staticmethod
     def _note_copies(tracks: Sequence[TrackState]) -> None:

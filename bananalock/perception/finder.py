@@ -131,6 +131,7 @@ class FaceFinder:
             found = scan_any_pose(picture.bgr, smallest) if cheap else scan_frontal(picture.grey, smallest)
         others = self._tracker.boxes(ignored)
         if any(all(new.box.apart(box) > SAME_FACE_WIDTHS for box in others) for new in found):
+            self._deep.at = picture.t
             return found
         if not self._deep.take(picture, ARRIVAL_DEEP_SCAN_EVERY_S if arriving else DEEP_SCAN_EVERY_S):
             return []

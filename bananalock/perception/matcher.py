@@ -45,6 +45,9 @@ class TrackIdentity(Protocol):
     def succeed(self, earlier: Self) -> None:
         """For a track that begins where `earlier` has just ended. A fake stays a fake."""
 
+    def resume(self, earlier: Self, camera: Device | None) -> bool:
+        """Takes over the pictures of an earlier track, if this one's are real and strongly match them."""
+
     def confirms(self, embedding: Embedding) -> bool:
         """Whether this one picture is, by itself, at least a weak match for the person matched so far."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bananalock.models.landmarks import Shape
 from bananalock.perception.measurements import CHECKS_TO_JUDGE, Attention, MatchLevel
-from bananalock.perception.steps import BETWEEN_STEPS_S, Signs, Step
+from bananalock.perception.steps import BETWEEN_STEPS_S, DEFAULT_GESTURE, Signs, Step
 from bananalock.perception.tracking import likeness
 from bananalock.settings.schema import UnlockMode
 
@@ -33,7 +33,9 @@ THOROUGH_AT_SIGN_S = 4.0
 
 SYLLABLE_S = 0.2
 LINGERING_S = 15.0
-"""Someone who has sat before a locked screen this long is in no hurry."""
+"""After this long, or once a strong match has shown life, only the gesture's first step is awaited."""
+CHECKS_TO_LINGER = 6
+"""One for each of the embedder's views."""
 
 
 class Pace:
@@ -48,7 +50,9 @@ class Pace:
         self._mode = mode
         self._began = t
         self._mouth_shut_at = math.inf
-        self._gesturing_until = -math.inf
+        self._gesture: Sequence[Step] = DEFAULT_GESTURE
+        self._every_frame_until = self._next_step_by = -math.inf
+        self._mid_gesture = self._shown_life = False
         self._checked_poses: frozenset[Step] = frozenset()
         self._settled: tuple[float, Shape] | None = None
         """The latest check at an open desk, if it left no doubt."""
@@ -58,48 +62,57 @@ class Pace:
         return self.checks >= CHECKS_TO_JUDGE
 
     def check_due(self, t: float, attention: Attention, shape: Shape, signs: Signs) -> bool:
-        """Identity is also checked at a sign of life, and for unlocking during and after each pose."""
+        """Identity is also checked at a sign of life, and during and after each pose that may unlock."""
         self._checked_poses &= signs.holding
         if attention is not Attention.UNLOCK:
             self._note_change(shape)
             return t >= self.check_at or signs.alive
         poses = signs.holding - self._checked_poses
-        if not self._lingering(t):
-            return bool(t >= self.check_at or signs.step or poses or signs.blinked or signs.lips_moved)
-        if t - self._mouth_shut_at <= SYLLABLE_S and t >= self._gesturing_until:
+        if self._mode is not UnlockMode.GESTURE:
+            return bool(t >= self.check_at or signs.step or poses or signs.alive)
+        if t - self._mouth_shut_at <= SYLLABLE_S and not self._mid_gesture:
             poses -= {Step.MOUTH_OPEN}
-        return bool(t >= self.check_at or signs.step or poses)
+        first_life = signs.alive and not self._shown_life and not self._lingering(t)
+        return t >= self.check_at or first_life or self._may_unlock(signs.step, *poses)
 
     def wants_thorough_check(self, t: float, attention: Attention, signs: Signs) -> bool:
         """The costly models run at the start, now and then, and on the pictures that may unlock."""
         if attention is not Attention.UNLOCK:
             return t - self.thorough_at >= THOROUGH_EVERY_S
-        if not self.judged or signs.step:
+        if not self.judged or self._may_unlock(signs.step):
             return True
         return t - self.thorough_at >= (THOROUGH_AT_SIGN_S if signs.alive else THOROUGH_EVERY_S)
 
     def checked_for_unlock(self, t: float, level: MatchLevel, signs: Signs, at_desk: bool) -> None:
         self._checked_poses = signs.holding
+        self._shown_life |= signs.alive and level is MatchLevel.STRONG_MATCH
         if not (at_desk or level.enrolled):
             self._wait(t, SURE_CHECK_S)
-        elif level not in (MatchLevel.STRONG_MATCH, MatchLevel.STRANGER) or signs.holding:
+        elif level not in (MatchLevel.STRONG_MATCH, MatchLevel.STRANGER) or self._may_unlock(*signs.holding):
             self._wait(t, UNLOCK_CHECK_S)
         else:
             self._wait(t, LINGERING_CHECK_S if self._lingering(t) else UNLOCK_SURE_CHECK_S)
+
+    def take_over(self, earlier: "Pace") -> None:
+        """For a track that has turned out to be the face of an earlier one."""
+        self.checks += earlier.checks
 
     def checked_at_open_desk(self, t: float, shape: Shape, *, settled: bool) -> None:
         self._wait(t, UNCHANGED_CHECK_S if settled else DOUBT_CHECK_S)
         self._settled = (t, shape) if settled and self.judged else None
 
     def analysed(self, t: float, gesture: Sequence[Step], signs: Signs, at_desk: bool) -> None:
+        self._gesture = gesture
         if Step.MOUTH_OPEN not in signs.holding:
             self._mouth_shut_at = t
         if signs.step in gesture[:-1]:
-            self._gesturing_until = t + BETWEEN_STEPS_S
-        elif t - self._mouth_shut_at > SYLLABLE_S:
-            self._gesturing_until = max(self._gesturing_until, t + SYLLABLE_S)
+            self._every_frame_until = self._next_step_by = t + BETWEEN_STEPS_S
+        elif t - self._mouth_shut_at > SYLLABLE_S and self._may_unlock(Step.MOUTH_OPEN):
+            self._every_frame_until = max(self._every_frame_until, t + SYLLABLE_S)
+        posing = bool(signs.holding or signs.pending)
+        self._mid_gesture = t <= self._next_step_by or (self._mid_gesture and posing)
         # A held pose shows at half the frame rate. A blink or a moving mouth needs every frame.
-        if t < self._gesturing_until or self._mode is UnlockMode.HANDS_FREE or (at_desk and not self.judged):
+        if t < self._every_frame_until or self._mode is UnlockMode.HANDS_FREE or (at_desk and not self.judged):
             self.analyse_at = t + EVERY_FRAME_S
         elif self._lingering(t) and not signs.holding:
             self.analyse_at = t + LINGERING_FRAME_S
@@ -111,7 +124,13 @@ class Pace:
         self.check_at = t + wait_s if self.judged else t
 
     def _lingering(self, t: float) -> bool:
-        return self._mode is UnlockMode.GESTURE and t - self._began > LINGERING_S
+        known = self._shown_life and self.checks >= CHECKS_TO_LINGER
+        return self._mode is UnlockMode.GESTURE and (known or t - self._began > LINGERING_S)
+
+    def _may_unlock(self, *poses: Step | None) -> bool:
+        """Whether any of them can be part of an attempt that succeeds."""
+        any_counts = self._mode is not UnlockMode.GESTURE or self._mid_gesture
+        return any(pose and (any_counts or pose is self._gesture[0]) for pose in poses)
 
     def _note_change(self, shape: Shape) -> None:
         if self._settled and likeness(self._settled[1], shape) < UNCHANGED_LIKENESS:

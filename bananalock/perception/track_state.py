@@ -37,11 +37,17 @@ class TrackState:
         self.alive = False
         self._at_rest: BareFace | None = None
         self._describer = TrackDescriber()
+        self._earlier: tuple[TrackIdentity, Pace] | None = None
         self._monochrome = False
         self._began_at = t
         self._start = face.shape.box
         self._signs = SignDetector(settings.blink_sensitivity, settings.lip_sensitivity)
         self._spot_due = -math.inf
+
+    def may_be(self, user: "TrackState") -> None:
+        """For a track that begins where the user's ended. One picture that agrees then settles who it is."""
+        self._earlier = user.identity, user.pace
+        self._describer, self.pace.thorough_at = user._describer, user.pace.thorough_at
 
     def skip(self) -> None:
         """For a picture in which the face was not analysed: nothing new is shown, and nothing checked."""
@@ -59,6 +65,8 @@ class TrackState:
 
         due = self.pace.check_due(picture.t, attention, face.shape, signs)
         checked = due and self._check_identity(picture, attention, signs, camera)
+        if due:
+            self._resume_earlier(camera)
         match, live = self.identity.match, self.identity.live(camera)
 
         if self.spot and self.spot.is_picture:
@@ -78,6 +86,15 @@ class TrackState:
         self.latest = Sighting(
             face.track, match, checked, place, animate, travelled, signs, embedding, live, score
         )
+
+    def _resume_earlier(self, camera: Device | None) -> None:
+        if self._earlier is None:
+            return
+        (identity, pace), self._earlier = self._earlier, None
+        if self.identity.resume(identity, camera):
+            self.pace.take_over(pace)
+        elif not self._describer.was_thorough:
+            self.pace.thorough_at = -math.inf
 
     def _read_signs(self, picture: Picture, attention: Attention) -> Signs:
         if attention is Attention.UNLOCK or (attention is Attention.LIFE and self.identity.was_known):
