@@ -8,8 +8,9 @@ from bananalock.errors import UserError
 
 CPUINFO = Path("/proc/cpuinfo")
 NO_AVX = (
-    "This processor lacks AVX, which the ready-built dlib needs. "
-    "In a virtual machine, pass the host's processor through. Otherwise run BananaLock on a newer computer."
+    "This processor lacks AVX, an instruction set that face recognition needs. "
+    "In a virtual machine, pass the host's processor through. "
+    "Otherwise run BananaLock on a newer computer."
 )
 
 

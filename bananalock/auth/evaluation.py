@@ -40,7 +40,8 @@ def photos_by_person(folder: Path) -> dict[str, list[Path]]:
         )
     if len(people) < 2 or not owners:
         raise UserError(
-            f"{folder} needs a folder for each of two or more people, one with {OWNER_PHOTOS} or more photos."
+            f"{folder} must hold one folder of photos per person, for two or more people. "
+            f"At least one of them needs {OWNER_PHOTOS} photos."
         )
     return people
 

@@ -66,7 +66,7 @@ class PipeWireCamera(LiveCamera):
     def _source(self) -> pipewire.PipeWireSource:
         source = next((one for one in self._graph.sources() if one.shows(self.device)), None)
         if source is None:
-            raise CameraMissing(f"PipeWire no longer offers {self.device.name}. Plug it in again.")
+            raise CameraMissing(f"{self.device.name} is no longer available. Plug it in again.")
         if source.v4l2_path and not source.other_readers:
             raise Interrupted
         return source

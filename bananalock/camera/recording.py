@@ -67,7 +67,7 @@ class Recording:
 
     def _open(self) -> None:
         if is_photo(self.path):
-            raise UserError(f"{self.path} is a photo. Name a video.")
+            raise UserError(f"{self.path} is a photo, but a video is needed.")
         stream = cast("cv2.IStreamReader", self._file)
         self._capture.open(stream, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)

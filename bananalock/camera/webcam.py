@@ -158,4 +158,6 @@ class Webcam(LiveCamera):
             # A camera that froze while we streamed is faulty, even if another program has it now.
             if error.errno == errno.EBUSY and not self._streaming:
                 return busy
-        return CameraError(f"{name} gives no picture that can be read. Plug it in again, or choose another.")
+        return CameraError(
+            f"{name} gives no picture that can be read. Plug it in again, or use another camera."
+        )

@@ -36,7 +36,7 @@ def _stored(options: Options) -> tuple[tuple[Person, ...], Settings]:
 def _load_models(options: Options, people: Sequence[Person]) -> None:
     problem = load_all(models_folder(options))
     if problem and any(person.needs_extra_models for person in people):
-        remark(f"{problem} Until then no face is a strong match.")
+        remark(f"{problem} Until then, no face can unlock or be identified.")
 
 
 def _say_traced(given: Namespace, source: str, traced: Traced) -> None:
@@ -58,7 +58,7 @@ def replay(options: Options, given: Namespace) -> None:
         Recording(video).close()
     people, settings = _stored(options)
     if not people:
-        remark("Nobody is enrolled, so nothing is guarded. Run `bananalock enroll --name NAME` first.")
+        remark("Nobody is enrolled, so nothing will lock. Run `bananalock enroll --name NAME` first.")
     _load_models(options, people)
     for video in given.videos:
         with Recording(video) as recording:
@@ -100,4 +100,4 @@ def identify(options: Options, given: Namespace) -> None:
                 "answer": answer,
                 "live": live,
             }
-            say(given, f"{text}, on paper or a screen" if live is False else text, fields)
+            say(given, f"{text}, on a photo or a screen" if live is False else text, fields)

@@ -11,17 +11,18 @@ from bananalock.errors import UserError
 from bananalock.home import APP_NAME, write_private
 
 
-def cached(name: str, make: Callable[[], bytes]) -> Path | bytes:
+def cached(name: str, version: str, make: Callable[[], bytes]) -> Path | bytes:
     """An intact file in the user's cache, from `make` if need be. What `make` gives if it cannot be written.
 
     A file's name carries its checksum, since damaged weights would still load and give wrong answers.
+    Other versions are deleted.
     """
     folder = platformdirs.user_cache_path(APP_NAME, appauthor=False)
 
     def path_for(content: bytes) -> Path:
-        return folder / f"{name}.{zlib.crc32(content):08x}"
+        return folder / f"{name}-{version}.{zlib.crc32(content):08x}"
 
-    for path in folder.glob(f"{name}.*"):
+    for path in folder.glob(f"{name}-*"):
         with suppress(OSError):
             if path == path_for(path.read_bytes()):
                 return path

@@ -67,7 +67,7 @@ def hog() -> Any:
             return path.read_bytes()
 
     with suppress(OSError, RuntimeError):  # no room for even a temporary file
-        if isinstance(path := cached(f"hog-{dlib.__version__}", saved), Path):
+        if isinstance(path := cached("hog", dlib.__version__, saved), Path):
             return dlib.fhog_object_detector(str(path))
     return built_in()
 

@@ -14,7 +14,7 @@ from bananalock.models.cache import cached
 Network = Callable[[NDArray[Any]], list[NDArray[Any]]]
 """Takes a network's one input and returns its outputs."""
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 """Raise it when a conversion changes, so that its earlier results are not used."""
 
 
@@ -39,7 +39,7 @@ def converted(name: str, file_name: str, convert: Callable[[bytes], bytes]) -> P
                 f"The model file {path} is damaged. Reinstall face-recognition-models."
             ) from error
 
-    return cached(f"{name}-{CACHE_VERSION}", make)
+    return cached(name, str(CACHE_VERSION), make)
 
 
 def network(graph: Path | bytes, one_allocation: bool = True) -> Network:

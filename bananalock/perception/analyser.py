@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import permutations
 
 from bananalock.camera.device import Device
@@ -16,7 +17,7 @@ from bananalock.perception.seating import REMEMBERED_S, Seating
 from bananalock.perception.succession import Succession
 from bananalock.perception.track_state import TrackState
 from bananalock.perception.tracking import Face
-from bananalock.settings.schema import Settings
+from bananalock.settings.schema import Settings, UnlockMode
 
 FROZEN_AFTER_S = 2.0
 FROZEN_LEVELS = 2
@@ -97,7 +98,7 @@ class FrameAnalyser:
         self._tracks = {number: track for number, track in known if number in self._finder.tracks}
         for face in self.faces:
             if face.track not in self._tracks:
-                self._tracks[face.track] = self._begin_track(t, face)
+                self._tracks[face.track] = self._begin_track(t, face, every_face)
             self._succession.note(t, face, self._tracks[face.track].identity)
             if face.track in skipped:
                 self._tracks[face.track].skip()
@@ -105,11 +106,13 @@ class FrameAnalyser:
                 self._tracks[face.track].analyse(picture, face, attention, self._places, camera)
         return [self._tracks[face.track] for face in self.faces]
 
-    def _begin_track(self, t: float, face: Face) -> TrackState:
+    def _begin_track(self, t: float, face: Face, preview: bool) -> TrackState:
         identity = self._new_identity()
         if earlier := self._succession.before(t, face, self.faces):
             identity.succeed(earlier)
-        track = TrackState(t, face, identity, self._settings)
+        # A preview may rehearse any mode, and hands-free is the one that attends to everything.
+        settings = replace(self._settings, unlock_mode=UnlockMode.HANDS_FREE) if preview else self._settings
+        track = TrackState(t, face, identity, settings)
         # Pictures half a second apart often differ enough to end a track. So does every presence check.
         if self._attention is Attention.PRESENCE and (user := self._last_user.before(t, face, self.faces)):
             track.may_be(user)
@@ -147,7 +150,7 @@ class FrameAnalyser:
         unjudged = [track for track in people if track.latest.at_desk and not track.pace.judged]
         if user:  # a small or motionless face may yet turn out to be a picture
             large = user.face.shape.box.size >= SEATED_SHARE * picture.side_px
-            self._searching = not (user.alive or (large and user.latest.animate))
+            self._searching = not (user.alive or (large and user.has_moved))
         else:
             self._searching = not (unjudged and len(people) == 1 and seat is SeatState.EMPTY)
         if attention is Attention.UNLOCK:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bananalock.models.landmarks import Shape
 from bananalock.perception.measurements import CHECKS_TO_JUDGE, Attention, MatchLevel
-from bananalock.perception.steps import BETWEEN_STEPS_S, DEFAULT_GESTURE, Signs, Step
+from bananalock.perception.steps import BETWEEN_STEPS_S, DEFAULT_GESTURE, PROVEN_WITHIN_S, Signs, Step
 from bananalock.perception.tracking import likeness
 from bananalock.settings.schema import UnlockMode
 
@@ -20,7 +20,8 @@ USER_FRAME_S = 0.48
 # Seconds between embeddings of one track.
 UNLOCK_CHECK_S = 0.25
 UNLOCK_SURE_CHECK_S = 0.4
-LINGERING_CHECK_S = 1.5
+LINGERING_CHECK_S = 3.0
+STRANGER_CHECK_S = 1.5
 DOUBT_CHECK_S = 0.45
 SURE_CHECK_S = 2.0
 UNCHANGED_CHECK_S = 4.0
@@ -31,7 +32,9 @@ UNCHANGED_LIKENESS = 0.8
 THOROUGH_EVERY_S = 15.0
 THOROUGH_AT_SIGN_S = 4.0
 
-SYLLABLE_S = 0.2
+BLINK_OR_SYLLABLE_S = 0.19
+LIFE_REST_S = 3.0
+"""A gesture needs no blink, so after one sign of life the next is not sought for this long."""
 LINGERING_S = 15.0
 """After this long, or once a strong match has shown life, only the gesture's first step is awaited."""
 CHECKS_TO_LINGER = 6
@@ -49,10 +52,13 @@ class Pace:
         self.thorough_at = -math.inf
         self._mode = mode
         self._began = t
-        self._mouth_shut_at = math.inf
+        self._posed_at: dict[Step, float] = {}
+        self._alive_at = -math.inf
         self._gesture: Sequence[Step] = DEFAULT_GESTURE
         self._every_frame_until = self._next_step_by = -math.inf
         self._mid_gesture = self._shown_life = False
+        self._at_ease = False
+        """The latest check left no doubt, and no step of the gesture was under way."""
         self._checked_poses: frozenset[Step] = frozenset()
         self._settled: tuple[float, Shape] | None = None
         """The latest check at an open desk, if it left no doubt."""
@@ -70,10 +76,15 @@ class Pace:
         poses = signs.holding - self._checked_poses
         if self._mode is not UnlockMode.GESTURE:
             return bool(t >= self.check_at or signs.step or poses or signs.alive)
-        if t - self._mouth_shut_at <= SYLLABLE_S and not self._mid_gesture:
-            poses -= {Step.MOUTH_OPEN}
+        if not self._mid_gesture:
+            poses = frozenset(pose for pose in poses if self._held_s(t, pose) > BLINK_OR_SYLLABLE_S)
+        # A pose changes the embedding, which would bring in the costly models.
+        patience_s = LINGERING_CHECK_S if signs.holding and self._at_ease else 0.0
         first_life = signs.alive and not self._shown_life and not self._lingering(t)
-        return t >= self.check_at or first_life or self._may_unlock(signs.step, *poses)
+        return t >= self.check_at + patience_s or first_life or self._may_unlock(signs.step, *poses)
+
+    def wants_life(self, t: float) -> bool:
+        return self._mode is not UnlockMode.GESTURE or t - self._alive_at >= LIFE_REST_S
 
     def wants_thorough_check(self, t: float, attention: Attention, signs: Signs) -> bool:
         """The costly models run at the start, now and then, and on the pictures that may unlock."""
@@ -86,12 +97,17 @@ class Pace:
     def checked_for_unlock(self, t: float, level: MatchLevel, signs: Signs, at_desk: bool) -> None:
         self._checked_poses = signs.holding
         self._shown_life |= signs.alive and level is MatchLevel.STRONG_MATCH
+        sure = level in (MatchLevel.STRONG_MATCH, MatchLevel.STRANGER)
+        poses = [pose for pose in signs.holding if self._may_unlock(pose)]
+        self._at_ease = sure and self._lingering(t) and not (poses or self._mid_gesture)
         if not (at_desk or level.enrolled):
             self._wait(t, SURE_CHECK_S)
-        elif level not in (MatchLevel.STRONG_MATCH, MatchLevel.STRANGER) or self._may_unlock(*signs.holding):
+        elif not sure or any(self._held_s(t, pose) <= PROVEN_WITHIN_S for pose in poses):
             self._wait(t, UNLOCK_CHECK_S)
+        elif self._at_ease and level is MatchLevel.STRONG_MATCH:
+            self._wait(t, LINGERING_CHECK_S)
         else:
-            self._wait(t, LINGERING_CHECK_S if self._lingering(t) else UNLOCK_SURE_CHECK_S)
+            self._wait(t, STRANGER_CHECK_S if self._at_ease else UNLOCK_SURE_CHECK_S)
 
     def take_over(self, earlier: "Pace") -> None:
         """For a track that has turned out to be the face of an earlier one."""
@@ -103,16 +119,21 @@ class Pace:
 
     def analysed(self, t: float, gesture: Sequence[Step], signs: Signs, at_desk: bool) -> None:
         self._gesture = gesture
-        if Step.MOUTH_OPEN not in signs.holding:
-            self._mouth_shut_at = t
+        self._posed_at = {pose: self._posed_at.get(pose, t) for pose in signs.holding}
+        if signs.alive and self._shown_life:
+            self._alive_at = t
         if signs.step in gesture[:-1]:
             self._every_frame_until = self._next_step_by = t + BETWEEN_STEPS_S
-        elif t - self._mouth_shut_at > SYLLABLE_S and self._may_unlock(Step.MOUTH_OPEN):
-            self._every_frame_until = max(self._every_frame_until, t + SYLLABLE_S)
+        elif self._held_s(t, Step.MOUTH_OPEN) > BLINK_OR_SYLLABLE_S and self._may_unlock(Step.MOUTH_OPEN):
+            self._every_frame_until = max(self._every_frame_until, t + BLINK_OR_SYLLABLE_S)
         posing = bool(signs.holding or signs.pending)
         self._mid_gesture = t <= self._next_step_by or (self._mid_gesture and posing)
         # A held pose shows at half the frame rate. A blink or a moving mouth needs every frame.
-        if t < self._every_frame_until or self._mode is UnlockMode.HANDS_FREE or (at_desk and not self.judged):
+        if (
+            t < self._every_frame_until
+            or self._mode is UnlockMode.HANDS_FREE
+            or (at_desk and not self.judged)
+        ):
             self.analyse_at = t + EVERY_FRAME_S
         elif self._lingering(t) and not signs.holding:
             self.analyse_at = t + LINGERING_FRAME_S
@@ -122,6 +143,9 @@ class Pace:
     def _wait(self, t: float, wait_s: float) -> None:
         self.checks += 1
         self.check_at = t + wait_s if self.judged else t
+
+    def _held_s(self, t: float, pose: Step) -> float:
+        return t - self._posed_at.get(pose, t)
 
     def _lingering(self, t: float) -> bool:
         known = self._shown_life and self.checks >= CHECKS_TO_LINGER

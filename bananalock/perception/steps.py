@@ -30,6 +30,8 @@ DEFAULT_GESTURE = (Step.EYES_SHUT, Step.MOUTH_OPEN)
 MIN_STEPS = 2
 MAX_STEPS = 4
 BETWEEN_STEPS_S = 1.5
+PROVEN_WITHIN_S = 1.0
+"""The picture that proves a step comes from this much of its start, before the head has drifted."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,9 @@ def checked_gesture(steps: Sequence[str]) -> tuple[Step, ...]:
     """Raises UserError."""
     for step in steps:
         if step not in tuple(Step):
-            raise UserError(f"{step!r} is not a step. Choose from {', '.join(Step)}.")
+            raise UserError(f"{step!r} is not a gesture step. Choose from {', '.join(Step)}.")
     if not MIN_STEPS <= len(steps) <= MAX_STEPS:
-        raise UserError(f"A gesture has {MIN_STEPS} to {MAX_STEPS} steps.")
+        raise UserError(f"A gesture must have {MIN_STEPS} to {MAX_STEPS} steps.")
     if any(first == second for first, second in pairwise(steps)):
-        raise UserError("A gesture cannot have the same step twice in a row: talking would make it.")
+        raise UserError("A gesture cannot have the same step twice in a row. Choose another order.")
     return tuple(map(Step, steps))

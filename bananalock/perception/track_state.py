@@ -35,9 +35,11 @@ class TrackState:
         self.spot: Spot | None = None
         """None once the track has shown life, since it is then no picture."""
         self.alive = False
+        self.has_moved = False
+        """On this track or on one that it resumes. Only the search for other faces relies on that."""
         self._at_rest: BareFace | None = None
         self._describer = TrackDescriber()
-        self._earlier: tuple[TrackIdentity, Pace] | None = None
+        self._earlier: tuple[TrackIdentity, Pace, bool] | None = None
         self._monochrome = False
         self._began_at = t
         self._start = face.shape.box
@@ -46,7 +48,7 @@ class TrackState:
 
     def may_be(self, user: "TrackState") -> None:
         """For a track that begins where the user's ended. One picture that agrees then settles who it is."""
-        self._earlier = user.identity, user.pace
+        self._earlier = user.identity, user.pace, user.has_moved
         self._describer, self.pace.thorough_at = user._describer, user.pace.thorough_at
 
     def skip(self) -> None:
@@ -62,6 +64,7 @@ class TrackState:
         self.alive |= signs.alive
         moved = self._compare_with_spot(picture, places)
         animate = earlier.animate or self.alive or moved
+        self.has_moved |= animate
 
         due = self.pace.check_due(picture.t, attention, face.shape, signs)
         checked = due and self._check_identity(picture, attention, signs, camera)
@@ -70,7 +73,7 @@ class TrackState:
         match, live = self.identity.match, self.identity.live(camera)
 
         if self.spot and self.spot.is_picture:
-            place, animate = Place.SCENERY, False
+            place, animate, self.has_moved = Place.SCENERY, False, False
         else:
             place = places.by_size(picture, box, known_and_animate=match.level.known and animate)
         at_desk = place is Place.DESK
@@ -90,17 +93,17 @@ class TrackState:
     def _resume_earlier(self, camera: Device | None) -> None:
         if self._earlier is None:
             return
-        (identity, pace), self._earlier = self._earlier, None
+        (identity, pace, has_moved), self._earlier = self._earlier, None
         if self.identity.resume(identity, camera):
             self.pace.take_over(pace)
+            self.has_moved |= has_moved
         elif not self._describer.was_thorough:
             self.pace.thorough_at = -math.inf
 
     def _read_signs(self, picture: Picture, attention: Attention) -> Signs:
         if attention is Attention.UNLOCK or (attention is Attention.LIFE and self.identity.was_known):
-            return self._signs.feed(
-                Sample.of(picture.t, self.face.shape, self.face.yaw), self.identity.calibration
-            )
+            sample = Sample.of(picture.t, self.face.shape, self.face.yaw)
+            return self._signs.feed(sample, self.identity.calibration, life=self.pace.wants_life(picture.t))
         return Signs()
 
     def _compare_with_spot(self, picture: Picture, places: Places) -> bool:

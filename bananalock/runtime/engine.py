@@ -205,7 +205,7 @@ class Engine:
             self.stored.store_error,
             self.desktop and self.desktop.problem,
             self._vision_problem,
-            self._guard.models_missing and f"{self._models_problem} Until then only the password unlocks.",
+            self._guard.models_missing and f"{self._models_problem} Until then, only the password unlocks.",
             self.stored.settings_error,
             self.records.problem,
             self._watchdog and self._watchdog.problem,

@@ -110,7 +110,7 @@ class Service:
             if not outcome(self.status):
                 self._await(updates, outcome, 2 * ANSWER_WITHIN_S)
         if self.status.state is State.LOCK_FAILED:
-            raise Refused(self.status.problem or "The desktop did not lock.")
+            raise Refused(self.status.problem or "The screen did not lock.")
 
     def lock_after_crash(self) -> None:
         self._engine.post(Failure.CRASH)
@@ -135,7 +135,7 @@ class Service:
     def ask_with_password(self, request: Request, password: str) -> None:
         """Blocks, for as long as PAM delays a wrong password. Raises NotProved."""
         if (is_right := password_checker()) is None:
-            raise UserError("This system cannot check a password for BananaLock.")
+            raise UserError("BananaLock cannot check your password on this system.")
         with self._checking_password:  # one at a time, so that PAM's delay limits guessing
             proof = Proof.PASSWORD if is_right(password) else Proof.WRONG_PASSWORD
         self._ask(request, proof)
@@ -195,7 +195,7 @@ class Service:
             self._engine.run(watchdog)
         except Exception as error:
             logging.getLogger(__name__).exception("The guard failed")
-            self._publish(Status(State.FAULT, problem=f"BananaLock failed: {error!r}. Start it again."))
+            self._publish(Status(State.FAULT, problem=f"BananaLock had an error: {error!r}. Restart it."))
             if watchdog:
                 watchdog.report_failure()
 
@@ -226,4 +226,4 @@ class Service:
             while True:
                 if wanted(update := updates.get(timeout=within_s)):
                     return update
-        raise Refused("BananaLock did not get an answer in time. Try again.")
+        raise Refused("The request took too long. Try again.")

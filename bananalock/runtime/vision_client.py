@@ -38,7 +38,7 @@ DYING_S = 1.0
 RESTART_EVERY_S = 2.0
 """Doubled for each process in a row that sees nothing, since every start costs a second of CPU."""
 SLOWEST_RESTART_S = 30.0
-STOPPED = "The camera process stopped, and is being started again."
+STOPPED = "The process that reads the camera stopped, and is being started again."
 HUNG = "The camera stopped answering, and is being started again."
 
 
@@ -60,7 +60,7 @@ class _Child:
             self._process = start_module("bananalock.runtime.camera_main", stdout=subprocess.PIPE)
         except OSError as error:
             self.failure = UserError(
-                f"The camera process cannot start: {error.strerror}. Close some programs."
+                f"Cannot start the process that reads the camera: {error.strerror}. Close some programs."
             )
 
     @property

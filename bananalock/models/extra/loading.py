@@ -60,7 +60,7 @@ def _loaded(folder: Path) -> ExtraModels:
 
 def _graph(name: str, folder: Path) -> Path | bytes:
     sources = zlib.crc32("".join(file.sha256 for file in files.NETWORKS[name]).encode())
-    return cached(f"{name}-{CACHE_VERSION}-{sources:08x}", lambda: _converted(name, folder))
+    return cached(name, f"{CACHE_VERSION}-{sources:08x}", lambda: _converted(name, folder))
 
 
 def _converted(name: str, folder: Path) -> bytes:

@@ -43,7 +43,8 @@ class SignDetector:
         self._last_held: Held | None = None
         self._lips_due = -math.inf
 
-    def feed(self, sample: Sample, calibration: Calibration | None = None) -> Signs:
+    def feed(self, sample: Sample, calibration: Calibration | None = None, *, life: bool = True) -> Signs:
+        """Without `life`, only steps are reported."""
         unbroken = bool(self._history) and 0 < sample.t - self._history[-1].t <= UNBROKEN_WITHIN_S
         if not unbroken:
             self._restart()
@@ -65,8 +66,8 @@ class SignDetector:
         }
         return Signs(
             unbroken=unbroken,
-            blinked=self._blinked(sample),
-            lips_moved=self._lips_moved(sample),
+            blinked=self._blinked(sample, wanted=life),
+            lips_moved=life and self._lips_moved(sample),
             holding=frozenset(held_s),
             held=frozenset(step for step, seconds in held_s.items() if seconds >= SHORTEST_HOLD_S),
             step=held.step if held else None,
@@ -113,9 +114,9 @@ class SignDetector:
                 return False
         return True
 
-    def _blinked(self, sample: Sample) -> bool:
+    def _blinked(self, sample: Sample, *, wanted: bool) -> bool:
         dip = self._blinks.feed(sample.t, sample.eyes)
-        if dip is None:
+        if dip is None or not wanted:
             return False
         at = {other.t: other for other in self._history}
         return pixel_checks.eyes_shut(at[dip.lowest], [at[dip.before], at[dip.after]])

@@ -8,7 +8,7 @@ from statistics import median
 
 from bananalock.perception.signs import pixel_checks
 from bananalock.perception.signs.signals import Sample
-from bananalock.perception.steps import Calibration, Miss, Step
+from bananalock.perception.steps import PROVEN_WITHIN_S, Calibration, Miss, Step
 
 SIGNAL: dict[Step, Callable[[Sample], float]] = {
     Step.EYES_SHUT: attrgetter("eyes"),
@@ -31,8 +31,6 @@ LONGEST_HOLD_S = {Step.EYES_SHUT: 5.3, Step.MOUTH_OPEN: 3.0, Step.TURN_LEFT: 5.0
 """Nobody can time half a second with their eyes shut. A pose held longer is the new rest."""
 REPORTED_HOLD_S = 0.25
 """A shorter pose is not worth reporting as a miss."""
-PROVEN_WITHIN_S = 1.0
-"""The picture that is checked comes from this much of the start, before the head has drifted."""
 FEWEST_FPS = 5.5
 """Between the two rates that cameras fall back to in dim light, 5 and 6."""
 REST_S = 3.0
