@@ -170,7 +170,7 @@ class Checks:
         if self._result["fps"] < FEWEST_FPS:
             raise UserError(
                 f"The camera gives only {rate}, which is too few to see a gesture. "
-                "Add light, or try another port or camera."
+                "Add light, close busy programs, or try another port or camera."
             )
         return f"The camera gives {rate}."
 

@@ -86,6 +86,8 @@ class Day:
         mode = self.rng.choice([UnlockMode.GESTURE, UnlockMode.HANDS_FREE, UnlockMode.HANDS_FREE])
         self.bench = Bench(people=PEOPLE, obeys=False, unlock_mode=mode)
         self.guard = self.bench.guard
+        self.status = self.guard.status
+        """Read once for each event, since working it out is a large part of a day's time."""
         self.input_at = self.rng.choice([-math.inf] * 4 + [None])
         self.locker_works = True
         self.requests = []
@@ -96,9 +98,9 @@ class Day:
         rng = self.rng
         for _ in range(EPISODES):
             self.locker_works = rng.random() < 0.85
-            if self.guard.status.state in LOCKED_STATES and rng.random() < 0.7:
+            if self.status.state in LOCKED_STATES and rng.random() < 0.7:
                 self.tell(rng.choice([LockerReport.UNLOCKED] * 3 + [LockerReport.DISMISSED]))
-            elif self.guard.status.state is State.PAUSED and rng.random() < 0.6:
+            elif self.status.state is State.PAUSED and rng.random() < 0.6:
                 self.tell(Request(Ask.RESUME))
             for _ in range(rng.choice([0, 1, 1, 2])):
                 self.tell(self.random_event())
@@ -119,7 +121,7 @@ class Day:
     def episode(self, view, seconds, typing):
         bench, ends = self.bench, self.bench.t + seconds
         film, loose_plug = self.rng.random() < 0.2, self.rng.random() < 0.15
-        while bench.t < ends and not (self.guard.status.state in LOCKED_STATES and ends - bench.t > 30):
+        while bench.t < ends and not (self.status.state in LOCKED_STATES and ends - bench.t > 30):
             watching = self.guard.attention is not Attention.OFF and view is not None
             bench.t = min(self.guard.next_tick(), bench.t + FRAME_S if watching or typing else ends, ends)
             if typing and self.input_at is not None:
@@ -136,11 +138,11 @@ class Day:
             self.tell(shown if watching else None)
 
     def tell(self, event):
-        t, before = self.bench.t, self.guard.status
+        t, before = self.bench.t, self.status
         self.check_deadlines(t, before)
         exhausted = self.guard.authenticator.counters.exhausted
         decisions = self.guard.handle(t, event, self.input_at)
-        after = self.guard.status
+        after = self.status = self.guard.status
         self.note_presence(t, event, before)
         for decision in decisions:
             self.check_proof(t, decision, event, exhausted)

@@ -203,14 +203,14 @@ def test_a_photo_fixed_in_the_owners_place_is_absence(film):
 
 
 def flickering(frames, kind):
-    rows, columns = np.mgrid[:480, :640][..., None]
+    rows, columns = (axis[..., None] for axis in np.ogrid[:480, :640])
+    gain = {
+        "lamp": lambda number: 1 + 0.2 * np.sin(2.1 * number),
+        "bands": lambda number: 1 + 0.15 * np.sin(rows / 20 + 1.3 * number),
+        "shadow": lambda number: np.where((columns + rows / 2 + 9 * number) % 300 < 120, 0.7, 1.0),
+    }[kind]
     for number, frame in enumerate(frames):
-        gain = {
-            "lamp": 1 + 0.2 * np.sin(2.1 * number),
-            "bands": 1 + 0.15 * np.sin(rows / 20 + 1.3 * number),
-            "shadow": np.where((columns + rows / 2 + 9 * number) % 300 < 120, 0.7, 1.0),
-        }[kind]
-        yield np.clip(frame * np.float32(gain), 0, 255).astype(np.uint8)
+        yield np.clip(frame * np.float32(gain(number)), 0, 255).astype(np.uint8)
 
 
 @pytest.mark.parametrize("light", ["lamp", "bands", "shadow"])
