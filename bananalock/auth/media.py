@@ -1,13 +1,13 @@
 """Faces in photos and recordings, for enrolling and for `identify`."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bananalock.auth.enrolment import FaceSample, upright_only
-from bananalock.auth.evidence import USABLE_QUALITY, Evidence
+from bananalock.auth.evidence import KEPT, USABLE_QUALITY, Evidence
 from bananalock.auth.matching import Gallery
 from bananalock.auth.spoof import ANYONES_SCORE, LiveScores, usual_score
 from bananalock.camera.files import is_photo
@@ -28,6 +28,7 @@ FOREGROUND_SHARE = 0.75
 BRISK_FOR_S = 3.0
 BRISK_EVERY_S = 0.09
 SAMPLE_EVERY_S = 0.19
+KNOWN_TRACK_EVERY_S = 0.95
 MAX_SHOTS_PER_VIDEO = 240
 LONGEST_ENROLMENT_S = 180.0
 
@@ -114,13 +115,23 @@ def identify(path: Path, gallery: Gallery) -> list[Identified]:
 
 
 def embedded_tracks(video: Path) -> Iterator[FaceSample]:
-    succession, begun = Succession[int](), set()
+    """A track that has given enough samples is sampled less often, unless it may be a fake."""
+    succession, counts = Succession[int](), Counter[int]()
+    due: dict[int, float] = {}
     for view, (picture, faces) in enumerate(_sampled(video)):
         for face in faces:
-            earlier = None if face.track in begun else succession.before(picture.t, face, faces)
-            begun.add(face.track)
+            earlier = None if face.track in counts else succession.before(picture.t, face, faces)
             succession.note(picture.t, face, face.track)
-            yield replace(_sample(picture, face, video, view), succeeds=earlier)
+            if picture.t < due.get(face.track, 0.0):
+                continue
+            sample = _sample(picture, face, video, view)
+            counts[face.track] += 1
+            suspect = (
+                not sample.monochrome and sample.live_score is not None and sample.live_score < ANYONES_SCORE
+            )
+            if counts[face.track] >= KEPT and not suspect:
+                due[face.track] = picture.t + KNOWN_TRACK_EVERY_S
+            yield replace(sample, succeeds=earlier)
 
 
 def best_of_tracks(samples: Iterable[FaceSample], gallery: Gallery) -> list[Identified]:

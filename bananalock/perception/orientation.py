@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from bananalock.camera.frames import Frame, Pixels
-from bananalock.models.detection import SAME_FACE_WIDTHS, scan_any_pose, scan_frontal
+from bananalock.models.detection import SAME_FACE_WIDTHS, any_pose_is_cheap, scan_any_pose, scan_frontal
 from bananalock.perception.finder import DISTANT_SHARE, Scan, smallest_face_px
 from bananalock.perception.picture import Picture
 
@@ -51,8 +51,12 @@ class RotationSearch:
 
     def _probe(self, picture: Picture) -> None:
         smallest = smallest_face_px(picture, DISTANT_SHARE)
+        rotations = sorted(ROTATIONS, key=lambda rotation: rotation != self.rotation)
+        views = (_turned(picture.bgr, rotation) for rotation in rotations)
+        if any_pose_is_cheap() and not any(scan_any_pose(view, smallest) for view in views):
+            return
         hits = {}
-        for rotation in sorted(ROTATIONS, key=lambda rotation: rotation != self.rotation):
+        for rotation in rotations:
             if found := scan_frontal(_turned(picture.grey, rotation), smallest):
                 hits[rotation] = found[0]
                 if rotation == self.rotation and found[0].score >= CERTAIN_SCORE:

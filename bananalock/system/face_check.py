@@ -19,7 +19,7 @@ from bananalock.camera.webcam import Webcam
 from bananalock.perception.measurements import Attention
 from bananalock.reasons import Reason
 from bananalock.settings.file import load
-from bananalock.settings.schema import KeyStorage
+from bananalock.settings.schema import KeyStorage, UnlockMode
 from bananalock.system import cameras, paths
 from bananalock.system.account import Account
 from bananalock.system.client import Client
@@ -68,7 +68,8 @@ def _prompt(
     client.say("look at the camera.")
     if load_all(paths.MODELS):
         raise Stopped(Reason.MODELS_MISSING)
-    recogniser = Recogniser(list(authenticator.people.values()), load(account.home, {}))
+    settings = load(account.home, {"unlock_mode": UnlockMode.CHALLENGE})
+    recogniser = Recogniser(list(authenticator.people.values()), settings)
     client.say()
     camera = opening.result()
     started_at = clock.now()

@@ -6,6 +6,7 @@ import cv2
 import dlib
 import numpy as np
 import pytest
+from PIL import ImageFile
 
 from bananalock.demo import footage
 from bananalock.errors import UserError
@@ -21,6 +22,7 @@ from tests.footage_fixtures import astronaut
 def reference():
     with warnings.catch_warnings(action="ignore"):  # about pkg_resources
         import face_recognition
+    ImageFile.LOAD_TRUNCATED_IMAGES = False  # which that import turns on for the whole process
     return face_recognition
 
 
@@ -125,6 +127,15 @@ def test_the_cached_hog_detector_equals_the_built_in_one(tmp_path, monkeypatch):
 def test_what_was_just_made_is_given_as_its_file(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert cached("name", "1", lambda: b"made").read_bytes() == b"made"
+
+
+def test_another_version_is_made_afresh_and_replaces_the_old_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    other = cached("other", "1", lambda: b"kept")
+    cached("name", "1", lambda: b"old")
+    new = cached("name", "2", lambda: b"new")
+    assert new.read_bytes() == b"new"
+    assert set(new.parent.iterdir()) == {other, new}
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch):
