@@ -23,7 +23,7 @@ from bananalock.runtime.control.channel import Message
 from bananalock.runtime.options import Options
 from bananalock.runtime.usable_settings import usable_settings
 from bananalock.settings import file
-from bananalock.settings.schema import DEFAULTS, SETTINGS, KeyStorage, Settings, UnlockMode
+from bananalock.settings.schema import DEFAULTS, KeyStorage, Settings, UnlockMode, differing
 from bananalock.ui.libraries import check_qt
 
 FEWEST_FPS = 8
@@ -90,7 +90,7 @@ class Checks:
             settings = file.load(self._options.home, self._options.overrides)
         except UserError as error:  # which quotes the file
             raise UserError("settings.toml has an error. Run `bananalock config list` to see it.") from error
-        own = [key for key in SETTINGS if getattr(settings, key) != getattr(DEFAULTS, key)]
+        own = differing(DEFAULTS, settings)
         return f"Changed from the defaults: {', '.join(own)}." if own else "All settings have their defaults."
 
     def keyring(self) -> str:

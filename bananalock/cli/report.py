@@ -20,7 +20,7 @@ from bananalock.runtime.control.channel import NotRunning, request
 from bananalock.runtime.options import Options
 from bananalock.runtime.usable_settings import usable_settings
 from bananalock.settings.kinds import Choice, Number, Switch
-from bananalock.settings.schema import DEFAULTS, SETTINGS, show
+from bananalock.settings.schema import DEFAULTS, SETTINGS, differing, show
 
 PACKAGES = ("dlib-bin", "numpy", "onnxruntime", "opencv-python-headless", "pillow", "PySide6-Essentials")
 LOG_LINES = 200
@@ -94,7 +94,7 @@ def _changed_settings(options: Options) -> str:
             show(settings, key) if isinstance(SETTINGS[key].kind, Number | Switch | Choice) else "<private>"
         )
 
-    own = [f"{key} = {value(key)}" for key in SETTINGS if getattr(settings, key) != getattr(DEFAULTS, key)]
+    own = [f"{key} = {value(key)}" for key in differing(DEFAULTS, settings)]
     return f"{', '.join(own) or 'Nothing'}."
 
 

@@ -25,11 +25,11 @@ from bananalock.session.pauses import ENROLMENT_S
 from bananalock.settings import file
 from bananalock.settings.schema import (
     DEFAULTS,
-    SETTINGS,
     KeyStorage,
     Settings,
     changed,
     declared,
+    differing,
     show,
     weakened,
 )
@@ -189,8 +189,7 @@ class Admin:
         self._settings_changed(old, new)
 
     def _settings_changed(self, old: Settings, new: Settings) -> None:
-        keys = [key for key in SETTINGS if getattr(old, key) != getattr(new, key)]
-        if told := ", ".join(f"{key} = {show(new, key)}" for key in keys):
+        if told := ", ".join(f"{key} = {show(new, key)}" for key in differing(old, new)):
             self._done(
                 Change.SETTINGS, told, None, tell=bool(weakened(old, new)) and self._home.faces.exists()
             )
