@@ -26,11 +26,8 @@ class ModePage(Page):
                 Option(
                     UnlockMode.GESTURE,
                     choice_words(UnlockMode.GESTURE),
-                    self.tr("Shut your eyes, then open your mouth."),
-                    self.tr(
-                        "A photo or an ordinary video does not unlock. A twin, or a video of you making the "
-                        "gesture, can."
-                    ),
+                    self.tr("Shut your eyes, then open your mouth. A photo does not unlock."),
+                    self.tr("A twin, or a video of you making the gesture, can unlock."),
                     recommended=True,
                 ),
                 Option(
@@ -41,8 +38,8 @@ class ModePage(Page):
                 Option(
                     UnlockMode.HANDS_FREE,
                     choice_words(UnlockMode.HANDS_FREE),
-                    self.tr("Blink and move your lips."),
-                    self.tr("A photo does not unlock. A twin, or any video of you talking, can."),
+                    self.tr("Blink and move your lips. A photo does not unlock."),
+                    self.tr("A twin, or any video of you talking, can unlock."),
                 ),
                 Option(
                     UnlockMode.OFF,

@@ -26,7 +26,7 @@ from bananalock.ui.common.widgets import (
 from bananalock.ui.wizard.draft import Draft
 from bananalock.ui.wizard.page import LivePage, Page, WizardContext
 
-SIZE_PX = QSize(640, 600)
+SIZE_PX = QSize(640, 620)
 DOT_PX = 8
 
 
