@@ -1,11 +1,12 @@
 """Choosing a camera's pixel format, and turning its frames into 8-bit BGR."""
 
+from contextlib import suppress
 from typing import cast
 
 import cv2
 import numpy as np
 
-from bananalock.camera.frames import Pixels
+from bananalock.camera.frames import GreyFirst, Pixels
 
 WIDTH_PX = 640
 HEIGHT_PX = 480
@@ -37,6 +38,14 @@ def negotiate(capture: cv2.VideoCapture, v4l2: bool) -> None:
         _request_mode(capture, first)
 
 
+def from_jpeg(data: Pixels) -> GreyFirst | None:
+    """None if it is corrupt. Its grey levels take a fifth of the time that its colours do."""
+    with suppress(cv2.error):
+        if (grey := cv2.imdecode(data, cv2.IMREAD_GRAYSCALE)) is not None:
+            return GreyFirst(cast(Pixels, grey), lambda: cast(Pixels, cv2.imdecode(data, cv2.IMREAD_COLOR)))
+    return None
+
+
 class Decoder:
     """Converts with OpenCV, except where its V4L2 backend gets a format wrong.
 
@@ -52,14 +61,14 @@ class Decoder:
         if self._raw:
             capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
 
-    def retrieve(self) -> Pixels | None:
+    def retrieve(self) -> Pixels | GreyFirst | None:
         """The frame last grabbed, or None if it is corrupt."""
         try:
             done, data = self._capture.retrieve()
             if not done or data is None:
                 return None
             if self._raw == MJPG:
-                return cast(Pixels | None, cv2.imdecode(data, cv2.IMREAD_COLOR))
+                return from_jpeg(cast(Pixels, data))
             if self._raw == Y16:
                 return self._from_16_bits(data.tobytes())
             # BGR24 comes as one long row.

@@ -1,6 +1,8 @@
 """The frame type, the interface of a frame source, and its errors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -20,16 +22,28 @@ def is_monochrome(bgr: Pixels) -> bool:
     return bool(np.ptp(sample, axis=2).mean() <= MONOCHROME_LEVELS)
 
 
+class GreyFirst:
+    """A picture whose colours are decoded only if they are asked for. Most of perception needs none."""
+
+    def __init__(self, grey: Pixels, decode_bgr: Callable[[], Pixels]) -> None:
+        self.grey = grey
+        self.bgr = cache(decode_bgr)
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     t: float
     """Seconds: `clock.now()` at capture for a live source, the position for a recording."""
-    bgr: Pixels
-    """8 bits, height x width x 3, whatever the source's own format."""
+    pixels: Pixels | GreyFirst
     infrared: bool = False
     """The source is an infrared camera."""
     rotation: int = 0
     """The degrees by which it has been turned clockwise, to make up for a camera that is mounted askew."""
+
+    @property
+    def bgr(self) -> Pixels:
+        """8 bits, height x width x 3, whatever the source's own format."""
+        return self.pixels.bgr() if isinstance(self.pixels, GreyFirst) else self.pixels
 
 
 class Source(Protocol):

@@ -8,7 +8,7 @@ from typing import Self
 
 from bananalock import clock
 from bananalock.camera.device import Device
-from bananalock.camera.frames import Frame
+from bananalock.camera.frames import Frame, GreyFirst
 from bananalock.camera.opencv import FIRST_FRAME_S, READ_TIMEOUT_S
 
 FRESH_S = 0.1
@@ -98,4 +98,5 @@ def _steady(levels: list[float]) -> bool:
 
 
 def _level(frame: Frame) -> float:
-    return float(frame.bgr[::SAMPLE_STRIDE_PX, ::SAMPLE_STRIDE_PX].mean())
+    pixels = frame.pixels.grey if isinstance(frame.pixels, GreyFirst) else frame.pixels
+    return float(pixels[::SAMPLE_STRIDE_PX, ::SAMPLE_STRIDE_PX].mean())

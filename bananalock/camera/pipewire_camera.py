@@ -4,6 +4,7 @@ The pipeline stops at the full pipe, and drops the newer frames before it decode
 follows the number of frames that are read, and it never holds up the other readers of the camera.
 """
 
+import math
 import select
 import subprocess
 from collections.abc import Callable
@@ -30,6 +31,7 @@ STAGES = (
     f"video/x-raw,format=BGR,{SIZE}",
     "fdsink sync=false",
 )
+SLOWEST_FRAME_S = 0.25
 REMEDY = "Check that gst-launch-1.0 is installed, with GStreamer's base, good and PipeWire plugins."
 
 
@@ -77,11 +79,14 @@ class PipeWireCamera(LiveCamera):
             # The frame in the pipe was taken when the one before it was read.
             old = self._streaming and clock.now() - self._read_at > FRESH_S
             bgr = self._receive(deadline)
+            # GStreamer took this frame when the last one had been read, and may have stalled since.
+            latest = self._read_at + SLOWEST_FRAME_S if self._streaming else math.inf
             self._read_at = clock.now()
+            t = min(self._read_at, latest)
             # The session manager, or any program, can link our stream to another source.
-            if self._process.pid in self._source().reader_pids and not old and self._read_at >= not_before:
+            if self._process.pid in self._source().reader_pids and not old and t >= not_before:
                 self._streaming = True
-                return Frame(self._read_at, bgr)
+                return Frame(t, bgr)
 
     def _receive(self, deadline: float) -> Pixels:
         assert self._process.stdout

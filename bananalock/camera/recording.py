@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Self, cast
@@ -9,13 +10,14 @@ from typing import Self, cast
 import cv2
 
 from bananalock import clock
-from bananalock.camera import opencv
+from bananalock.camera import formats, opencv
 from bananalock.camera.files import is_photo, open_media
-from bananalock.camera.frames import Frame, Pixels, is_monochrome
+from bananalock.camera.frames import Frame, GreyFirst, Pixels, is_monochrome
 from bananalock.errors import UserError
 
 MAX_FRAME_MEGAPIXELS = 36
 """Enough for 8K."""
+UNDECODED = -1
 USUAL_FPS = 30.0
 MAX_FPS = 500.0
 """A higher value is really the container's time base, and not a frame rate."""
@@ -78,6 +80,11 @@ class Recording:
             )
         fps = self._capture.get(cv2.CAP_PROP_FPS)
         self._timeline = Timeline(1 / (fps if 0 < fps <= MAX_FPS else USUAL_FPS))
+        # FFmpeg decodes every frame that it passes. Each JPEG stands alone, so the skipped ones need not be.
+        upright = not self._capture.get(cv2.CAP_PROP_ORIENTATION_META)
+        jpegs = upright and self._capture.get(cv2.CAP_PROP_FOURCC) == formats.MJPG
+        self._undecoded = jpegs and self._capture.set(cv2.CAP_PROP_FORMAT, UNDECODED)
+        self._size = round(width), round(height)
         self._unread = self._grab()
         if not self._unread:
             raise UserError(f"{self.path} is not a video, or is damaged. Try another, such as an MP4 file.")
@@ -93,12 +100,21 @@ class Recording:
     def read(self, not_before: float = 0.0) -> Frame | None:
         while (t := self.skip_to(not_before)) is not None:
             self._unread = False
-            converted, bgr = self._capture.retrieve()
-            if converted:
+            if (pixels := self._retrieve()) is not None:
                 if self._infrared is None:
-                    self._infrared = is_monochrome(cast(Pixels, bgr)) and _strobes(self.path)
-                return Frame(t, cast(Pixels, bgr), self._infrared)
+                    self._infrared = is_monochrome(Frame(t, pixels).bgr) and _strobes(self.path)
+                return Frame(t, pixels, self._infrared)
         return None
+
+    def _retrieve(self) -> Pixels | GreyFirst | None:
+        done, data = self._capture.retrieve()
+        if not done:
+            return None
+        if not self._undecoded:
+            return cast(Pixels, data)
+        if (picture := formats.from_jpeg(cast(Pixels, data))) and picture.grey.shape[::-1] != self._size:
+            return cast(Pixels, cv2.resize(picture.bgr(), self._size))  # one field of an interlaced frame
+        return picture
 
     def close(self) -> None:
         self._unread = False
@@ -145,7 +161,7 @@ class Playback:
             return None
         due = self.started + frame.t
         time.sleep(max(0.0, due - clock.now()))
-        return Frame(due, frame.bgr, frame.infrared)
+        return replace(frame, t=due)
 
     def close(self) -> None:
         self._recording.close()

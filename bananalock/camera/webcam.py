@@ -99,10 +99,10 @@ class Webcam(LiveCamera):
         try:
             while True:
                 t = self._grab_fresh()
-                if t >= not_before and t > self._last_t and (bgr := self._decoder.retrieve()) is not None:
+                if t >= not_before and t > self._last_t and (pixels := self._decoder.retrieve()) is not None:
                     self._last_t = t
                     self._streaming = True
-                    return Frame(t, bgr, self.device.infrared)
+                    return Frame(t, pixels, self.device.infrared)
         finally:
             self._deadline = math.inf
 

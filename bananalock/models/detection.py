@@ -163,10 +163,7 @@ def pose_near(bgr: Pixels, near: Box) -> Detection | None:
     return Detection(Box(complex(centre), near.size * face.box.size / YUNET_NEAR_FACE_PX), False, face.yaw)
 
 
-def find_near(grey: Pixels, bgr: Pixels, near: Box) -> Detection | None:
-    """The face that was at `near` a moment ago: 0.5 ms if HOG finds it, 2 ms if not."""
-    if box := frontal_near(grey, near):
-        return Detection(box, True)
+def any_pose_near(bgr: Pixels, near: Box) -> Detection | None:
     if extra():
         return pose_near(bgr, near)
     level = Box(near.centre, near.size)

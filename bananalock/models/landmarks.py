@@ -13,8 +13,9 @@ from bananalock.models.box import Box
 from bananalock.models.loading import converted
 from bananalock.models.predictor import Points, Predictor, tables
 
-LIGHT_FACE_PX = 48
-LIGHT_SIDE_PX = 32
+# The predictor reads single pixels, so it is given an enlarged face.
+FIT_FACE_PX = 224
+FIT_SIDE_PX = 320
 FIT_MEAN_GREY = 130.0
 """The predictor compares raw grey levels, and misses shut eyes on a dim face."""
 MAX_GAIN = 8.0
@@ -89,9 +90,15 @@ def shape_predictor() -> Predictor:
 
 def fit_shape(grey: Pixels, near: Box) -> Shape:
     """Fit landmarks to the face at `near`. Whether there is a face is the caller's concern."""
-    light = cv2.mean(near.cut(grey, LIGHT_FACE_PX, LIGHT_SIDE_PX))[0]
-    gain = min(FIT_MEAN_GREY / max(light, 1.0), MAX_GAIN)
-    points = shape_predictor()(grey, near.centre - near.axis * (1 + 1j) / 2, near.axis, gain)
+    face = near.cut(grey, FIT_FACE_PX, FIT_SIDE_PX)
+    margin = (FIT_SIDE_PX - FIT_FACE_PX) // 2
+    core = slice(margin + FIT_FACE_PX // 6, -margin - FIT_FACE_PX // 6)
+    light = cv2.mean(face[core, core])[0]
+    lit = np.asarray(
+        cv2.convertScaleAbs(face, alpha=min(FIT_MEAN_GREY / max(light, 1.0), MAX_GAIN)), np.uint8
+    )
+    found = shape_predictor()(lit, complex(margin, margin), FIT_FACE_PX)
+    points = near.uncut(found, FIT_FACE_PX, FIT_SIDE_PX)
     axis, centre = _RIGID_FIT @ points[_RIGID_INDEX]
     return Shape(grey, points, Box(complex(centre), abs(axis), cmath.phase(axis)), light)
 

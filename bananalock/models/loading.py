@@ -14,7 +14,7 @@ from bananalock.models.cache import cached
 Network = Callable[[NDArray[Any]], list[NDArray[Any]]]
 """Takes a network's one input and returns its outputs."""
 
-CACHE_VERSION = 2
+CACHE_VERSION = 1
 """Raise it when a conversion changes, so that its earlier results are not used."""
 
 

@@ -1,6 +1,6 @@
-"""dlib's 68-point predictor, evaluated a whole forest at a time from 8-bit tables.
+"""dlib's 68-point predictor, evaluated a whole forest at a time from 16-bit tables.
 
-It needs a quarter of the memory of dlib's own, loads ten times sooner and waits less on the memory bus. Rounding
+It needs half the memory of dlib's own, loads ten times sooner and waits less on the memory bus. Rounding
 moves the landmarks by 0.2% of the face's width on average, as a little sensor noise would.
 """
 
@@ -29,21 +29,20 @@ class _Round:
     compared: NDArray[np.intp]
     """All the first pixels, then all the second. Each tree has a spare fork, so that it fills 16 bits."""
     thresholds: NDArray[np.int16]
-    leaves: NDArray[np.int8]
-    units: NDArray[np.float32]
-    """Of each tree's leaves, in face widths: about 0.00003."""
+    leaves: NDArray[np.int16]
+    unit: NDArray[np.float64]
+    """Of `leaves`, in face widths: about a millionth."""
 
 
 def _laid_out(forest: Forest) -> _Round:
-    leaves = forest.leaves.reshape(-1, LEAVES, COORDINATES)
-    units = np.abs(leaves).max(axis=(1, 2), keepdims=True) / np.iinfo(np.int8).max
+    unit = np.abs(forest.leaves).max().astype(np.float64) / np.iinfo(np.int16).max
     return _Round(
         forest.anchors,
         forest.offsets[:, 0] + 1j * forest.offsets[:, 1],
         np.pad(forest.compared, ((0, 0), (0, 1), (0, 0))).reshape(-1, 2).T.copy(),
         np.floor(np.pad(forest.thresholds, ((0, 0), (0, 1)))).astype(np.int16).ravel(),
-        np.rint(leaves / units).astype(np.int8).reshape(-1, COORDINATES),
-        units.astype(np.float32).ravel(),
+        np.rint(forest.leaves / unit).astype(np.int16).reshape(-1, COORDINATES),
+        np.asarray(unit),
     )
 
 
@@ -76,16 +75,15 @@ class Predictor:
         self._leaf_by_forks = _leaf_by_forks()
         self._first_leaves = np.arange(0, len(self._rounds[0].leaves), LEAVES)
 
-    def __call__(self, grey: Pixels, corner: complex, top_edge: complex, gain: float = 1.0) -> Points:
-        """The landmarks of the face in that square, with the grey levels multiplied by `gain`."""
-        face = self._mean * top_edge + corner
-        lit = np.rint(np.minimum(np.arange(256) * gain, 255)).astype(np.int16)
+    def __call__(self, grey: Pixels, corner: complex, side: int) -> Points:
+        """The landmarks of the face in the square of that `side` from that `corner`."""
+        face = self._mean * side + corner
+        coordinates = face.view(np.float64)
         for each in self._rounds:
             places = (face.take(each.anchors) + each.offsets * (self._pose_fit @ face)).astype(np.complex64)
-            pairs = places.view(np.float32).reshape(1, -1, 2)
-            levels = cv2.remap(grey, pairs, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            first, second = lit.take(levels).take(each.compared)
+            levels = cv2.remap(grey, places.view(np.float32).reshape(1, -1, 2), None, cv2.INTER_NEAREST)
+            first, second = levels.astype(np.int16).take(each.compared)
             lefts = np.packbits(first - second > each.thresholds, bitorder="little").view("<u2")
             moves = each.leaves.take(self._first_leaves + self._leaf_by_forks.take(lefts), axis=0)
-            face += (each.units @ moves.astype(np.float32)).view(np.complex64) * top_edge
+            coordinates += cv2.reduce(moves, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)[0] * (each.unit * side)
         return face

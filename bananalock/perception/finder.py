@@ -110,9 +110,7 @@ class FaceFinder:
             self._tracker.clear()
             return []
         scanned = self._search(picture, ignored) if searching else self._scan_for_others(picture)
-        faces = self._tracker.update(
-            picture.t, picture.grey, picture.bgr, scanned, rough=rough, skipped=skipped
-        )
+        faces = self._tracker.update(picture, scanned, rough=rough, skipped=skipped)
         self._in_view = any(face.track not in ignored for face in faces)
         return sorted(faces, key=lambda face: -face.shape.box.size)
 
@@ -155,5 +153,5 @@ def faces_in_photo(bgr: Pixels) -> tuple[Picture, list[Face]]:
     picture = Picture(Frame(0.0, bgr), min(bgr.shape[:2]))
     smallest = smallest_face_px(picture, max(PHOTO_SHARE, min(SEATED_SHARE, PHOTO_FACE_PX / picture.side_px)))
     found = distinct(scan_frontal(picture.grey, smallest) or scan_any_pose(picture.bgr, smallest))
-    faces = Tracker().update(0.0, picture.grey, picture.bgr, found)
+    faces = Tracker().update(picture, found)
     return picture, sorted(faces, key=lambda face: -face.shape.box.size)

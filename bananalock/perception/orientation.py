@@ -24,7 +24,7 @@ def _turned(pixels: Pixels, rotation: int) -> Pixels:
 
 
 def turned(frame: Frame, rotation: int) -> Frame:
-    return replace(frame, bgr=_turned(frame.bgr, rotation), rotation=rotation) if rotation else frame
+    return replace(frame, pixels=_turned(frame.bgr, rotation), rotation=rotation) if rotation else frame
 
 
 class RotationSearch:

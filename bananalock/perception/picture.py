@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from bananalock.camera.frames import Frame, Pixels
+from bananalock.camera.frames import Frame, GreyFirst, Pixels
 from bananalock.models.box import Box
 
 WORKING_SIDE_PX = 480
@@ -31,9 +31,19 @@ def _shrunk(picture: Pixels, shorter_side_px: int) -> Pixels:
 class Picture:
     def __init__(self, frame: Frame, working_side_px: int = WORKING_SIDE_PX) -> None:
         self.t, self.infrared, self.rotation = frame.t, frame.infrared, frame.rotation
-        self.bgr = _shrunk(frame.bgr, working_side_px)
-        self.grey = np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY), np.uint8)
+        self._frame: Frame | None = frame
+        self._working_side_px = working_side_px
+        if isinstance(frame.pixels, GreyFirst):
+            self.grey = _shrunk(frame.pixels.grey, working_side_px)
+        else:
+            self.grey = np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY), np.uint8)
         self.side_px: int = min(self.grey.shape)
+
+    @cached_property
+    def bgr(self) -> Pixels:
+        frame, self._frame = self._frame, None  # which may be much larger
+        assert frame
+        return _shrunk(frame.bgr, self._working_side_px)
 
     @cached_property
     def thumbnail(self) -> Pixels:

@@ -14,12 +14,13 @@ from bananalock.models.box import Box
 from bananalock.models.detection import (
     SAME_FACE_WIDTHS,
     Detection,
+    any_pose_near,
     distinct,
-    find_near,
     frontal_near,
     pose_near,
 )
 from bananalock.models.landmarks import Shape, fit_shape, settle_shape
+from bananalock.perception.picture import Picture
 
 MAX_TRACKS = 8
 LOST_AFTER_S = 0.6
@@ -135,9 +136,7 @@ class Tracker:
 
     def update(
         self,
-        t: float,
-        grey: Pixels,
-        bgr: Pixels,
+        picture: Picture,
         scanned: Sequence[Detection] = (),
         *,
         rough: bool = False,
@@ -148,13 +147,14 @@ class Tracker:
         With `rough`, a face that has hardly changed is returned as it was, for a tenth of the cost.
         The tracks in `skipped` are returned as they were, without being analysed.
         """
+        t, grey = picture.t, picture.grey
         faces = [track.face for track in self._tracks if track.face.track in skipped]
         missing: list[_Track] = []
         for track in (track for track in self._tracks if track.face.track not in skipped):
             known, face = track.face.shape, None
             if rough and likeness(known, replace(known, grey=grey)) >= FOLLOWED_LIKENESS:
                 face = track.face
-            elif abs(track.face.yaw) > TURNING_YAW and (pose := pose_near(bgr, track.expected(t))):
+            elif abs(track.face.yaw) > TURNING_YAW and (pose := pose_near(picture.bgr, track.expected(t))):
                 face = self._follow_turn(track, t, grey, pose)
             elif t - track.detected_at < DETECT_EVERY_S:
                 face = self._follow(track, t, grey)
@@ -164,7 +164,7 @@ class Tracker:
                 missing.append(track)
 
         expected = [track.expected(t) for track in missing]
-        nearby = [found for box in expected if (found := find_near(grey, bgr, box))]
+        nearby = [found for box in expected if (found := _find_near(picture, box))]
         ranked = sorted([*nearby, *scanned], key=lambda detection: not detection.frontal)
         detections = [found for found in distinct(ranked) if not _among(found.box, faces)]
         detections.sort(key=lambda detection: -detection.box.size)
@@ -177,7 +177,8 @@ class Tracker:
             face = Face(0, shape, frontal)
             changed = partner is not None and likeness(partner.face.shape, shape) < FOLLOWED_LIKENESS
             if changed or not frontal:  # it may have turned further than landmarks can follow
-                face = _with_pose(face, detection if detection.yaw is not None else pose_near(bgr, shape.box))
+                pose = detection if detection.yaw is not None else pose_near(picture.bgr, shape.box)
+                face = _with_pose(face, pose)
             if partner:
                 partner.detected_at = t
                 faces.append(self._continue(partner, t, self._numbered(face, partner, t)))
@@ -215,6 +216,13 @@ class Tracker:
             track.turned_at = t
         track.motion.correct(t, face.shape.box.centre)
         return track.face
+
+
+def _find_near(picture: Picture, near: Box) -> Detection | None:
+    """The face that was at `near` a moment ago."""
+    if box := frontal_near(picture.grey, near):
+        return Detection(box, True)
+    return any_pose_near(picture.bgr, near)
 
 
 def _with_pose(face: Face, pose: Detection | None) -> Face:

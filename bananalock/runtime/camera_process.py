@@ -5,6 +5,7 @@ import os
 import pickle
 import queue
 import threading
+import traceback
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -88,20 +89,27 @@ class CameraProcess:
                 self._watch()
 
     def _listen(self) -> None:
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
+        """Ends the process when it ends. The main thread may be stuck in the camera's driver."""
+        try:
             while True:
-                message = pickle.load(self._from_app)
-                if isinstance(message, CameraFree):
-                    self._watcher.opened_at = -math.inf
-                    continue
-                if isinstance(message, Configuration):
-                    with suppress(UserError):  # here, so that watching goes on while they are first converted
-                        load(files.folder(message.settings.models_dir))
-                else:
-                    self._watcher.set_may_yield(message.may_yield)
-                    self._newest = message
-                self._inbox.put(message)
-        os._exit(0)  # the app has gone, and the main thread may be stuck in the camera's driver
+                self._receive(pickle.load(self._from_app))
+        except (EOFError, OSError, pickle.UnpicklingError):  # the app has gone
+            os._exit(0)
+        except BaseException:
+            traceback.print_exc()
+            os._exit(1)
+
+    def _receive(self, message: CameraRequest | CameraFree | Configuration) -> None:
+        if isinstance(message, CameraFree):
+            self._watcher.opened_at = -math.inf
+            return
+        if isinstance(message, Configuration):
+            with suppress(UserError):  # here, so that watching goes on while they are first converted
+                load(files.folder(message.settings.models_dir))
+        else:
+            self._watcher.set_may_yield(message.may_yield)
+            self._newest = message
+        self._inbox.put(message)
 
     def _send(self, report: Report) -> None:
         with self._sending, suppress(OSError):

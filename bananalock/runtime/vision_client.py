@@ -13,7 +13,7 @@ from bananalock import clock
 from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.perception.measurements import Observation
-from bananalock.runtime.children import MAX_SHORT_LIVES, SHORT_LIFE_S, is_stopped, start_module
+from bananalock.runtime.children import MAX_SHORT_LIVES, crashes_in_a_row, is_stopped, start_module
 from bananalock.runtime.messages import (
     CameraFree,
     CameraProblem,
@@ -221,6 +221,6 @@ class VisionClient:
         """A process that keeps crashing counts as a covered camera, or every password would meet a lock."""
         if self._crash_is_new:
             self._crash_is_new = False
-            self._short_lives = self._short_lives + 1 if clock.now() - child.started_at < SHORT_LIFE_S else 1
+            self._short_lives = crashes_in_a_row(self._short_lives, clock.now() - child.started_at)
             if self._short_lives <= MAX_SHORT_LIVES:
                 self._crashed()

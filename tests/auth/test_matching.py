@@ -221,3 +221,23 @@ def test_a_person_can_be_pickled_while_a_cached_property_is_filled_in():
 
     Interrupting(buffer := io.BytesIO()).dump(ann)
     assert pickle.loads(buffer.getvalue()).name == "Ann"
+
+
+def track(gallery, embedding, pictures=1, live_score=0.9):
+    evidence = Evidence(gallery)
+    for _ in range(pictures):
+        evidence.add(embedding, 1.0)
+        evidence.add_live_score(0.0, live_score, 120)
+    return evidence
+
+
+@pytest.mark.parametrize(
+    ("distance", "live_score", "resumed"),
+    [(0.2, 0.9, True), (0.3, 0.9, False), (0.6, 0.9, False), (0.0, 0.5, False)],
+    ids=["the same face", "a look-alike", "a stranger", "a screen"],
+)
+def test_one_picture_resumes_the_users_track_only_if_it_is_real_and_close(distance, live_score, resumed):
+    gallery = Gallery([Person("Ann", (Template("", away(0), 0.0, live_score=0.9),))], THRESHOLD)
+    new = track(gallery, away(distance), live_score=live_score)
+    assert new.resume(track(gallery, away(0), pictures=5), None) is resumed
+    assert new.match.level is (MatchLevel.STRONG_MATCH if resumed else MatchLevel.UNJUDGED)

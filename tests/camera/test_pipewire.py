@@ -5,6 +5,8 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
+from bananalock import clock
+from bananalock.auth.authenticator import OLDEST_PICTURE_S
 from bananalock.camera import contention, devices, pipewire
 from bananalock.camera.device import VIRTUAL, Device
 from bananalock.camera.frames import CameraError
@@ -70,6 +72,22 @@ def test_a_camera_is_read_until_it_goes_and_no_other_takes_its_place(server):
     assert later.t >= first.t + 0.5
     assert not np.array_equal(first.bgr, later.bgr)
     assert np.median(later.bgr, axis=(0, 1)) == pytest.approx(BACKGROUND_BGR, abs=6)
+
+
+def test_a_frame_that_gstreamer_held_up_is_too_old_to_unlock(server, monkeypatch):
+    with camera(server, "sensor", SENSOR, real=True):
+        source = PipeWireCamera(devices.find_device(""), pipewire.Monitor())
+        now, receive = [source.read().t], source._receive
+
+        def stalled(deadline):
+            bgr = receive(deadline)
+            now[0] += 1.0
+            return bgr
+
+        with source, monkeypatch.context() as patch:
+            patch.setattr(clock, "now", lambda: now[0])
+            patch.setattr(source, "_receive", stalled)
+            assert source.read().t < now[0] - OLDEST_PICTURE_S
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import struct
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from bananalock import clock
 from bananalock.camera.recording import LATE_S, Playback, Recording, Timeline
 from bananalock.demo.footage import carphone_path
 from bananalock.errors import UserError
+from bananalock.perception.picture import Picture
 
 CARPHONE = carphone_path()
 INTERVAL = 1001 / 30000
@@ -51,6 +53,18 @@ def test_skipping_lands_on_the_same_frame_as_reading():
 def test_older_containers_keep_time(tmp_path, suffix, codec):
     clip = frames(encode(tmp_path / f"clip.{suffix}", codec))
     assert [frame.t for frame in clip] == pytest.approx(np.arange(20) / 25, abs=1e-3)
+
+
+def test_of_a_motion_jpeg_file_only_what_is_asked_for_is_decoded(tmp_path):
+    path, original = encode(tmp_path / "clip.avi", "MJPG"), frames(CARPHONE)[15].bgr
+    with Recording(path) as recording:
+        recording.read()
+        with mock.patch("cv2.imdecode", wraps=cv2.imdecode) as decode:
+            frame = recording.read(15 / 25)
+            grey = Picture(frame).grey
+            assert [call.args[1] for call in decode.call_args_list] == [cv2.IMREAD_GRAYSCALE]
+    assert cv2.absdiff(frame.bgr, original).mean() < 5
+    assert cv2.absdiff(grey, cv2.cvtColor(frame.bgr, cv2.COLOR_BGR2GRAY)).mean() < 1
 
 
 def test_a_stream_that_states_no_length_keeps_time(tmp_path):

@@ -36,17 +36,15 @@ def reference_landmarks(reference, picture, rectangle):
 def test_landmarks_are_as_near_face_recognitions_as_sensor_noise_leaves_its_own(reference, cropped):
     rng, ours, noisy = np.random.default_rng(0), [], []
     for frame in footage.carphone()[::6]:
-        # Enlarged, because dlib reads the nearest pixel and we interpolate.
-        grey = cv2.resize(cv2.cvtColor(footage.seated(frame), cv2.COLOR_BGR2GRAY), None, fx=2, fy=2)
-        for box in (found.box for found in scan_frontal(grey, 3 * HOG_SMALLEST_PX)[:1]):
+        grey = cv2.cvtColor(footage.seated(frame), cv2.COLOR_BGR2GRAY)
+        for box in (found.box for found in scan_frontal(grey, HOG_SMALLEST_PX)[:1]):
             side = round(box.size)
             left, top = round(box.centre.real - side / 2), round(box.centre.imag - side / 2)
-            cut = left + side // 8 if cropped else 0
-            grey[:, :cut] = grey[:, cut, np.newaxis]
+            if cropped:
+                grey, left = grey[:, left + side // 8 :].copy(), -(side // 8)
             rectangle = dlib.rectangle(left, top, left + side, top + side)
             expected = reference_landmarks(reference, grey, rectangle)
-            found = shape_predictor()(grey[:, cut:], complex(left - cut, top), side) + cut
-            ours.append(abs(found.round() - expected) / side)
+            ours.append(abs(shape_predictor()(grey, complex(left, top), side).round() - expected) / side)
             grainy = cv2.add(grey, rng.integers(0, 3, grey.shape, np.uint8))
             noisy.append(abs(reference_landmarks(reference, grainy, rectangle) - expected) / side)
     assert len(ours) > 10

@@ -90,9 +90,9 @@ def bent(photo, phase):
     )
 
 
-@pytest.mark.parametrize("way", [-1, 1])
-def test_a_tilted_photo_makes_no_turn(way):
-    photo = footage.seated(footage.carphone()[RESTING])
+@pytest.mark.parametrize(("still", "way"), [(RESTING, -1), (RESTING, 1), (30, 1)])
+def test_a_tilted_photo_makes_no_turn(still, way):
+    photo = footage.seated(footage.carphone()[still])
     angles = [*[0] * 15, *range(0, 56, 7), *[56] * 18, *range(56, 0, -7), *[0] * 8]
     assert not any(s.step or s.alive for s in signs_in(tilted(photo, way * angle) for angle in angles))
 

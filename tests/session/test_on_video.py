@@ -17,12 +17,14 @@ from bananalock.perception.measurements import SeatState
 from bananalock.perception.seat import Seat
 from bananalock.perception.signs.detector import SignDetector
 from bananalock.perception.steps import Step
+from bananalock.perception.track_state import TrackState
 from bananalock.reasons import Reason
 from bananalock.runtime.admin import new_person
 from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS, changed
 from tests.footage_fixtures import TURN, locks_and_unlocks, owner_person, replay, stranger, stranger_sitting
 
+CHECK_IDENTITY = TrackState._check_identity
 HANDS_FREE = changed(DEFAULTS, {"unlock_mode": "hands-free"})
 
 
@@ -136,6 +138,24 @@ def test_a_typing_owner_has_the_camera_free(film):
     assert {decision.act for _, decision in decisions} == {Act.CAMERA_ON, Act.CAMERA_OFF}
     on_s = sum(t if decision.act is Act.CAMERA_OFF else -t for t, decision in decisions)
     assert on_s < 0.2 * 64
+
+
+def test_a_presence_check_of_the_same_face_needs_one_embedding(film):
+    video, people = film(slowly(owner(held(RESTING, 4))) * 8, fps=5), [owner_person()]
+    with mock.patch.object(TrackState, "_check_identity", autospec=True) as check:
+        check.side_effect = CHECK_IDENTITY
+        decisions = replay(video, people, typing=[(0, 32)])
+    assert [decision.act for _, decision in decisions] == [Act.CAMERA_OFF, Act.CAMERA_ON, Act.CAMERA_OFF]
+    assert sum(call.args[1].t > 30 for call in check.call_args_list) == 1
+
+
+def test_talking_at_a_locked_desk_brings_few_identity_checks_and_the_gesture_still_counts(film):
+    chat = [*range(39, 70), *range(70, 39, -1)] * 4
+    video, people = film(owner([*chat, *gesture()])), [owner_person()]
+    with mock.patch.object(TrackState, "_check_identity", autospec=True) as check:
+        check.side_effect = CHECK_IDENTITY
+        assert outcome(video, people=people, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
+    assert sum(4 < call.args[1].t < 8 for call in check.call_args_list) <= 4
 
 
 def test_a_stranger_who_keeps_typing_is_locked_out_within_36_seconds(film):

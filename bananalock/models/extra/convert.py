@@ -22,7 +22,9 @@ def main(name: str, folder: str) -> None:
         contents = [files.read(Path(folder), file) for file in files.NETWORKS[name]]
     except UserError as error:
         sys.exit(str(error))
-    sys.stdout.buffer.write(BUILDERS[name](*contents))
+    # Under PYTHONUNBUFFERED, `sys.stdout.buffer` may write only a part.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        output.write(BUILDERS[name](*contents))
 
 
 if __name__ == "__main__":

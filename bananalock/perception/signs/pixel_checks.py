@@ -50,7 +50,9 @@ def lips_moved(first: Sample, second: Sample) -> bool:
     if travel(first, second) > STEADY_TRAVEL:
         return False
     change = unexplained(first, second, MOUTH)
-    return change >= MOUTH_CHANGE and change >= MOUTH_OVER_NOSE * unexplained(first, second, NOSE)
+    if change < MOUTH_CHANGE or change < MOUTH_OVER_NOSE * unexplained(first, second, NOSE):
+        return False
+    return unexplained(second, first, MOUTH) >= MOUTH_CHANGE  # an alignment can fail in one direction
 
 
 def mouth_opened(shut: Sample, wide: Sample) -> bool:

@@ -1,7 +1,6 @@
 """What liveness reads from one picture of a face, and how two pictures are compared."""
 
 import cmath
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,9 +12,12 @@ from bananalock.models.box import Box
 from bananalock.models.landmarks import PATCH_FACE_PX, PATCH_SIDE_PX, Shape
 from bananalock.models.predictor import Points
 
+Floats = NDArray[np.float32]
+
 SEARCH_PX = 3
 MAX_STRETCH = 0.2
 """Of a part against the rest of the face. Paper does not stretch more; an opening mouth does."""
+SAME_STRETCH = 0.1
 ALIGN_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-3)
 
 
@@ -30,7 +32,7 @@ class Sample:
     box: Box
     points: Points
     """In face widths from the box's centre."""
-    patch: NDArray[np.float32]
+    patch: Floats
 
     @classmethod
     def of(cls, t: float, shape: Shape, yaw: float | None = None) -> Self:
@@ -73,6 +75,34 @@ def unexplained(first: Sample, second: Sample, part: Part) -> float:
 
     Each part is aligned on its own, which follows a bent picture too. About 0.3 ms.
     """
+    template, shift, affine = _aligned(first, second, part)
+    warps = [shift]
+    if affine is not None and (
+        _stretch(affine, shift) <= MAX_STRETCH or _stretches_with_nose(first, second, affine)
+    ):
+        warps.append(affine)
+    edge = round(part.surround * PATCH_FACE_PX)
+    inner = np.s_[edge:-edge, edge:-edge]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    moved = (
+        cv2.warpAffine(second.patch, w, template.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+        for w in warps
+    )
+    return 1 - max(cv2.matchTemplate(m[inner], template[inner], cv2.TM_CCOEFF_NORMED).item() for m in moved)
+
+
+def _stretch(warp: Floats, against: Floats) -> float:
+    return float(abs(warp[:, :2] - against[:, :2]).max())
+
+
+def _stretches_with_nose(first: Sample, second: Sample, warp: Floats) -> bool:
+    """A photo that is tilted far narrows by more than MAX_STRETCH, but alike in every part."""
+    *_, nose = _aligned(first, second, NOSE)
+    return nose is not None and _stretch(warp, nose) <= SAME_STRETCH
+
+
+def _aligned(first: Sample, second: Sample, part: Part) -> tuple[Floats, Floats, Floats | None]:
+    """The part in `first`, and two warps that find it in `second`: a shift, and an affine one if any fits."""
     centre = complex(first.points[part.landmarks].mean()) * PATCH_FACE_PX
     edge = round(part.surround * PATCH_FACE_PX)
     width = 2 * (round(part.half_width * PATCH_FACE_PX) + edge)
@@ -85,17 +115,9 @@ def unexplained(first: Sample, second: Sample, part: Part) -> float:
     left, top = left - SEARCH_PX, top - SEARCH_PX
     window = second.patch[top : top + height + 2 * SEARCH_PX, left : left + width + 2 * SEARCH_PX]
     x, y = cv2.minMaxLoc(cv2.matchTemplate(window, template, cv2.TM_CCOEFF_NORMED))[3]
-    warps = [np.array([[1, 0, left + x], [0, 1, top + y]], np.float32)]
-    with suppress(cv2.error):  # how OpenCV reports that the alignment did not converge
-        refined = cv2.findTransformECC(
-            template, second.patch, warps[0].copy(), cv2.MOTION_AFFINE, ALIGN_UNTIL
-        )
-        if abs(refined[1][:, :2] - np.eye(2)).max() <= MAX_STRETCH:
-            warps.append(np.asarray(refined[1], np.float32))
-
-    inner = np.s_[edge:-edge, edge:-edge]
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    moved = (
-        cv2.warpAffine(second.patch, w, (width, height), None, flags, cv2.BORDER_REPLICATE) for w in warps
-    )
-    return 1 - max(cv2.matchTemplate(m[inner], template[inner], cv2.TM_CCOEFF_NORMED).item() for m in moved)
+    shift = np.array([[1, 0, left + x], [0, 1, top + y]], np.float32)
+    try:
+        _, affine = cv2.findTransformECC(template, second.patch, shift.copy(), cv2.MOTION_AFFINE, ALIGN_UNTIL)
+    except cv2.error:  # how OpenCV reports that the alignment did not converge
+        return template, shift, None
+    return template, shift, np.asarray(affine, np.float32)
