@@ -95,7 +95,7 @@ def test_enrolment_keeps_glasses_as_a_look_of_their_own():
 
 
 def test_enrolment_needs_a_clear_main_person():
-    with pytest.raises(UserError, match="no clear main person in it"):
+    with pytest.raises(UserError, match="several people"):
         templates_from(samples(away(0), 20) + samples(away(0.6), 19, track=2), "it")
 
 
