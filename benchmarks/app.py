@@ -1,104 +1,158 @@
-"""The real tray app and the commands, as a user meets them.
+"""The real tray app's CPU time, memory and start, with all its processes.
 
-python -m benchmarks.app [VIDEO]
+python -m benchmarks.app [VIDEO...]
 
-Needs ffmpeg, Xvfb and mate-screensaver. A video plays in the camera's place, so its decoding is counted and
-a camera driver's work is not.
+Needs ffmpeg, Xvfb, trayer and mate-screensaver. Each VIDEO is shown by the tests' model of a YUYV webcam, so
+a real driver's work is not counted. The first start has an empty cache, as after installing.
 """
 
 import os
-import subprocess
+import statistics
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psutil
+
+from bananalock.auth import counters
+from bananalock.auth.store.file import Store
+from bananalock.camera.recording import Recording
 from bananalock.home import Home
-from bananalock.runtime.control.channel import NotRunning, request
+from bananalock.runtime.control.channel import request
+from bananalock.settings.schema import KeyStorage
+from benchmarks.clips import demo_video, encode, owner_of, to_yuyv
 from benchmarks.corpus import use_models_in
-from benchmarks.speed import encode, howdy_ms, owner_video
+from benchmarks.speed import howdy_ms
 from tests import lab
+from tests.scenarios.rig import Webcam, running_app
 
-WATCH_S = 40
-REST_S = 20
-
-
-def family(pid):
-    children = [
-        int(child)
-        for task in Path(f"/proc/{pid}/task").iterdir()
-        for child in (task / "children").read_text().split()
-    ]
-    return [pid, *(member for child in children for member in family(child))]
+WATCH_S = 30
+REST_S = 10
+CHECKS = 3
+KEY_EVERY_S = 3.5
+"""Long enough to count as a pause, so that presence checks come at their most frequent."""
+POLL_S = 0.01
+SETTLE_S = 0.2
 
 
-def cpu_s(pid):
-    tasks = (task for member in family(pid) for task in Path(f"/proc/{member}/task").iterdir())
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+def family(app):
+    main = psutil.Process(app.pid)
+    return [main, *main.children(recursive=True)]
 
 
-def pss_mb(pid):
-    rollups = (Path(f"/proc/{member}/smaps_rollup").read_text() for member in family(pid))
-    return sum(int(text.split("Pss:")[1].split()[0]) for text in rollups) * 1024 / 1e6
+def cpu_s(processes):
+    """From each process's own clock, as `clock_getcpuclockid` names it. psutil's moves in steps of 10 ms."""
+    return sum(time.clock_gettime(~process.pid << 3 | 2) for process in processes)
 
 
-def core_share(pid, seconds):
-    before = cpu_s(pid)
+def pss_mb(app):
+    total = 0
+    for process in family(app):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e6
+
+
+def core_share(app, seconds):
+    processes = family(app)
+    before = cpu_s(processes)
     time.sleep(seconds)
-    return (cpu_s(pid) - before) / seconds
+    return (cpu_s(processes) - before) / seconds
 
 
-def state(home):
-    try:
-        return request(home, {"command": "status"}, 5)["state"]
-    except NotRunning:
-        return None
+def presence_checks_ms(app, webcam):
+    """Each from the last moment with the camera closed, until a little after it is closed again."""
+    processes, camera = family(app), psutil.Process(app.camera_process())
+    costs, pressed_at = [], 0.0
+
+    def held():
+        return any(file.path == str(webcam.node) for file in camera.open_files())
+
+    lab.xdotool(os.environ, "key", "shift")
+    app.frees(webcam)
+    while len(costs) < CHECKS:
+        before = cpu_s(processes)
+        if time.monotonic() - pressed_at > KEY_EVERY_S:
+            lab.xdotool(os.environ, "key", "shift")
+            pressed_at = time.monotonic()
+        time.sleep(3 * POLL_S)
+        if held():
+            lab.wait_until(lambda: not held())
+            time.sleep(SETTLE_S)
+            costs.append(1000 * (cpu_s(processes) - before))
+    return costs
 
 
-def main(folder, source):
-    video = encode(folder / "owner.mp4", source or owner_video(folder), seconds=200)
-    howdy_share = howdy_ms(video) * 30 / 1000
-    home = Home.at(folder / "home")
-    use_models_in(home)
-    command = [sys.executable, "-m", "bananalock", "--home", str(home.data)]
+def start(stack, home):
+    """The app, and the seconds until it has recognised the owner."""
+    began = time.monotonic()
+    app = stack.enter_context(running_app(home))
+    while app.status()["state"] != "guarding":
+        time.sleep(POLL_S)
+    return app, time.monotonic() - began
+
+
+def measure(home, webcam, howdy_share):
+    def report(name, seconds):
+        share = core_share(app, seconds)
+        print(f"  {name:<22}{share:6.2%} of a core, {howdy_share / share:5.0f}x less; {pss_mb(app):.0f} MB")
+
     with ExitStack() as stack:
-        env = stack.enter_context(lab.isolated(os.environ))
-        for part in (lab.xvfb, lab.session_bus, lab.mate_screensaver, lab.trayer):
-            env = stack.enter_context(part(env))
-
-        def run(*arguments):
-            began = time.monotonic()
-            subprocess.run([*command, *arguments], env=env, check=True, stdout=subprocess.DEVNULL)
-            return time.monotonic() - began
-
-        def report(name, share):
-            less = howdy_share / max(share, 1e-6)
-            print(f"{name:<26}{share:7.2%} of a core, {less:6.0f}x less; {pss_mb(app.pid):.0f} MB")
-
-        run("--set", "key_storage=file", "enroll", "--name", "owner", "--from", str(video))
-        began = time.monotonic()
-        app = stack.enter_context(lab.running([*command, "--camera", str(video)], env))
-        while state(home) != "guarding":
-            time.sleep(0.03)
-        print(f"Start until the owner is recognised: {time.monotonic() - began:.2f} s")
-        for argument in ("--help", "status"):
-            print(f"{argument}: {min(run(argument) for _ in range(3)):.2f} s")
-        time.sleep(8)  # until a new display counts as quiet
-        report("Guarding, owner in view", core_share(app.pid, WATCH_S))
-        with lab.running(["xdotool", "type", "--delay", "200", "some words " * 30], env):
-            lab.wait_until(lambda: not request(home, {"command": "status"}, 5)["camera_on"])
-            report("Typing, camera released", core_share(app.pid, REST_S))
-        run("pause")
-        time.sleep(1)
-        report("Paused", core_share(app.pid, REST_S))
-        run("resume")
-        run("lock")
+        app, waited_s = start(stack, home)
+        print(f"  Start until guarding  {waited_s:.2f} s")
+        lab.wait_until(lambda: app.status()["camera_on"])
         time.sleep(2)
-        report("Locked, owner in view", core_share(app.pid, REST_S))
-        assert state(home) == "locked"
+        report("Guarding, camera on", WATCH_S)
+        costs = presence_checks_ms(app, webcam)
+        print(f"  Presence check        median {statistics.median(costs):.0f} ms, worst {max(costs):.0f} ms")
+        request(home, {"command": "lock", "until_password": False}, lab.PATIENCE_S)
+        report("Locked, owner in view", WATCH_S)
+        assert app.status()["state"] == "locked"
+        lab.unlock_mate(os.environ)
+        app.is_well()
+
+
+def first_start(home):
+    with ExitStack() as stack:
+        began, peak_mb = time.monotonic(), 0.0
+        app = stack.enter_context(running_app(home))
+        while app.status()["state"] != "guarding":
+            peak_mb = max(peak_mb, pss_mb(app))
+            time.sleep(5 * POLL_S)
+        waited_s = time.monotonic() - began
+        time.sleep(REST_S)
+        print(f"First start: {waited_s:.1f} s, at most {peak_mb:.0f} MB, then {pss_mb(app):.0f} MB")
+        app.run("pause")
+        time.sleep(1)
+        print(f"Paused: {core_share(app, REST_S):.2%} of a core")
+
+
+def main(folder, sources):
+    videos = [encode(folder / f"{number}.mp4", source) for number, source in enumerate(sources)]
+    clips = [(video, owner_of(video), howdy_ms(video) * 30 / 1000) for video in videos]
+    with ExitStack() as stack:
+        env = dict(os.environ)
+        for part in (lab.isolated, lab.xvfb, lab.session_bus, lab.mate_screensaver, lab.trayer):
+            env = stack.enter_context(part(env))
+        webcam = Webcam(folder / "webcam")
+        os.environ.clear()
+        os.environ.update(env | webcam.env | {"XDG_CACHE_HOME": str(folder / "cache")})
+        for source, (video, owner, howdy_share) in zip(sources, clips, strict=True):
+            with Recording(video) as recording:
+                webcam.play(to_yuyv(frame.bgr) for frame in iter(recording.read, None))
+            home = Home.at(folder / video.stem)
+            use_models_in(home)
+            Store(home, KeyStorage.FILE).update(lambda _, owner=owner: (owner,))
+            counters.note_enrolment(home, first=True)
+            if video is videos[0]:
+                first_start(home)
+            print(source.name)
+            measure(home, webcam, howdy_share)
+            sys.stdout.flush()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), Path(sys.argv[1]) if sys.argv[1:] else None)
+        main(Path(scratch), list(map(Path, sys.argv[1:])) or [demo_video(Path(scratch))])

@@ -49,6 +49,12 @@ class Webcam:
     def show(self, scene):
         self._set(scene=scene, since=time.monotonic())
 
+    def play(self, yuyv_frames):
+        """Shows these 640x480 frames in a loop."""
+        with (self.root / "frames.yuyv").open("wb") as file:
+            file.writelines(frame.tobytes() for frame in yuyv_frames)
+        self.show("recorded")
+
     def turn(self, degrees):
         """Its pictures are upright once turned clockwise by this. At 90 and 270 they are 480 by 640."""
         self._set(rotation=degrees)
