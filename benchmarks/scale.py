@@ -22,7 +22,7 @@ from bananalock.home import Home, write_private
 from bananalock.runtime.access_log import KEPT_BYTES
 from bananalock.settings.schema import KeyStorage
 from benchmarks.corpus import enrolled
-from benchmarks.speed import command_s, encode, owner_video
+from benchmarks.clips import demo_video, encode
 
 SECONDS = 20
 RUNS = 3

@@ -74,12 +74,7 @@ def hog() -> Any:
 
 @cache
 def mmod() -> Network:
-    def convert(dat: bytes) -> bytes:
-        from bananalock.models import graphs  # `onnx` is slow to import and rarely needed
-
-        return graphs.mmod(dat)
-
-    return network(converted("mmod", "mmod_human_face_detector.dat", convert))
+    return network(converted("mmod", "mmod_human_face_detector.dat"))
 
 
 def _scaled(picture: Pixels, scale: float) -> Pixels:

@@ -1,7 +1,10 @@
 """Reads the files that dlib's `serialize` writes (dnn/layers.h and image_processing/shape_predictor.h)."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +13,12 @@ Weights = NDArray[np.float32]
 
 BATCH_NORM_EPSILON = 1e-4  # dlib's DEFAULT_BATCH_NORM_EPS
 _LAYER_NAME = re.compile(rb"\x01\x05con_4|\x01\x07affine_|\x01\x07bn_con2|\x01\x04fc_2")
-_LEAVES_OF_A_TREE = re.compile(rb"\x01\x10(?=\x81\x88\x81\x01)")
-"""The count 16, and then the size of the first leaf: a matrix of 136 by 1, written as negative numbers."""
+_LEAF = re.compile(rb"\x81\x88\x81\x01")
+"""A leaf begins with its size: a matrix of 136 by 1, written as negative numbers."""
 LEAVES = 16
 COORDINATES = 136
+CHIP_PX = 150
+LONGEST_ROUND_BYTES = 8_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +36,10 @@ class Convolution:
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """One round of the landmark predictor. Places are x, y pairs in a face's box of side 1."""
+    """The trees of one round of the landmark predictor."""
 
-    anchors: NDArray[np.int64]
-    """For each pixel that is read, the landmark that it moves with."""
-    offsets: NDArray[np.float64]
-    """Each such pixel's place from its anchor, on the mean face."""
     compared: NDArray[np.int64]
-    """For each tree and each fork in it, two of those pixels."""
+    """For each tree and each fork in it, two of the round's pixels."""
     thresholds: NDArray[np.float64]
     """A fork goes left if the first pixel is brighter than the second by more than this."""
     leaves: Weights
@@ -102,9 +103,9 @@ def read_layers(content: bytes) -> tuple[list[Convolution], Weights | None]:
     return convolutions, dense
 
 
-def _all_leaves(content: bytes) -> tuple[Weights, list[int]]:
-    """Every tree's leaves, and where it ends. They hold 33 million integers, so all are read at once."""
-    at = np.array([found.end() for found in _LEAVES_OF_A_TREE.finditer(content)])
+def _leaves(content: bytes, trees: int) -> tuple[Weights, list[int]]:
+    """The first trees' leaves, and where each tree ends. They are millions of integers, read side by side."""
+    at = np.array([found.end() for found in islice(_LEAF.finditer(content), trees * LEAVES)])
     words = np.ndarray(len(content) - 7, "<i8", content, strides=1)
 
     def integers() -> NDArray[np.int64]:
@@ -114,26 +115,40 @@ def _all_leaves(content: bytes) -> tuple[Weights, list[int]]:
         at = at + 1 + length
         return np.asarray(((word >> 8) & ((1 << 8 * length) - 1)) * np.where(word & 0x80, -1, 1))
 
-    leaves = np.empty((len(at), LEAVES, COORDINATES), np.float32)
-    for leaf in range(LEAVES):
-        leaves[:, leaf] = _reals(np.array([integers() for _ in range(2 + 2 * COORDINATES)])[2:].T)
-    return leaves, at.tolist()
+    leaves = np.empty((trees * LEAVES, COORDINATES), np.float32)
+    for coordinate in range(COORDINATES):
+        leaves[:, coordinate] = _reals(np.array([integers(), integers()]).T)[:, 0]
+    return leaves.reshape(trees, LEAVES, COORDINATES), at[LEAVES - 1 :: LEAVES].tolist()
 
 
-def read_forests(content: bytes) -> tuple[NDArray[np.float64], list[Forest]]:
-    """The mean face's coordinates, and the rounds that refine it."""
-    cursor = _Cursor(content)
-    cursor.integers(3)  # the version, and the mean face's size
-    mean = _reals(np.array(cursor.integers(2 * COORDINATES)))
-    leaves, ends = _all_leaves(content)
-    (rounds,) = cursor.integers(1)
-    forks = []
-    for own_ends in np.reshape(ends, (rounds, -1)).tolist():
-        cursor.integers(1)
-        for end in own_ends:
-            forks.append(cursor.rows(4))
-            cursor.position = end
-    anchors = [cursor.rows(1)[:, 0] for _ in range(cursor.integers(1)[0])]
-    offsets = [_reals(cursor.rows(4)) for _ in range(cursor.integers(1)[0])]
-    parts = zip(anchors, offsets, np.split(np.array(forks), rounds), np.split(leaves, rounds), strict=True)
-    return mean, [Forest(a, o, f[..., :2], _reals(f[..., 2:])[..., 0], own) for a, o, f, own in parts]
+class PredictorFile:
+    """Read a round at a time, since the file is 100 MB. Places are x, y pairs in a face's box of side 1."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._cursor = file, _Cursor(b"")
+        cursor = self._refilled()
+        cursor.integers(3)  # the version, and the mean face's size
+        self.mean = _reals(np.array(cursor.integers(2 * COORDINATES)))
+
+    def forests(self) -> Iterator[Forest]:
+        for _ in range(self._cursor.integers(1)[0]):
+            cursor = self._refilled()
+            leaves, ends = _leaves(cursor.content, *cursor.integers(1))
+            trees = []
+            for end in ends:
+                trees.append(cursor.rows(4))
+                cursor.position = end
+            forks = np.array(trees)
+            yield Forest(forks[..., :2], _reals(forks[..., 2:])[..., 0], leaves)
+
+    def pixels(self) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
+        """After `forests`. For each round's pixels, the landmarks that they move with, and their offsets."""
+        cursor = self._refilled()
+        anchors = [cursor.rows(1)[:, 0] for _ in range(cursor.integers(1)[0])]
+        offsets = [_reals(cursor.rows(4)) for _ in range(cursor.integers(1)[0])]
+        return zip(anchors, offsets, strict=True)
+
+    def _refilled(self) -> _Cursor:
+        rest = self._cursor.content[self._cursor.position :]
+        self._cursor = _Cursor(rest + self._file.read(LONGEST_ROUND_BYTES - len(rest)))
+        return self._cursor

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
 from bananalock.models.checked_dlib import dlib
+from bananalock.models.dlib_file import CHIP_PX
 from bananalock.models.landmarks import Shape
 from bananalock.models.loading import Network, converted, network
 from bananalock.models.predictor import Points
 
-CHIP_PX = 150
 TRAINED_PADDING = 0.25
 VIEWS = ((TRAINED_PADDING, 1), (TRAINED_PADDING, -1), (0.18, 1), (0.32, -1), (0.32, 1), (0.18, -1))
 """Paddings, and -1 for mirrored. Averaging views cancels noise; video gets that free by taking turns."""
@@ -29,12 +29,7 @@ SAME_UPPER_FACE_DISTANCES = (0.27, 0.36)
 
 @cache
 def resnet() -> Network:
-    def convert(dat: bytes) -> bytes:
-        from bananalock.models import graphs  # `onnx` is slow to import and rarely needed
-
-        return graphs.resnet(dat, CHIP_PX)
-
-    return network(converted("resnet", "dlib_face_recognition_resnet_model_v1.dat", convert))
+    return network(converted("resnet", "dlib_face_recognition_resnet_model_v1.dat"))
 
 
 def chip(bgr: Pixels, points: Points, padding: float = TRAINED_PADDING) -> Pixels:

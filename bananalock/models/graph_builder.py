@@ -3,7 +3,7 @@
 from typing import Any
 
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 OPSET = 17
 IR_VERSION = 8  # pinned, because the newest `onnx` can be ahead of what ONNX Runtime reads
@@ -14,8 +14,10 @@ class Graph:
     """Values are known by their names. An array in place of a name becomes a constant."""
 
     def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        # Built in place, since each of the helpers that join its parts would copy the weights.
+        graph, opsets = helper.make_graph([], "bananalock", [], []), [helper.make_opsetid("", OPSET)]
+        self._model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+        self._nodes, self._constants = self._model.graph.node, self._model.graph.initializer
 
     def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         return self.add_with_outputs(1, operator, *inputs, **attributes)[0]
@@ -30,7 +32,7 @@ class Graph:
 
     def _constant(self, value: NDArray[Any]) -> str:
         self._constants.append(numpy_helper.from_array(value, f"c{len(self._constants)}"))
-        return self._constants[-1].name
+        return str(self._constants[-1].name)
 
     def planes(self) -> str:
         """The input as floats from 0 to 255, channels first."""
@@ -38,14 +40,9 @@ class Graph:
 
     def serialised(self, *outputs: str, batch: int | None, side_px: int | None) -> bytes:
         """None allows any size."""
-        graph = helper.make_graph(
-            self._nodes,
-            "bananalock",
-            [helper.make_tensor_value_info(INPUT, TensorProto.UINT8, [batch, side_px, side_px, 3])],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs],
-            self._constants,
+        graph = self._model.graph
+        graph.input.append(
+            helper.make_tensor_value_info(INPUT, TensorProto.UINT8, [batch, side_px, side_px, 3])
         )
-        model = helper.make_model(
-            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
-        )
-        return bytes(model.SerializeToString())
+        graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs)
+        return bytes(self._model.SerializeToString())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bananalock.models.dlib_file import Convolution, read_layers
+from bananalock.models.dlib_file import CHIP_PX, Convolution, read_layers
 from bananalock.models.graph_builder import Graph
 
 MEAN_RGB = (122.782, 117.001, 104.298)
@@ -29,14 +29,14 @@ def _side_after(side: int, kernel: int, stride: int, padding: int = 0) -> int:
     return (side + 2 * padding - kernel) // stride + 1
 
 
-def resnet(dat: bytes, chip_px: int) -> bytes:
+def resnet(dat: bytes) -> bytes:
     """Aligned chips in, 128 numbers each out."""
     (stem, *layers), dense = read_layers(dat)
     assert dense is not None
     graph = _Graph()
     x = graph.add("Relu", graph.convolve(graph.pixels(), stem))
     x = graph.add("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2])
-    side = _side_after(_side_after(chip_px, 7, 2), 3, 2)
+    side = _side_after(_side_after(CHIP_PX, 7, 2), 3, 2)
     for first, second in zip(layers[::2], layers[1::2], strict=True):
         branch = graph.convolve(graph.add("Relu", graph.convolve(x, first)), second)
         if first.stride == 2:
@@ -46,7 +46,7 @@ def resnet(dat: bytes, chip_px: int) -> bytes:
             x = graph.grow(x, first.filters.shape[0] - first.filters.shape[1], 0)
         x = graph.add("Relu", graph.add("Add", branch, x))
     pooled = graph.add("Flatten", graph.add("GlobalAveragePool", x))
-    return graph.serialised(graph.add("MatMul", pooled, dense), batch=None, side_px=chip_px)
+    return graph.serialised(graph.add("MatMul", pooled, dense), batch=None, side_px=CHIP_PX)
 
 
 def mmod(dat: bytes) -> bytes:

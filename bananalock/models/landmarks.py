@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bananalock.camera.frames import Pixels
 from bananalock.models.box import Box
 from bananalock.models.loading import converted
-from bananalock.models.predictor import Points, Predictor, tables
+from bananalock.models.predictor import Points, Predictor
 
 # The predictor reads single pixels, so it is given an enlarged face.
 FIT_FACE_PX = 224
@@ -85,7 +85,7 @@ class Shape:
 
 @cache
 def shape_predictor() -> Predictor:
-    return Predictor(converted("landmarks", "shape_predictor_68_face_landmarks.dat", tables))
+    return Predictor(converted("landmarks", "shape_predictor_68_face_landmarks.dat"))
 
 
 def fit_shape(grey: Pixels, near: Box) -> Shape:

@@ -1,5 +1,8 @@
 """Reads the installed model files, converts them once, and runs networks on ONNX Runtime."""
 
+import subprocess
+import sys
+import threading
 from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
@@ -16,6 +19,9 @@ Network = Callable[[NDArray[Any]], list[NDArray[Any]]]
 
 CACHE_VERSION = 1
 """Raise it when a conversion changes, so that its earlier results are not used."""
+CONVERT_TIMEOUT_S = 120.0
+
+_converting = threading.Lock()
 
 
 def model_file(name: str) -> Path:
@@ -27,19 +33,29 @@ def model_file(name: str) -> Path:
     return path
 
 
-def converted(name: str, file_name: str, convert: Callable[[bytes], bytes]) -> Path | bytes:
-    """What `convert` makes of one of dlib's model files, cached under `name`."""
+def converted(name: str, file_name: str) -> Path | bytes:
+    """One of dlib's model files in the form that we load, from the cache if it is there."""
+    return cached(name, str(CACHE_VERSION), lambda: convert(name, model_file(file_name), "the face models"))
 
-    def make() -> bytes:
-        path = model_file(file_name)
-        try:
-            return convert(path.read_bytes())
-        except (IndexError, ValueError, TypeError, AssertionError) as error:
-            raise UserError(
-                f"The model file {path} is damaged. Reinstall face-recognition-models."
-            ) from error
 
-    return cached(name, str(CACHE_VERSION), make)
+def convert(name: str, source: Path, shown_name: str) -> bytes:
+    """Runs `convert.py`, for one model at a time."""
+
+    def failure(cause: str) -> UserError:
+        return UserError(f"Cannot prepare {shown_name} ({cause}). Try again, or reinstall BananaLock.")
+
+    command = [sys.executable, "-P", "-m", "bananalock.models.convert", name, str(source)]
+    try:
+        with _converting:
+            done = subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=CONVERT_TIMEOUT_S
+            )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise failure(str(error)) from error
+    if done.returncode:
+        lines = done.stderr.decode(errors="replace").strip().splitlines()
+        raise failure(lines[-1] if lines else f"exit status {done.returncode}")
+    return done.stdout
 
 
 def network(graph: Path | bytes, one_allocation: bool = True) -> Network:

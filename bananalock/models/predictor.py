@@ -5,15 +5,16 @@ moves the landmarks by 0.2% of the face's width on average, as a little sensor n
 """
 
 import io
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
-from bananalock.models.dlib_file import COORDINATES, LEAVES, Forest, read_forests
+from bananalock.models.dlib_file import COORDINATES, LEAVES, Forest, PredictorFile
 
 Points = NDArray[np.complex128]
 
@@ -34,11 +35,10 @@ class _Round:
     """Of `leaves`, in face widths: about a millionth."""
 
 
-def _laid_out(forest: Forest) -> _Round:
+def _laid_out(forest: Forest) -> tuple[NDArray[Any], ...]:
+    """The fields of a `_Round` from `compared` on."""
     unit = np.abs(forest.leaves).max().astype(np.float64) / np.iinfo(np.int16).max
-    return _Round(
-        forest.anchors,
-        forest.offsets[:, 0] + 1j * forest.offsets[:, 1],
+    return (
         np.pad(forest.compared, ((0, 0), (0, 1), (0, 0))).reshape(-1, 2).T.copy(),
         np.floor(np.pad(forest.thresholds, ((0, 0), (0, 1)))).astype(np.int16).ravel(),
         np.rint(forest.leaves / unit).astype(np.int16).reshape(-1, COORDINATES),
@@ -46,11 +46,13 @@ def _laid_out(forest: Forest) -> _Round:
     )
 
 
-def tables(dat: bytes) -> bytes:
+def tables(dat: BinaryIO) -> bytes:
     """What `Predictor` loads, from dlib's model file."""
-    mean, forests = read_forests(dat)
-    file = io.BytesIO()
-    np.savez(file, *(part for forest in forests for part in astuple(_laid_out(forest))), mean=mean)
+    model, parts, file = PredictorFile(dat), [], io.BytesIO()
+    forests = [_laid_out(forest) for forest in model.forests()]
+    for (anchors, offsets), forest in zip(model.pixels(), forests, strict=True):
+        parts += [anchors, offsets[:, 0] + 1j * offsets[:, 1], *forest]
+    np.savez(file, *parts, mean=model.mean)
     return file.getvalue()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bananalock.models.landmarks import Shape
 from bananalock.perception.measurements import CHECKS_TO_JUDGE, Attention, MatchLevel
-from bananalock.perception.steps import BETWEEN_STEPS_S, DEFAULT_GESTURE, PROVEN_WITHIN_S, TURNS, Signs, Step
+from bananalock.perception.steps import BETWEEN_STEPS_S, DEFAULT_GESTURE, PROVEN_WITHIN_S, Signs, Step
 from bananalock.perception.tracking import likeness
 from bananalock.settings.schema import UnlockMode
 
@@ -33,8 +33,9 @@ THOROUGH_EVERY_S = 15.0
 THOROUGH_AT_SIGN_S = 4.0
 
 BLINK_OR_SYLLABLE_S = 0.19
-SWING_S = 0.3
-"""A head that swings from one side to the other changes too fast to be followed at a slower pace."""
+SWING_YAW = 0.15
+"""A head that turns this far between two pictures would lose its track at a slow pace."""
+SWING_S = 0.2
 LIFE_REST_S = 3.0
 """A gesture needs no blink, so after one sign of life the next is not sought for this long."""
 LINGERING_S = 15.0
@@ -119,10 +120,12 @@ class Pace:
         self._wait(t, UNCHANGED_CHECK_S if settled else DOUBT_CHECK_S)
         self._settled = (t, shape) if settled and self.judged else None
 
+    def note_turn(self, t: float, by_yaw: float) -> None:
+        if abs(by_yaw) >= SWING_YAW:
+            self._every_frame_until = max(self._every_frame_until, t + SWING_S)
+
     def analysed(self, t: float, gesture: Sequence[Step], signs: Signs, at_desk: bool) -> None:
         self._gesture = gesture
-        if any(turn in self._posed_at and turn not in signs.holding for turn in TURNS):
-            self._every_frame_until = max(self._every_frame_until, t + SWING_S)
         self._posed_at = {pose: self._posed_at.get(pose, t) for pose in signs.holding}
         if signs.alive and self._shown_life:
             self._alive_at = t

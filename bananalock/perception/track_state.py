@@ -59,6 +59,7 @@ class TrackState:
     def analyse(
         self, picture: Picture, face: Face, attention: Attention, places: Places, camera: Device | None
     ) -> None:
+        self.pace.note_turn(picture.t, face.yaw - self.face.yaw)
         self.face, box, earlier = face, face.shape.box, self.latest
         signs = self._read_signs(picture, attention)
         self.alive |= signs.alive

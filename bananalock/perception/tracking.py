@@ -192,7 +192,9 @@ class Tracker:
     def _follow_turn(self, track: _Track, t: float, grey: Pixels, pose: Detection) -> Face:
         shape = _refind(grey, pose, track.expected(t))
         track.detected_at = t
-        face = _with_pose(Face(0, shape, frontal_near(grey, shape.box) is not None), pose)
+        frontal = frontal_near(grey, shape.box) is not None
+        stays_turned = not (frontal or track.face.frontal)
+        face = _with_pose(Face(0, shape, frontal), pose, TURNING_YAW if stays_turned else PROFILE_YAW)
         return self._numbered(face, track, t)
 
     def _numbered(self, face: Face, track: _Track, t: float) -> Face:
@@ -225,9 +227,9 @@ def _find_near(picture: Picture, near: Box) -> Detection | None:
     return any_pose_near(picture.bgr, near)
 
 
-def _with_pose(face: Face, pose: Detection | None) -> Face:
+def _with_pose(face: Face, pose: Detection | None, least_yaw: float = PROFILE_YAW) -> Face:
     """On a profile the landmarks slide onto the cheek, and say that the head faces the camera."""
-    if pose is None or pose.yaw is None or abs(pose.yaw) < PROFILE_YAW:
+    if pose is None or pose.yaw is None or abs(pose.yaw) < least_yaw:
         return face
     if face.frontal and abs(pose.yaw - face.shape.yaw) < AGREED_YAW:
         return replace(face, detected_yaw=pose.yaw)

@@ -101,9 +101,9 @@ def add_prelu(graph: Graph, x: Features, layer: Convolution, slopes: Floats, int
 
 
 def add_dense(graph: Graph, x: Features, weights: Floats, bias: Floats, int8: bool = False) -> str:
-    """`weights` has a row for each output, over all of `x` with its channels first."""
-    matrix = (weights * x.factors.repeat(weights.shape[1] // len(x.factors))).T
-    return _add_product(graph, graph.add("Flatten", x.name), matrix, bias, int8)
+    """`weights` has a row for each output, over all of `x` with its channels first. It is overwritten."""
+    weights *= x.factors.repeat(weights.shape[1] // len(x.factors))
+    return _add_product(graph, graph.add("Flatten", x.name), weights.T, bias, int8)
 
 
 def _fitted(layer: Convolution, x: Features) -> Convolution:
@@ -125,8 +125,10 @@ def _add_int8_pointwise(graph: Graph, x: str, layer: Convolution) -> str:
 def _add_product(graph: Graph, x: str, matrix: Floats, bias: Floats, int8: bool) -> str:
     """In int8, the range of `x` is measured at each call, so nothing needs calibrating."""
     if int8:
-        steps = (abs(matrix).max(axis=0) / INT8_LEVELS).astype(np.float32)
-        levels = (np.rint(matrix / steps) + INT8_ZERO).astype(np.uint8)
+        steps = np.array([abs(column).max() / INT8_LEVELS for column in matrix.T], np.float32)
+        levels = np.empty(matrix.shape, np.uint8)
+        for index, step in enumerate(steps):  # SFace's last layer is too large to copy
+            levels[:, index] = np.rint(matrix[:, index] / step) + INT8_ZERO
         x_levels, x_step, x_zero = graph.add_with_outputs(3, "DynamicQuantizeLinear", x)
         sums = graph.add("MatMulInteger", x_levels, levels, x_zero, np.array(INT8_ZERO, np.uint8))
         product = graph.add(

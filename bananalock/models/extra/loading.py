@@ -1,7 +1,5 @@
 """Loads the extra models, and is the one interface to them."""
 
-import subprocess
-import sys
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,17 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bananalock.camera.frames import Pixels
-from bananalock.errors import UserError
 from bananalock.models.box import Box
 from bananalock.models.cache import cached
 from bananalock.models.extra import files, minifasnet, sface, yunet
 from bananalock.models.extra.yunet import YuNetFace
-from bananalock.models.loading import Network, network
+from bananalock.models.loading import CACHE_VERSION, Network, convert, network
 from bananalock.models.predictor import Points
-
-CACHE_VERSION = 1
-"""Raise it when a conversion changes, so that its earlier results are not used."""
-CONVERT_TIMEOUT_S = 120.0
 
 
 @dataclass(frozen=True)
@@ -60,23 +53,5 @@ def _loaded(folder: Path) -> ExtraModels:
 
 def _graph(name: str, folder: Path) -> Path | bytes:
     sources = zlib.crc32("".join(file.sha256 for file in files.NETWORKS[name]).encode())
-    return cached(name, f"{CACHE_VERSION}-{sources:08x}", lambda: _converted(name, folder))
-
-
-def _converted(name: str, folder: Path) -> bytes:
-    command = [sys.executable, "-P", "-m", "bananalock.models.extra.convert", name, str(folder)]
-    try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=CONVERT_TIMEOUT_S
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise _failure(name, str(error)) from error
-    if done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().splitlines()
-        raise _failure(name, lines[-1] if lines else f"exit status {done.returncode}")
-    return done.stdout
-
-
-def _failure(name: str, cause: str) -> UserError:
-    models = " and ".join(file.model for file in files.NETWORKS[name])
-    return UserError(f"Cannot prepare {models} ({cause}). Try again, or reinstall BananaLock.")
+    shown_name = " and ".join(file.model for file in files.NETWORKS[name])
+    return cached(name, f"{CACHE_VERSION}-{sources:08x}", lambda: convert(name, folder, shown_name))

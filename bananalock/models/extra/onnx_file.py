@@ -43,7 +43,9 @@ def read_nodes(content: bytes) -> list[Node]:
 
 def _dequantised(node: Node) -> NDArray[np.float32]:
     levels, *per_block = node.constants
-    scales, zeros = (
-        each.repeat(node.attributes["block_size"], node.attributes["axis"]) for each in per_block
-    )
-    return np.asarray((levels.astype(np.float32) - zeros) * scales, np.float32)
+    axis = node.attributes["axis"]
+    scales, zeros = (np.expand_dims(each, axis + 1) for each in per_block)
+    blocks = levels.astype(np.float32).reshape(*scales.shape[: axis + 1], -1, *levels.shape[axis + 1 :])
+    blocks -= zeros
+    blocks *= scales
+    return np.asarray(blocks.reshape(levels.shape), np.float32)

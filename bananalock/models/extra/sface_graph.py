@@ -32,5 +32,6 @@ def build(content: bytes, int8: bool = True) -> bytes:
     cells = weights.shape[1] // len(before.shift)
     bias = (weights @ before.shift.repeat(cells) + bias) * after.scale + after.shift
     x = Features(x.name, x.factors * before.scale)
-    output = add_dense(graph, x, weights * after.scale[:, np.newaxis], bias, int8)
+    weights *= after.scale[:, np.newaxis]
+    output = add_dense(graph, x, weights, bias, int8)
     return graph.serialised(output, batch=1, side_px=CHIP_PX)

@@ -14,7 +14,7 @@ from bananalock.perception.signs.holds import (
     enough,
 )
 from bananalock.perception.signs.signals import Sample
-from bananalock.perception.steps import TURNS, Calibration, Miss, Signs, Step
+from bananalock.perception.steps import Calibration, Miss, Signs, Step
 
 UNBROKEN_WITHIN_S = 0.36
 """One dropped frame at 6 a second. Anything may have happened in a longer gap."""
@@ -27,6 +27,7 @@ LIP_REST_S = 1.0
 TOGETHER_SHARE = 0.5
 FACING_YAW = 0.25
 TURN_SETTLES_S = 0.2
+TURNS = (Step.TURN_LEFT, Step.TURN_RIGHT)
 
 
 class SignDetector:
