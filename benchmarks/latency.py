@@ -19,10 +19,9 @@ from jeepney.io.blocking import open_dbus_connection
 from bananalock.demo import footage
 from bananalock.runtime.control.channel import request
 from bananalock.session.events import Act
-from benchmarks.corpus import replayed
+from benchmarks.corpus import enrolled, replayed
 from benchmarks.soak import guarded_desk
 from tests import lab
-from tests.footage_fixtures import owner_person
 
 TRIES = 20
 SETTLE_S = 2.5
@@ -32,7 +31,7 @@ def completing_frame_s():
     """When, in the model's gesture scene, the mouth has shut again and the engine first can unlock."""
     with tempfile.TemporaryDirectory() as folder:
         video = footage.write(Path(folder, "gesture.mp4"), footage.owner(footage.gesture()))
-        ((t, act),) = replayed(video, owner_person(), locked=True)
+        ((t, act),) = replayed(video, enrolled(footage.carphone_path()), locked=True)
     assert act is Act.UNLOCK
     return t
 

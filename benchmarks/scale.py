@@ -2,11 +2,13 @@
 
 python -m benchmarks.scale CORPUS
 
-About 15 minutes on 2 cores, most of it for the last line.
+About 4 minutes. Needs ffmpeg.
 """
 
 import itertools
 import json
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -19,13 +21,13 @@ from bananalock.auth.evaluation import photos_by_person
 from bananalock.auth.store.file import Store
 from bananalock.demo import footage
 from bananalock.home import Home, write_private
+from bananalock.models.preload import load_all
 from bananalock.runtime.access_log import KEPT_BYTES
 from bananalock.settings.schema import KeyStorage
-from benchmarks.corpus import enrolled
 from benchmarks.clips import demo_video, encode
+from benchmarks.corpus import MODELS, enrolled, use_models_in
 
 SECONDS = 20
-RUNS = 3
 
 
 def linked(folder, people):
@@ -46,27 +48,41 @@ def row_of_faces(folder, count):
     return encode(folder / f"row{count}.mp4", folder / "row%03d.png", SECONDS, "1280:370")
 
 
+def command_s(home, *arguments):
+    """The whole command, Python's start and the loading of models included."""
+    use_models_in(Home.at(home))
+    command = [sys.executable, "-m", "bananalock", "--home", home, "--set", "key_storage=file", *arguments]
+    before = os.times()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
 def main(folder, corpus):
     def show(name, home, *arguments):
-        runs = 1 if arguments[0] in ("enroll", "evaluate") else RUNS
-        print(
-            f"{name:<44}{min(command_s(folder / home, *arguments) for _ in range(runs)):7.2f} s", flush=True
-        )
+        print(f"{name:<44}{command_s(folder / home, *arguments):7.2f} s", flush=True)
 
+    load_all(MODELS)  # or the first command would convert them
     people = photos_by_person(corpus / "lfw")
     owners = {name: photos for name, photos in people.items() if len(photos) >= 10}
     most = max(owners.values(), key=len)
     for count in (20, 200):
         photos = linked(folder / f"photos{count}", {"own": itertools.islice(itertools.cycle(most), count)})
         show(f"enroll, {count} photos", f"home{count}", "enroll", "--name", "x", "--from", photos)
+    for count in (10, 100):
+        few = dict(itertools.islice(owners.items(), count // 10))
+        some = {name: photos[:10] for name, photos in few.items()}
+        some |= {name: people[name][:1] for name in sorted(people.keys() - owners.keys())[: 4 * count]}
+        show(f"evaluate, {5 * count} photos", "one", "evaluate", linked(folder / f"people{count}", some))
 
-    source = owner_video(folder)
+    source = demo_video(folder)
     small, large = (
         encode(folder / f"{size[:3]}.mp4", source, SECONDS, size) for size in ("640:480", "1920:1080")
     )
     show(f"enroll, {SECONDS} s of video", "one", "enroll", "--name", "x", "--from", small)
     crowd = [enrolled(*photos[:5], name=name) for name, photos in itertools.islice(owners.items(), 19)]
-    Store(Home.at(folder / "twenty"), KeyStorage.FILE).update(lambda _: (*crowd, enrolled(small)))
+    (owner,) = Store(Home.at(folder / "one"), KeyStorage.FILE).load()
+    Store(Home.at(folder / "twenty"), KeyStorage.FILE).update(lambda _: (*crowd, owner))
     for name, home, video in (
         ("640x480", "one", small),
         ("1920x1080", "one", large),
@@ -76,17 +92,22 @@ def main(folder, corpus):
     ):
         show(f"replay --locked, {SECONDS} s, {name}", home, "replay", "--locked", video)
         show(f"replay, {SECONDS} s, {name}", home, "replay", video)
+    show(f"replay --trace, {SECONDS} s", "one", "replay", "--trace", small)
     show("identify, one photo", "one", "identify", most[0])
     show(f"identify, {SECONDS} s of video", "one", "identify", small)
+    show("identify, the corpus's live videos", "one", "identify", corpus / "live")
 
     line = json.dumps({"time": time.time(), "event": "lock", "reason": "absent", "person": None}) + "\n"
-    write_private(Home.at(folder / "one").log, line.encode() * (KEPT_BYTES // len(line)))
-    show("log, full", "one", "log")
-
-    for times in (1, 10):
-        copies = {f"{name}-{copy}": photos for name, photos in people.items() for copy in range(times)}
-        count = sum(map(len, copies.values()))
-        show(f"evaluate, {count:,} photos", "one", "evaluate", linked(folder / f"people{times}", copies))
+    write_private(Home.at(folder / "twenty").log, line.encode() * (KEPT_BYTES // len(line)))
+    for command in (
+        ["log"],
+        ["log", "--since", "today"],
+        ["cameras"],
+        ["people", "list"],
+        ["models", "list"],
+    ):
+        for home in ("one", "twenty"):
+            show(f"{' '.join(command)}, {home} enrolled", home, *command)
 
 
 if __name__ == "__main__":

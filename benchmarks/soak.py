@@ -29,8 +29,8 @@ from bananalock.runtime.control.channel import request
 from bananalock.runtime.replay import Replay
 from bananalock.session.events import Act, Decision
 from bananalock.settings.schema import DEFAULTS, KeyStorage
+from benchmarks.corpus import enrolled, use_models_in
 from tests import lab
-from tests.footage_fixtures import owner_person
 from tests.scenarios.rig import App, Webcam, running_app
 
 HOURS = 8
@@ -99,7 +99,7 @@ class Loop:
 
 def engine(cycles: int) -> bool:
     typing = [(cycle * CYCLE_S + TYPING_S[0], cycle * CYCLE_S + TYPING_S[1]) for cycle in range(cycles)]
-    replay = Replay(Loop(cycles), [owner_person()], DEFAULTS, typing=typing)  # type: ignore[arg-type]
+    replay = Replay(Loop(cycles), [enrolled(footage.carphone_path())], DEFAULTS, typing=typing)  # type: ignore[arg-type]
     readings: list[Usage] = []
     counts = {Act.LOCK: 0, Act.UNLOCK: 0}
 
@@ -126,7 +126,8 @@ def guarded_desk(*arguments: str) -> Iterator[tuple[App, Webcam]]:
         home, webcam = Home.at(folder / "home"), Webcam(folder / "webcam")
         os.environ.clear()
         os.environ.update(env | webcam.env)
-        Store(home, KeyStorage.FILE).update(lambda _: (owner_person(),))
+        use_models_in(home)
+        Store(home, KeyStorage.FILE).update(lambda _: (enrolled(footage.carphone_path()),))
         counters.note_enrolment(home, first=True)
         running = stack.enter_context(running_app(home, *arguments))
         running.is_well()

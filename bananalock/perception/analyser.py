@@ -114,7 +114,7 @@ class FrameAnalyser:
         settings = replace(self._settings, unlock_mode=UnlockMode.HANDS_FREE) if preview else self._settings
         track = TrackState(t, face, identity, settings)
         # Pictures half a second apart often differ enough to end a track. So does every presence check.
-        if self._attention is Attention.PRESENCE and (user := self._last_user.before(t, face, self.faces)):
+        if self._attention is not Attention.UNLOCK and (user := self._last_user.before(t, face, self.faces)):
             track.may_be(user)
         return track
 
