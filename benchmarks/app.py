@@ -7,7 +7,6 @@ a real driver's work is not counted. The first start has an empty cache, as afte
 """
 
 import os
-import statistics
 import sys
 import tempfile
 import time
@@ -30,9 +29,8 @@ from tests.scenarios.rig import Webcam, running_app
 
 WATCH_S = 30
 REST_S = 10
-CHECKS = 3
-KEY_EVERY_S = 3.5
-"""Long enough to count as a pause, so that presence checks come at their most frequent."""
+CHECKS = 2
+KEY_EVERY_S = 1.0
 POLL_S = 0.01
 SETTLE_S = 0.2
 
@@ -106,7 +104,7 @@ def measure(home, webcam, howdy_share):
         time.sleep(2)
         report("Guarding, camera on", WATCH_S)
         costs = presence_checks_ms(app, webcam)
-        print(f"  Presence check        median {statistics.median(costs):.0f} ms, worst {max(costs):.0f} ms")
+        print(f"  Presence checks       {' and '.join(f'{cost:.0f}' for cost in costs)} ms")
         request(home, {"command": "lock", "until_password": False}, lab.PATIENCE_S)
         report("Locked, owner in view", WATCH_S)
         assert app.status()["state"] == "locked"

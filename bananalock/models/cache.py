@@ -11,13 +11,22 @@ from bananalock.errors import UserError
 from bananalock.home import APP_NAME, write_private
 
 
+def _folder() -> Path:
+    return platformdirs.user_cache_path(APP_NAME, appauthor=False)
+
+
+def has(name: str, version: str) -> bool:
+    """Without checking that it is intact."""
+    return any(_folder().glob(f"{name}-{version}.*"))
+
+
 def cached(name: str, version: str, make: Callable[[], bytes]) -> Path | bytes:
     """An intact file in the user's cache, from `make` if need be. What `make` gives if it cannot be written.
 
     A file's name carries its checksum, since damaged weights would still load and give wrong answers.
     Other versions are deleted.
     """
-    folder = platformdirs.user_cache_path(APP_NAME, appauthor=False)
+    folder = _folder()
 
     def path_for(content: bytes) -> Path:
         return folder / f"{name}-{version}.{zlib.crc32(content):08x}"

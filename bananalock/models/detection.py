@@ -74,7 +74,7 @@ def hog() -> Any:
 
 @cache
 def mmod() -> Network:
-    return network(converted("mmod", "mmod_human_face_detector.dat"))
+    return network(converted("mmod"))
 
 
 def _scaled(picture: Pixels, scale: float) -> Pixels:

@@ -29,7 +29,7 @@ SAME_UPPER_FACE_DISTANCES = (0.27, 0.36)
 
 @cache
 def resnet() -> Network:
-    return network(converted("resnet", "dlib_face_recognition_resnet_model_v1.dat"))
+    return network(converted("resnet"))
 
 
 def chip(bgr: Pixels, points: Points, padding: float = TRAINED_PADDING) -> Pixels:

@@ -85,7 +85,7 @@ class Shape:
 
 @cache
 def shape_predictor() -> Predictor:
-    return Predictor(converted("landmarks", "shape_predictor_68_face_landmarks.dat"))
+    return Predictor(converted("landmarks"))
 
 
 def fit_shape(grey: Pixels, near: Box) -> Shape:

@@ -12,11 +12,16 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from bananalock.errors import UserError
-from bananalock.models.cache import cached
+from bananalock.models.cache import cached, has
 
 Network = Callable[[NDArray[Any]], list[NDArray[Any]]]
 """Takes a network's one input and returns its outputs."""
 
+FILES = {
+    "landmarks": "shape_predictor_68_face_landmarks.dat",
+    "mmod": "mmod_human_face_detector.dat",
+    "resnet": "dlib_face_recognition_resnet_model_v1.dat",
+}
 CACHE_VERSION = 1
 """Raise it when a conversion changes, so that its earlier results are not used."""
 CONVERT_TIMEOUT_S = 120.0
@@ -33,9 +38,15 @@ def model_file(name: str) -> Path:
     return path
 
 
-def converted(name: str, file_name: str) -> Path | bytes:
+def converted(name: str) -> Path | bytes:
     """One of dlib's model files in the form that we load, from the cache if it is there."""
-    return cached(name, str(CACHE_VERSION), lambda: convert(name, model_file(file_name), "the face models"))
+    return cached(name, str(CACHE_VERSION), lambda: convert(name, model_file(FILES[name]), "the face models"))
+
+
+def convert_missing(*names: str) -> None:
+    for name in names:
+        if not has(name, str(CACHE_VERSION)):
+            converted(name)
 
 
 def convert(name: str, source: Path, shown_name: str) -> bytes:

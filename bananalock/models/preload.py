@@ -8,11 +8,13 @@ from bananalock.models.active import extra, use_extra
 from bananalock.models.detection import hog, mmod
 from bananalock.models.embedding import resnet
 from bananalock.models.landmarks import shape_predictor
+from bananalock.models.loading import convert_missing
 
 
 def load_essential() -> None:
     """Those that run with or without the extra models. Also keeps OpenCV to one thread."""
     cv2.setNumThreads(1)
+    convert_missing("landmarks")  # before any model is in memory beside the conversion
     # In this order, the predictor fills the memory that ONNX Runtime frees after loading.
     resnet(), hog(), shape_predictor()
 

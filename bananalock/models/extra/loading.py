@@ -44,11 +44,9 @@ def load(folder: Path) -> ExtraModels:
 
 @lru_cache(maxsize=1)
 def _loaded(folder: Path) -> ExtraModels:
-    return ExtraModels(
-        network(_graph("sface", folder), one_allocation=False),  # which would keep 10 MB more in the heap
-        network(_graph("yunet", folder)),
-        network(_graph("minifasnet", folder)),
-    )
+    embedder, detector, spoof = [_graph(name, folder) for name in ("sface", "yunet", "minifasnet")]
+    # One allocation would keep 10 MB more in the heap.
+    return ExtraModels(network(embedder, one_allocation=False), network(detector), network(spoof))
 
 
 def _graph(name: str, folder: Path) -> Path | bytes:
