@@ -19,7 +19,7 @@ import time
 from pathlib import Path
 
 from bananalock import cpu
-from bananalock.camera import devices, v4l2
+from bananalock.camera import v4l2
 
 ROOT = Path(os.environ["WEBCAM_MODEL"])
 FPS = 30
@@ -136,7 +136,11 @@ if "bananalock" in sys.orig_argv:
 if "bananalock.runtime.watchdog" in sys.orig_argv:
     with (ROOT / "watchdogs").open("a") as notes:  # some live too briefly for a test to find them
         print(os.getpid(), file=notes)
-devices.SYSFS, devices.DEV, v4l2._ioctl = ROOT / "class", ROOT / "dev", ioctl
+v4l2._ioctl = ioctl
+if not sys.orig_argv[-1].endswith((".watchdog", ".open_watcher_main")):  # which would load numpy for it
+    from bananalock.camera import devices
+
+    devices.SYSFS, devices.DEV = ROOT / "class", ROOT / "dev"
 if (ROOT / "cpuinfo").exists():
     cpu.CPUINFO = ROOT / "cpuinfo"
 elif "bananalock.runtime.camera_main" in sys.orig_argv:
