@@ -17,7 +17,6 @@ from urllib.parse import quote
 from bananalock import clock
 from bananalock.camera.device import PIPEWIRE, VIRTUAL, Device
 
-"""Begins the id and the path of a camera that only PipeWire offers."""
 DUMP = ("pw-dump", "--no-colors")
 ENDS_WITH_US = ("setpriv", "--pdeathsig", "KILL")
 """The program after this is killed when the thread that started it ends, however that happens."""

@@ -115,7 +115,7 @@ class FrameAnalyser:
         track = TrackState(t, face, identity, settings)
         # Pictures half a second apart often differ enough to end a track. So does every presence check.
         if self._attention is not Attention.UNLOCK and (user := self._last_user.before(t, face, self.faces)):
-            track.may_be(user)
+            track.may_be(user, watched=earlier is user.identity)
         return track
 
     @staticmethod

@@ -33,6 +33,9 @@ THOROUGH_EVERY_S = 15.0
 THOROUGH_AT_SIGN_S = 4.0
 
 BLINK_OR_SYLLABLE_S = 0.19
+LONGEST_GAP_S = 0.115
+"""A longer one could hide the start of the shortest step. It comes from skipping a slow camera's frames."""
+SLOW_CAMERA_FOR_S = 5.0
 SWING_YAW = 0.15
 """A head that turns this far between two pictures would lose its track at a slow pace."""
 SWING_S = 0.2
@@ -54,11 +57,11 @@ class Pace:
         """When it is next analysed, under `Attention.UNLOCK`."""
         self.thorough_at = -math.inf
         self._mode = mode
-        self._began = t
+        self._began = self._analysed_at = t
         self._posed_at: dict[Step, float] = {}
         self._alive_at = -math.inf
         self._gesture: Sequence[Step] = DEFAULT_GESTURE
-        self._every_frame_until = self._next_step_by = -math.inf
+        self._every_frame_until = self._next_step_by = self._slow_camera_until = -math.inf
         self._mid_gesture = self._shown_life = False
         self._at_ease = False
         """The latest check left no doubt, and no step of the gesture was under way."""
@@ -80,7 +83,7 @@ class Pace:
         if self._mode is not UnlockMode.GESTURE:
             return bool(t >= self.check_at or signs.step or poses or signs.alive)
         if not self._mid_gesture:
-            poses = frozenset(pose for pose in poses if self._held_s(t, pose) > BLINK_OR_SYLLABLE_S)
+            poses -= {pose for pose in DEFAULT_GESTURE if self._held_s(t, pose) <= BLINK_OR_SYLLABLE_S}
         # A pose changes the embedding, which would bring in the costly models.
         patience_s = LINGERING_CHECK_S if signs.holding and self._at_ease else 0.0
         first_life = signs.alive and not self._shown_life and not self._lingering(t)
@@ -125,7 +128,9 @@ class Pace:
             self._every_frame_until = max(self._every_frame_until, t + SWING_S)
 
     def analysed(self, t: float, gesture: Sequence[Step], signs: Signs, at_desk: bool) -> None:
-        self._gesture = gesture
+        if t - self._analysed_at > LONGEST_GAP_S:
+            self._slow_camera_until = t + SLOW_CAMERA_FOR_S
+        self._gesture, self._analysed_at = gesture, t
         self._posed_at = {pose: self._posed_at.get(pose, t) for pose in signs.holding}
         if signs.alive and self._shown_life:
             self._alive_at = t
@@ -142,7 +147,7 @@ class Pace:
             or (at_desk and not self.judged)
         ):
             self.analyse_at = t + EVERY_FRAME_S
-        elif self._lingering(t) and not signs.holding:
+        elif self._lingering(t) and not signs.holding and t >= self._slow_camera_until:
             self.analyse_at = t + LINGERING_FRAME_S
         else:
             self.analyse_at = t + LIFE_FRAME_S
@@ -156,7 +161,8 @@ class Pace:
 
     def _lingering(self, t: float) -> bool:
         known = self._shown_life and self.checks >= CHECKS_TO_LINGER
-        return self._mode is UnlockMode.GESTURE and (known or t - self._began > LINGERING_S)
+        early = known and self._gesture[0] is Step.EYES_SHUT  # the other steps begin too quickly
+        return self._mode is UnlockMode.GESTURE and (early or t - self._began > LINGERING_S)
 
     def _may_unlock(self, *poses: Step | None) -> bool:
         """Whether any of them can be part of an attempt that succeeds."""

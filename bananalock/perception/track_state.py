@@ -1,6 +1,7 @@
 """Everything that is measured about one tracked face."""
 
 import math
+from copy import copy
 from dataclasses import replace
 
 from bananalock.camera.device import Device
@@ -46,10 +47,14 @@ class TrackState:
         self._signs = SignDetector(settings.blink_sensitivity, settings.lip_sensitivity)
         self._spot_due = -math.inf
 
-    def may_be(self, user: "TrackState") -> None:
-        """For a track that begins where the user's ended. One picture that agrees then settles who it is."""
+    def may_be(self, user: "TrackState", *, watched: bool) -> None:
+        """For a track that begins where the user's ended. One picture that agrees then settles who it is.
+
+        Unless the place was `watched` in between, every model must see that picture.
+        """
         self._earlier = user.identity, user.pace, user.has_moved
-        self._describer, self.pace.thorough_at = user._describer, user.pace.thorough_at
+        if watched:  # a copy, or two people in view could be described by one's costly embedding
+            self._describer, self.pace.thorough_at = copy(user._describer), user.pace.thorough_at
 
     def skip(self) -> None:
         """For a picture in which the face was not analysed: nothing new is shown, and nothing checked."""

@@ -10,9 +10,11 @@ import pytest
 
 from bananalock.auth.enrolment import template_of, templates_from
 from bananalock.auth.media import samples_in
+from bananalock.camera.recording import Recording
 from bananalock.demo import footage
 from bananalock.demo.footage import RESTING, carphone, empty, gesture, held, leaving, owner, talking
 from bananalock.desktop.protocols import Sound
+from bananalock.models.preload import load_all
 from bananalock.perception.measurements import SeatState
 from bananalock.perception.seat import Seat
 from bananalock.perception.signs.detector import SignDetector
@@ -20,9 +22,11 @@ from bananalock.perception.steps import Step
 from bananalock.perception.track_state import TrackState
 from bananalock.reasons import Reason
 from bananalock.runtime.admin import new_person
+from bananalock.runtime.replay import Replay
 from bananalock.session.events import Act
 from bananalock.settings.schema import DEFAULTS, changed
 from tests.footage_fixtures import TURN, locks_and_unlocks, owner_person, replay, stranger, stranger_sitting
+from tests.outside_data import MODELS, needs_models
 
 CHECK_IDENTITY = TrackState._check_identity
 HANDS_FREE = changed(DEFAULTS, {"unlock_mode": "hands-free"})
@@ -156,6 +160,32 @@ def test_talking_at_a_locked_desk_brings_few_identity_checks_and_the_gesture_sti
         check.side_effect = CHECK_IDENTITY
         assert outcome(video, people=people, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
     assert sum(4 < call.args[1].t < 8 for call in check.call_args_list) <= 4
+
+
+@needs_models
+def test_a_stranger_who_passed_through_the_owners_place_is_not_taken_for_them(film):
+    def scene(t):
+        sitter, sway = carphone()[30 + round(10 * t) % 10], 2 * np.sin(3 * t)
+        if t < 2.8:
+            return footage.seated(sitter, sway - 130) if t < 2 else footage.room()
+        other = footage.seated(stranger(), sway + np.interp(t, (3.2, 4.2), (-130, 160)))
+        return footage.seated(sitter, sway - 130, other) if 4.2 <= t < 12 else other
+
+    load_all(MODELS)
+    try:
+        person = new_person("Alex", templates_from(samples_in(film(owner(talking(1)))), "the video"), None)
+        with Recording(film(map(scene, np.arange(0, 16, 0.1)), fps=10)) as recording:
+            ((t, decision),) = locks_and_unlocks(Replay(recording, [person], DEFAULTS).run())
+    finally:
+        load_all()
+    assert (decision.reason, t > 12) == (Reason.STRANGER, True)
+
+
+def test_the_shortest_step_counts_on_a_slow_camera_after_a_blink(film):
+    blinking = [*range(28, 40), *range(39, 28, -1), *range(28, 47), *range(46, 30, -1), *range(30, 39)]
+    steps = [*held(RESTING, 0.8), 40, 41, *held(42, 0.4), 43, 44, *footage.mouth_open(), *held(66, 0.4)]
+    video = film(list(owner([*blinking, RESTING, RESTING, *steps]))[::2], fps=15)
+    assert outcome(video, locked=True) == [(Act.UNLOCK, Reason.GESTURE)]
 
 
 def test_a_stranger_who_keeps_typing_is_locked_out_within_36_seconds(film):
