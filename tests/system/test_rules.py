@@ -111,4 +111,4 @@ def test_what_is_no_message_is_an_error(sent):
 @pytest.mark.parametrize("action", ["enroll", "remove"])
 def test_a_checkout_refuses_and_says_why(capsys, action):
     assert main(["system", action]) == 2
-    assert "needs the Debian package: whoever can change" in capsys.readouterr().err
+    assert "needs the Debian package. Without it, anyone who can change" in capsys.readouterr().err
