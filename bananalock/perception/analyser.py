@@ -8,9 +8,9 @@ from itertools import permutations
 from bananalock.camera.device import Device
 from bananalock.camera.frames import Frame, Pixels
 from bananalock.perception.finder import MAX_GAP_S, SEATED_SHARE, FaceFinder
+from bananalock.perception.frame_pace import SEARCH_FRAME_S, desk_frame_s
 from bananalock.perception.matcher import TrackIdentity
 from bananalock.perception.measurements import Attention, MatchLevel, Observation, Place, SeatState
-from bananalock.perception.pacing import SEARCH_FRAME_S, desk_frame_s
 from bananalock.perception.picture import Picture
 from bananalock.perception.places import COPY_SIZE_RATIO, Places
 from bananalock.perception.seating import REMEMBERED_S, Seating
@@ -89,7 +89,7 @@ class FrameAnalyser:
         t, known = picture.t, self._tracks.items()
         rough = attention is Attention.PRESENCE and all(t < track.pace.check_at for _, track in known)
         may_skip = attention is Attention.UNLOCK and not every_face
-        skipped = {number for number, track in known if may_skip and t < track.pace.analyse_at}
+        skipped = {number for number, track in known if may_skip and t < track.frames.analyse_at}
         ignored = {number for number, track in known if not track.latest.at_desk}
         self.picture, self.faces = (
             picture,
@@ -155,7 +155,7 @@ class FrameAnalyser:
             self._searching = not (unjudged and len(people) == 1 and seat is SeatState.EMPTY)
         if attention is Attention.UNLOCK:
             self.next_due = min(
-                (track.pace.analyse_at for track in tracks), default=picture.t + SEARCH_FRAME_S
+                (track.frames.analyse_at for track in tracks), default=picture.t + SEARCH_FRAME_S
             )
         else:
             arriving = any(track.identity.promising for track in unjudged)

@@ -7,10 +7,12 @@ from dataclasses import replace
 from bananalock.camera.device import Device
 from bananalock.camera.frames import is_monochrome
 from bananalock.models.describer import TrackDescriber, live_score
+from bananalock.perception.check_pace import CheckPace
 from bananalock.perception.covered_face import BareFace, CoveredFace
+from bananalock.perception.frame_pace import FramePace
+from bananalock.perception.gesture_watch import GestureWatch
 from bananalock.perception.matcher import TrackIdentity
 from bananalock.perception.measurements import Attention, Match, MatchLevel, Place, Sighting
-from bananalock.perception.pacing import Pace
 from bananalock.perception.picture import Picture
 from bananalock.perception.places import FIXED_AFTER_S, SAME_SPOT_WIDTHS, Places, Spot
 from bananalock.perception.quality import faces_camera, quality_of
@@ -30,7 +32,8 @@ class TrackState:
     def __init__(self, t: float, face: Face, identity: TrackIdentity, settings: Settings) -> None:
         self.face = face
         self.identity = identity
-        self.pace = Pace(t, settings.unlock_mode)
+        self._watch = GestureWatch(t, settings.unlock_mode)
+        self.pace, self.frames = CheckPace(self._watch), FramePace(t, self._watch)
         self.covered = CoveredFace()
         self.latest = Sighting(face.track, Match(), animate=False)
         self.spot: Spot | None = None
@@ -40,7 +43,7 @@ class TrackState:
         """On this track or on one that it resumes. Only the search for other faces relies on that."""
         self._at_rest: BareFace | None = None
         self._describer = TrackDescriber()
-        self._earlier: tuple[TrackIdentity, Pace, bool] | None = None
+        self._earlier: tuple[TrackIdentity, CheckPace, bool] | None = None
         self._monochrome = False
         self._began_at = t
         self._start = face.shape.box
@@ -64,7 +67,7 @@ class TrackState:
     def analyse(
         self, picture: Picture, face: Face, attention: Attention, places: Places, camera: Device | None
     ) -> None:
-        self.pace.note_turn(picture.t, face.yaw - self.face.yaw)
+        turned_by_yaw = face.yaw - self.face.yaw
         self.face, box, earlier = face, face.shape.box, self.latest
         signs = self._read_signs(picture, attention)
         self.alive |= signs.alive
@@ -88,7 +91,8 @@ class TrackState:
         elif due:
             sure = match.level.known and self.identity.promising and live is not False
             self.pace.checked_at_open_desk(picture.t, face.shape, settled=sure or not at_desk)
-        self.pace.analysed(picture.t, self.identity.gesture, signs, at_desk)
+        self._watch.note(picture.t, self.identity.gesture, signs)
+        self.frames.analysed(picture.t, signs, turned_by_yaw, unjudged=at_desk and not self.pace.judged)
         travelled = earlier.travelled or box.apart(self._start) > TRAVELLED_WIDTHS
         embedding = None if match.level is MatchLevel.UNJUDGED else self.identity.embedding
         score = None if self._monochrome else self.identity.live_score
@@ -109,7 +113,7 @@ class TrackState:
     def _read_signs(self, picture: Picture, attention: Attention) -> Signs:
         if attention is Attention.UNLOCK or (attention is Attention.LIFE and self.identity.was_known):
             sample = Sample.of(picture.t, self.face.shape, self.face.yaw)
-            return self._signs.feed(sample, self.identity.calibration, life=self.pace.wants_life(picture.t))
+            return self._signs.feed(sample, self.identity.calibration, life=self._watch.wants_life(picture.t))
         return Signs()
 
     def _compare_with_spot(self, picture: Picture, places: Places) -> bool:
