@@ -22,12 +22,13 @@ from bananalock.home import Home
 from bananalock.runtime.control.channel import request
 from bananalock.settings.schema import KeyStorage
 from benchmarks.clips import demo_video, encode, owner_of, to_yuyv
-from benchmarks.corpus import use_models_in
+from benchmarks.corpus import MODELS, use_models_in
 from benchmarks.speed import howdy_ms
 from tests import lab
 from tests.scenarios.rig import Webcam, running_app
 
-WATCH_S = 30
+GUARDING_S = 60
+LOCKED_S = 30
 REST_S = 10
 CHECKS = 2
 KEY_EVERY_S = 1.0
@@ -88,7 +89,7 @@ def start(stack, home):
     began = time.monotonic()
     app = stack.enter_context(running_app(home))
     while app.status()["state"] != "guarding":
-        time.sleep(POLL_S)
+        time.sleep(2 * POLL_S)
     return app, time.monotonic() - began
 
 
@@ -100,13 +101,13 @@ def measure(home, webcam, howdy_share):
     with ExitStack() as stack:
         app, waited_s = start(stack, home)
         print(f"  Start until guarding  {waited_s:.2f} s")
-        lab.wait_until(lambda: app.status()["camera_on"])
-        time.sleep(2)
-        report("Guarding, camera on", WATCH_S)
+        if MODELS:  # once for a person who was enrolled from a file, the app waits for a blink
+            app.logs("upgrade", "face")
+        report("Guarding, camera on", GUARDING_S)
         costs = presence_checks_ms(app, webcam)
         print(f"  Presence checks       {' and '.join(f'{cost:.0f}' for cost in costs)} ms")
         request(home, {"command": "lock", "until_password": False}, lab.PATIENCE_S)
-        report("Locked, owner in view", WATCH_S)
+        report("Locked, owner in view", LOCKED_S)
         assert app.status()["state"] == "locked"
         lab.unlock_mate(os.environ)
         app.is_well()

@@ -31,6 +31,13 @@ def app(options: Options, given: Namespace) -> int:
         show_window(options.home)
         print("BananaLock is already running.", file=sys.stderr)
         return 0
+    from bananalock.runtime.camera_start import started_early
+
+    with started_early():
+        return _start_app(options)
+
+
+def _start_app(options: Options) -> int:
     from bananalock.camera.devices import list_devices
 
     no_camera = "" if options.camera or list_devices() else f"No camera was found. {WITHOUT_CAMERA}"

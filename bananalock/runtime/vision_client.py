@@ -13,7 +13,8 @@ from bananalock import clock
 from bananalock.camera.frames import CameraBusy
 from bananalock.errors import UserError
 from bananalock.perception.measurements import Observation
-from bananalock.runtime.children import MAX_SHORT_LIVES, crashes_in_a_row, is_stopped, start_module
+from bananalock.runtime.camera_start import start_camera_process
+from bananalock.runtime.children import MAX_SHORT_LIVES, crashes_in_a_row, is_stopped
 from bananalock.runtime.messages import (
     CameraFree,
     CameraProblem,
@@ -57,7 +58,7 @@ class _Child:
         self._threads: list[threading.Thread] = []
         self._process: subprocess.Popen[bytes] | None = None
         try:
-            self._process = start_module("bananalock.runtime.camera_main", stdout=subprocess.PIPE)
+            self._process = start_camera_process()
         except OSError as error:
             self.failure = UserError(
                 f"Cannot start the process that reads the camera: {error.strerror}. Close some programs."
