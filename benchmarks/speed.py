@@ -8,7 +8,6 @@ installs OpenCV 4 into a temporary folder for the second baseline.
 """
 
 import math
-import os
 import subprocess
 import sys
 import tempfile
@@ -50,7 +49,7 @@ def opencv_ms(video, opencv_4):
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
         subprocess.run([*pip, "--target", opencv_4, "opencv-python-headless>=4.11,<5"], check=True)
     command = [sys.executable, Path(__file__).with_name("opencv_baseline.py"), MODELS, video]
-    return float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(opencv_4)}))
+    return float(subprocess.check_output(command, env={"PYTHONPATH": str(opencv_4)}))
 
 
 def engine_ms(recording, owner, locked):

@@ -12,7 +12,9 @@ import pytest
 from Xlib.display import Display
 from Xlib.error import BadWindow
 
+from bananalock.auth.store.file import Store
 from bananalock.errors import UserError
+from bananalock.settings.schema import KeyStorage
 from bananalock.ui import libraries
 from bananalock.ui.demo.window import DemoWindow
 from tests import lab
@@ -70,6 +72,10 @@ def test_a_real_tray_locks_and_quits_by_its_menu(mate_screensaver, trayer, webca
         assert lab.mate_is_active(trayer)
         lab.unlock_mate(trayer)
         app.is_well()
+        # With nobody enrolled there is no owner check, which would need frames in real time.
+        Store(enrolled_home, KeyStorage.FILE).update(lambda _: ())
+        app.reload()
+        app.reaches("not-enrolled")
         choose_from_tray(trayer, app, "quit")
         assert app.process.wait(lab.PATIENCE_S) == 0
 
