@@ -93,9 +93,10 @@ def start(stack, home):
     return app, time.monotonic() - began
 
 
-def measure(home, webcam, howdy_share):
+def measure(home, webcam, video):
     def report(name, seconds):
         share = core_share(app, seconds)
+        howdy_share = howdy_ms(video) * 30 / 1000  # now, since a shared machine's speed drifts
         print(f"  {name:<22}{share:6.2%} of a core, {howdy_share / share:5.0f}x less; {pss_mb(app):.0f} MB")
 
     with ExitStack() as stack:
@@ -130,7 +131,7 @@ def first_start(home):
 
 def main(folder, sources):
     videos = [encode(folder / f"{number}.mp4", source) for number, source in enumerate(sources)]
-    clips = [(video, owner_of(video), howdy_ms(video) * 30 / 1000) for video in videos]
+    owners = [owner_of(video) for video in videos]
     with ExitStack() as stack:
         env = dict(os.environ)
         for part in (lab.isolated, lab.xvfb, lab.session_bus, lab.mate_screensaver, lab.trayer):
@@ -138,7 +139,7 @@ def main(folder, sources):
         webcam = Webcam(folder / "webcam")
         os.environ.clear()
         os.environ.update(env | webcam.env | {"XDG_CACHE_HOME": str(folder / "cache")})
-        for source, (video, owner, howdy_share) in zip(sources, clips, strict=True):
+        for source, video, owner in zip(sources, videos, owners, strict=True):
             with Recording(video) as recording:
                 webcam.play(to_yuyv(frame.bgr) for frame in iter(recording.read, None))
             home = Home.at(folder / video.stem)
@@ -148,7 +149,7 @@ def main(folder, sources):
             if video is videos[0]:
                 first_start(home)
             print(source.name)
-            measure(home, webcam, howdy_share)
+            measure(home, webcam, video)
             sys.stdout.flush()
 
 

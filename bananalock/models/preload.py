@@ -1,5 +1,7 @@
 """Loads every model up front, so that the first face does not wait for them."""
 
+import ctypes
+import sys
 from pathlib import Path
 
 import cv2
@@ -25,4 +27,6 @@ def load_all(extra_folder: Path | None = None) -> str | None:
     if not extra():
         mmod()
     load_essential()
+    if sys.platform == "linux":  # glibc would keep the memory that loading has freed
+        ctypes.CDLL(None).malloc_trim(0)
     return problem
